@@ -1,0 +1,62 @@
+// Normalised codes, the sRGB curve and the error of a stored float. Reference: `cpu::element`,
+// matched exactly but for `srgb_curve`, which is within 1e-3 of a code.
+
+// Entry k < 256 is the least f32 whose code is k; entry 256 + k is the value of code k.
+@group(0) @binding(SRGB_BINDING) var<storage, read> srgb_tables: array<u32>;
+
+fn clamp_unit(a: u32, keeps_sign: bool) -> u32 {
+    let sign_bit = select(0u, a & SIGN, keeps_sign);
+    // As integers, NaNs and negative values are all above infinity.
+    return select(min(a ^ sign_bit, power_of_two(0)) | sign_bit, 0u, (a ^ sign_bit) > INFINITY_F32);
+}
+
+// Two roundings: the product is an f32 first. A flushed denormal gives 0, as it should.
+fn native_quantise(a: u32, highest_code: u32) -> u32 {
+    return bitcast<u32>(as_f32(fence(native_multiply(a, highest_code))) + BIAS) - BIAS_BITS;
+}
+
+fn soft_quantise(a: u32, highest_code: u32) -> u32 {
+    return i64_of_real(real_of_f32(f32_of_real(multiply_real(real_of_f32(a), real_of_f32(highest_code))))).x;
+}
+
+// The unrounded code of a value in 0..=1, as well as the device's `pow` allows.
+fn srgb_estimate(c: f32) -> f32 {
+    return select(269.025 * exp2(log2(max(c, 0.003)) * (5.0 / 12.0)) - 14.025, 3294.6 * c, c < 0.0031308);
+}
+
+// The estimate only has to find the nearest threshold; comparing with it is exact.
+fn srgb_encode(a: u32) -> u32 {
+    let value = a & ~SIGN;
+    let above = min(u32(srgb_estimate(as_f32(value))) + 1u, 255u);
+    return above - u32(value < srgb_tables[above]);
+}
+
+fn srgb_decode(code: u32) -> u32 {
+    return srgb_tables[256u + code];
+}
+
+// One Newton step on y^12 = c^5 mends a loose `pow`.
+fn srgb_curve(a: u32) -> u32 {
+    let c = as_f32(a);
+    let y = (srgb_estimate(c) + 14.025) / 269.025;
+    let ratio = c / (y * y);
+    let error = ratio * ratio * ratio * ratio * ratio / (y * y) - 1.0;
+    return bitcast<u32>(select(269.025 * (y + y * error / 12.0) - 14.025, 3294.6 * c, c < 0.0031308));
+}
+
+fn ulp_error(stored_bits: u32, source_bits: u32, is_half: bool) -> u32 {
+    var stored = real_of_f32(stored_bits);
+    let source = real_of_f32(source_bits);
+    if equal_f32(stored_bits, source_bits) || (stored.kind == NAN && source.kind == NAN) {
+        return 0u;
+    }
+    if stored.kind == INFINITE && source.kind < INFINITE {
+        stored = Real(FINITE, stored.negative, select(128, 16, is_half), vec2u(0u, 1u << 30u));
+    }
+    let least = select(-126, -14, is_half);
+    // A power of two takes the finer spacing below it.
+    let binade = source.exponent - i32(all(source.digits == vec2u(0u, 1u << 30u)));
+    var error = real_of_f64(f64_of_real(subtract_real(stored, source)));
+    error.exponent += select(23, 10, is_half) - select(least, max(binade, least), source.kind == FINITE);
+    return f32_of_real(error);
+}

@@ -1,0 +1,142 @@
+// Elements packed in 32-bit words.
+//
+// `ty` is always a pipeline override, and the last argument: the linker copies a function for each
+// type, and a function of `ty` alone must be one `return`. Its low four bits are
+// the size in bytes. A lane is a u32: an integer extended by its sign, or a float's bits. A lane of
+// eight bytes is a vec2u, low word first.
+
+const SIGN: u32 = 0x80000000u;
+
+fn size_of(ty: u32) -> u32 {
+    return ty & 15u;
+}
+
+fn is_signed(ty: u32) -> bool {
+    return (ty & 16u) != 0u;
+}
+
+fn is_float(ty: u32) -> bool {
+    return (ty & 32u) != 0u;
+}
+
+// The bits of an element, or of a word if that is smaller.
+fn width_of(ty: u32) -> u32 {
+    return min(size_of(ty), 4u) * 8u;
+}
+
+fn element_mask(ty: u32) -> u32 {
+    return 0xFFFFFFFFu >> (32u - width_of(ty));
+}
+
+// The lowest bit, and the highest, of every element of a word.
+fn low_bits(ty: u32) -> u32 {
+    return select(select(1u, 0x00010001u, size_of(ty) == 2u), 0x01010101u, size_of(ty) == 1u);
+}
+
+fn high_bits(ty: u32) -> u32 {
+    return low_bits(ty) << (width_of(ty) - 1u);
+}
+
+fn element_at_bit(word: u32, bit: u32, ty: u32) -> u32 {
+    if size_of(ty) >= 4u {
+        return word;
+    }
+    if is_signed(ty) {
+        return u32(i32(word << (32u - width_of(ty) - bit)) >> (32u - width_of(ty)));
+    }
+    return (word >> bit) & element_mask(ty);
+}
+
+// A lane of a run, given the word that holds it.
+fn element(word: u32, lane: u32, ty: u32) -> u32 {
+    return element_at_bit(word, (lane * width_of(ty)) & 31u, ty);
+}
+
+// A lane in its place in an otherwise empty word.
+fn placed(value: u32, lane: u32, ty: u32) -> u32 {
+    return select(value, value & element_mask(ty), is_signed(ty)) << ((lane * width_of(ty)) & 31u);
+}
+
+fn splat(value: u32, ty: u32) -> u32 {
+    return (value & element_mask(ty)) * low_bits(ty);
+}
+
+// The word that starts `byte % 4` bytes into `low`. The product is a left shift that may be by 32.
+fn funnel(low: u32, high: u32, byte: i32) -> u32 {
+    let shift = (u32(byte) & 3u) * 8u;
+    return (low >> shift) + high * (2u << (31u - shift));
+}
+
+// `b` if a byte address has this bit, else `a`: one stage of a shift by whole words.
+fn by_bit(a: u32, b: u32, byte: i32, bit: i32) -> u32 {
+    return select(a, b, (byte & bit) != 0);
+}
+
+// The bytes under `mask` of a word that has been moved up or down by `bytes`.
+fn moved(word: u32, bytes: i32, mask: u32) -> u32 {
+    return select(word >> (u32(-bytes * 8) & 31u), word << (u32(bytes * 8) & 31u), bytes >= 0) & mask;
+}
+
+fn blend(mask: u32, a: u32, b: u32) -> u32 {
+    return (a & mask) | (b & ~mask);
+}
+
+// A word of a run, with all bits set in the lanes that `lanes` has a bit for.
+fn lane_mask(lanes: u32, word: u32, ty: u32) -> u32 {
+    let bits = lanes >> (word * 4u / size_of(ty));
+    if size_of(ty) == 1u {
+        return (((bits & 15u) * 0x00204081u) & 0x01010101u) * 0xFFu;
+    }
+    if size_of(ty) == 2u {
+        return (((bits & 3u) * 0x8001u) & 0x00010001u) * 0xFFFFu;
+    }
+    return 0u - (bits & 1u);
+}
+
+// A word of a run whose lanes `first..last` are taken from `value`.
+fn merge_word(old: u32, value: u32, first: i32, last: i32, word: u32, ty: u32) -> u32 {
+    return blend(lane_mask((2u << u32(last - 1)) - (1u << u32(first)), word, ty), value, old);
+}
+
+// Fills each element whose highest bit is set in `flags`.
+fn spread(flags: u32, ty: u32) -> u32 {
+    return ((flags & high_bits(ty)) >> (width_of(ty) - 1u)) * element_mask(ty);
+}
+
+fn select_packed(mask: u32, a: u32, b: u32, ty: u32) -> u32 {
+    let rest = ~high_bits(ty);
+    return blend(spread(((mask & rest) + rest) | mask, ty), a, b);
+}
+
+// Saturating arithmetic on every unsigned element of a word. The highest bits are set aside, so
+// that no carry crosses into the next element, and then put back.
+fn add_packed(a: u32, b: u32, ty: u32) -> u32 {
+    let high = high_bits(ty);
+    let sum = (a & ~high) + (b & ~high);
+    let carries = (a & b) | ((a | b) & sum);
+    return (sum ^ ((a ^ b) & high)) | spread(carries, ty);
+}
+
+fn subtract_packed(a: u32, b: u32, ty: u32) -> u32 {
+    return ~add_packed(~a, b, ty);
+}
+
+fn absdiff_packed(a: u32, b: u32, ty: u32) -> u32 {
+    let larger = max_packed(a, b, ty);
+    return larger - (a ^ b ^ larger);
+}
+
+// Fills each element in which `a > b`: there, `a + ~b` carries.
+fn greater_packed(a: u32, b: u32, ty: u32) -> u32 {
+    let rest = ~high_bits(ty);
+    let sum = (a & rest) + (~b & rest);
+    return spread((a & ~b) | ((a | ~b) & sum), ty);
+}
+
+fn min_packed(a: u32, b: u32, ty: u32) -> u32 {
+    return blend(greater_packed(a, b, ty), b, a);
+}
+
+fn max_packed(a: u32, b: u32, ty: u32) -> u32 {
+    return blend(greater_packed(a, b, ty), a, b);
+}

@@ -1,0 +1,55 @@
+//! Runs a program, and compares its result with the reference's.
+
+use wgpix::{DType, Engine};
+
+use crate::{
+    Outcome,
+    files::Host,
+    language::{Output, Program},
+};
+
+/// The sRGB curve in `pack_error` is the one result that is not exact.
+const SRGB_ERROR_TOLERANCE: f32 = 1e-3;
+
+/// A program's result on the host.
+pub enum Answer {
+    Array(Host),
+    Json(serde_json::Value),
+}
+
+pub fn answer(program: &Program, engine: &Engine, inputs: &[(&str, &Host)]) -> Outcome<Answer> {
+    let arrays = inputs
+        .iter()
+        .map(|&(name, host)| Ok((name.to_owned(), host.upload(engine).map_err(|error| format!("{name}: {error}"))?)));
+    Ok(match program.run(engine, arrays.collect::<Outcome<Vec<_>>>()?)? {
+        Output::Array(array) => Answer::Array(Host::of(&array)?),
+        Output::Json(json) => Answer::Json(json),
+    })
+}
+
+/// Fails on the first difference from the reference.
+pub fn verify(program: &Program, got: &Answer, inputs: &[(&str, &Host)]) -> Outcome<()> {
+    match (got, answer(program, &Engine::cpu(), inputs)?) {
+        (Answer::Json(got), Answer::Json(expected)) if *got == expected => Ok(()),
+        (Answer::Array(got), Answer::Array(expected))
+            if (got.dtype, &got.shape) == (expected.dtype, &expected.shape) =>
+        {
+            let near = |a: &[u8], b: &[u8]| {
+                let [a, b] = [a, b].map(bytemuck::pod_read_unaligned::<f32>);
+                (a - b).abs() <= SRGB_ERROR_TOLERANCE
+            };
+            let approximate = program.is_approximate() && got.dtype == DType::F32;
+            let mut pairs = got.bytes.chunks(got.dtype.size()).zip(expected.bytes.chunks(got.dtype.size())).enumerate();
+            let Some((mut position, (a, b))) = pairs.find(|&(_, (a, b))| a != b && !(approximate && near(a, b))) else {
+                return Ok(());
+            };
+            let mut index = got.shape.clone();
+            for extent in index.iter_mut().rev() {
+                (*extent, position) = (position % *extent, position / *extent);
+            }
+            Err(format!("the check failed at {index:?}: the bytes are {a:02x?}, but the reference's are {b:02x?}")
+                .into())
+        }
+        _ => Err("the check failed: the result differs from the reference's".into()),
+    }
+}

@@ -1,0 +1,134 @@
+//! Reads and writes arrays as files. An input's format comes from its contents, not its name.
+
+mod npy;
+mod picture;
+mod tiff;
+
+use std::{
+    fs,
+    io::{BufWriter, Write},
+    path::Path,
+};
+
+use wgpix::{Array, DType, Engine};
+
+use crate::Outcome;
+
+/// The most bytes that a compressed file may decode to.
+const MAX_DECODED_BYTES: u64 = 8 << 30;
+
+/// Packed, little-endian elements on the host.
+pub struct Host {
+    pub dtype: DType,
+    pub shape: Vec<usize>,
+    pub bytes: Vec<u8>,
+}
+
+impl Host {
+    pub fn of(array: &Array) -> wgpix::Result<Self> {
+        Ok(Self { dtype: array.dtype(), shape: array.shape().to_vec(), bytes: array.to_bytes()? })
+    }
+
+    pub fn upload(&self, engine: &Engine) -> wgpix::Result<Array> {
+        engine.upload_bytes(&self.bytes, &self.shape, self.dtype)
+    }
+
+    /// Packs the elements with their axes in another order.
+    fn permuted(&self, axes: &[isize]) -> wgpix::Result<Self> {
+        Self::of(&self.upload(&Engine::cpu())?.permute(axes)?)
+    }
+}
+
+/// Refuses a header that claims more than the file could hold at its format's best compression.
+fn check_claim(claimed: u64, file_bytes: usize, best_ratio: u64) -> Outcome<()> {
+    if claimed > MAX_DECODED_BYTES {
+        return Err(format!("the header claims {claimed} bytes of pixels; the limit is {MAX_DECODED_BYTES}").into());
+    }
+    if claimed > (file_bytes as u64).saturating_mul(best_ratio) {
+        return Err(format!(
+            "the file is truncated: its {file_bytes} bytes cannot hold the {claimed} that its header claims"
+        )
+        .into());
+    }
+    Ok(())
+}
+
+pub fn load(path: &Path) -> Outcome<Host> {
+    let decode = |bytes: Vec<u8>| match bytes[..] {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(bytes),
+        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => picture::read(&bytes),
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(&bytes),
+        [] => Err("the file is empty".into()),
+        _ => Err("it is not a .npy, PNG, JPEG or TIFF file".into()),
+    };
+    fs::read(path)
+        .map_err(Into::into)
+        .and_then(decode)
+        .map_err(|error| format!("cannot read {}: {error}", path.display()).into())
+}
+
+/// A format that an output's extension names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Npy,
+    Raw,
+    Png,
+    Jpeg,
+    Tiff,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Outcome<Self> {
+        Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("npy") => Self::Npy,
+            Some("raw") => Self::Raw,
+            Some("png") => Self::Png,
+            Some("jpg" | "jpeg") => Self::Jpeg,
+            Some("tif" | "tiff") => Self::Tiff,
+            _ => return Err(format!("cannot write {}: use .npy, .png, .jpg, .tif or .raw", path.display()).into()),
+        })
+    }
+}
+
+/// Refuses a type that a format lacks, with the call that would mend it.
+fn check_type(host: &Host, format: &str, allowed: &[DType]) -> Outcome<()> {
+    let (dtype, nearest) = (host.dtype, allowed[0]);
+    if allowed.contains(&dtype) {
+        return Ok(());
+    }
+    let scaled = match (dtype, nearest) {
+        (DType::U16, DType::U8) => ", or convert(x, \"u8\", alpha=1/257) to scale it",
+        (_, DType::U8) if dtype.is_float() => ", or convert(x, \"u8\", alpha=255) if it runs from 0 to 1",
+        _ => "",
+    };
+    Err(format!(
+        "{format} cannot hold {dtype}; write .npy, or make the result x fit with convert(x, \"{nearest}\"){scaled}"
+    )
+    .into())
+}
+
+/// Writes beside the file and renames, so that a failure leaves an existing file whole.
+pub fn save(path: &Path, host: &Host) -> Outcome<()> {
+    let format = Format::of(path)?;
+    let write = || -> Outcome<()> {
+        // A link keeps pointing at the file.
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let create = |path: &Path| fs::File::create_new(path);
+        let mut temporary = tempfile::Builder::new().prefix(".wgpix").make_in(folder, create)?;
+        let mut writer = BufWriter::new(temporary.as_file_mut());
+        match format {
+            Format::Npy => npy::write(&mut writer, host)?,
+            Format::Raw => writer.write_all(&host.bytes)?,
+            Format::Png | Format::Jpeg => picture::write(&mut writer, host, format)?,
+            Format::Tiff => tiff::write(&mut writer, host)?,
+        }
+        let file = writer.into_inner().map_err(std::io::IntoInnerError::into_error)?;
+        if let Ok(old) = fs::metadata(&path) {
+            file.set_permissions(old.permissions())?;
+        }
+        file.sync_all()?;
+        temporary.persist(&path).map(drop).map_err(|error| error.error.into())
+    };
+    write().map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+}

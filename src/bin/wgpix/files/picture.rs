@@ -1,0 +1,73 @@
+//! PNG and JPEG files.
+
+use std::io::{Cursor, Write};
+
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
+    codecs::{jpeg::JpegEncoder, png::PngEncoder},
+};
+use wgpix::{DType, Engine};
+
+use super::{Format, Host, check_claim, check_type};
+use crate::Outcome;
+
+/// Deflate reaches 1,032 to 1, and one bit can expand to four channels.
+const BEST_RATIO: u64 = 1032 * 32;
+const JPEG_QUALITY: u8 = 95;
+
+/// Whether a JPEG's segments run to its end marker. The decoder would fill in what is missing.
+fn jpeg_is_whole(file: &[u8]) -> bool {
+    let mut rest = &file[2..];
+    loop {
+        rest = match *rest {
+            [0xFF, 0xD9, ..] => return true,
+            [0xFF, 0xC0..=0xCF | 0xDA..=0xFE, high, low, ..] => {
+                rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
+            }
+            [_, ..] => &rest[1..],
+            [] => return false,
+        };
+    }
+}
+
+pub fn read(file: &[u8]) -> Outcome<Host> {
+    let reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
+    if reader.format() == Some(ImageFormat::Jpeg) && !jpeg_is_whole(file) {
+        return Err("the file is truncated: the JPEG has no end marker".into());
+    }
+    let explain = |error| format!("the file is truncated or damaged: {error}");
+    let mut decoder = reader.into_decoder().map_err(explain)?;
+    check_claim(decoder.total_bytes(), file.len(), BEST_RATIO)?;
+    let orientation = decoder.orientation().map_err(explain)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    image.apply_orientation(orientation);
+    Ok(Host::of(&Engine::cpu().upload_image(&image)?)?)
+}
+
+pub fn write(writer: &mut impl Write, host: &Host, format: Format) -> Outcome<()> {
+    use ExtendedColorType::*;
+    let (name, types, channel_counts): (_, &[_], &[_]) = match format {
+        Format::Png => ("PNG", &[DType::U8, DType::U16], &[1, 2, 3, 4]),
+        _ => ("JPEG", &[DType::U8], &[1, 3]),
+    };
+    check_type(host, name, types)?;
+    let (height, width, channels) = match host.shape[..] {
+        [height @ (1..), width @ (1..)] => (height, width, 1),
+        [height @ (1..), width @ (1..), channels] if channel_counts.contains(&channels) => (height, width, channels),
+        _ => {
+            let remedy = if host.shape.get(2) == Some(&4) { "drop alpha with x[..., :3]" } else { "write .npy" };
+            return Err(format!(
+                "{name} holds [height, width] with {channel_counts:?} channels, not {:?}; {remedy}",
+                host.shape
+            )
+            .into());
+        }
+    };
+    let color = [[L8, La8, Rgb8, Rgba8], [L16, La16, Rgb16, Rgba16]][host.dtype.size() - 1][channels - 1];
+    let (width, height) = (u32::try_from(width)?, u32::try_from(height)?);
+    match format {
+        Format::Png => PngEncoder::new(writer).write_image(&host.bytes, width, height, color)?,
+        _ => JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(&host.bytes, width, height, color)?,
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! The `wgpix` command.
+
+mod check;
+mod eval;
+mod files;
+mod jobs;
+mod json;
+mod language;
+mod selftest;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::{Args, Parser, Subcommand};
+use wgpix::{Backend, Engine, EngineOptions, ExactFloats, PixelFormat, interop::wgpu31::wgpu::TextureFormat};
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// A mistake in the command line itself, which exits with status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+/// Exact image and array kernels on any GPU.
+#[derive(Parser)]
+#[command(version)]
+struct Command {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    engine: EngineChoice,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Run a program on files
+    #[command(after_long_help = format!("Functions (a name with = may be left out):\n{}", language::signatures()))]
+    Eval(eval::Eval),
+    /// Show the adapters, and the limits and float behaviour of the chosen one
+    Info,
+    /// List the pixel formats
+    Formats,
+    /// Check every operation and type on this device against the CPU reference
+    Selftest(selftest::Selftest),
+}
+
+#[derive(Args)]
+struct EngineChoice {
+    /// Use this back end or fail: vulkan, metal, dx12, gl or cpu
+    #[arg(long, global = true)]
+    backend: Option<Backend>,
+    /// Force software floats and WebGPU's default limits
+    #[arg(long, global = true)]
+    portable: bool,
+}
+
+impl EngineChoice {
+    fn open(&self) -> wgpix::Result<Engine> {
+        let options = EngineOptions::new().portable(self.portable);
+        match self.backend {
+            Some(backend) => Engine::with_options(options.backend(backend)),
+            None if self.portable => Engine::with_options(options),
+            None => Engine::new(),
+        }
+    }
+}
+
+fn info(engine: &Engine) -> Outcome<()> {
+    let (mut out, info) = (std::io::stdout().lock(), engine.info());
+    writeln!(out, "Adapters")?;
+    for adapter in Engine::adapters().into_iter().chain([Engine::cpu().info().adapter]) {
+        let (mark, kind) =
+            (if adapter == info.adapter { '*' } else { ' ' }, if adapter.software { ", software" } else { "" });
+        writeln!(out, "{mark} {:7} {} ({}{kind})", adapter.backend, adapter.name, adapter.driver)?;
+    }
+    writeln!(out, "\nLimits of {}\n  largest array: {} bytes", info.adapter.name, info.buffer_limit)?;
+    if info.adapter.backend != Backend::Cpu {
+        writeln!(out, "  one dispatch binds: {} buffers, {} bytes of each", info.bindings, info.binding_limit)?;
+    }
+    writeln!(out, "\nFloat behaviour (results are exact either way)")?;
+    for (name, ExactFloats { add_multiply, fma, divide, sqrt, .. }) in [("f32", info.f32), ("f64", info.f64)] {
+        let how = |exact: bool| if exact { "native" } else { "software" };
+        let corrected = |exact: bool| if !exact && fma && name == "f32" { "native, corrected" } else { how(exact) };
+        writeln!(
+            out,
+            "  {name}: add and multiply {}; fma {}; divide {}; sqrt {}",
+            how(add_multiply),
+            how(fma),
+            corrected(divide),
+            corrected(sqrt)
+        )?;
+    }
+    Ok(())
+}
+
+fn formats() -> Outcome<()> {
+    let mut out = std::io::stdout().lock();
+    writeln!(out, "{:10} {:19} BYTES  WGPU", "ORDER", "TYPE")?;
+    for format in PixelFormat::all() {
+        let texture = TextureFormat::try_from(format).map_or("-".to_owned(), |texture| format!("{texture:?}"));
+        writeln!(out, "{:10} {:19} {:5}  {texture}", format.order(), format.channel_type(), format.pixel_bytes())?;
+    }
+    Ok(())
+}
+
+/// Prints a failure, and gives its exit status. A reader that has seen enough is no failure.
+fn report(outcome: Outcome<()>) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("wgpix=warn"))
+        .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
+        .init();
+    let Command { action, engine } = Command::parse();
+    let open = || engine.open().map_err(Into::into);
+    match action {
+        Action::Eval(eval) => eval.run(open),
+        Action::Info => report(open().and_then(|engine| info(&engine))),
+        Action::Formats => report(formats()),
+        Action::Selftest(selftest) => report(open().and_then(|engine| selftest.run(&engine))),
+    }
+}

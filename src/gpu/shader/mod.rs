@@ -1,0 +1,346 @@
+//! Assembles a kernel's WGSL: bindings, and a straight list of calls into `shaders/`.
+//!
+//! Every load becomes the packed words of one run ([`reads`]). Steps that can work on whole words
+//! do; the rest form one function of a lane ([`calls`]), which is called once per lane.
+
+mod calls;
+mod library;
+mod reads;
+#[cfg(test)]
+mod tests;
+
+use self::calls::{Calls, Effort, is_packed};
+pub(super) use self::library::link;
+use super::Behaviour;
+use crate::{
+    dtype::Ty,
+    graph::{Fold, Func},
+    plan::{Family, Feed, Kernel},
+};
+
+/// The first read-only binding; the parameters and the destination come before it.
+const FIRST_SOURCE_BINDING: usize = 2;
+/// The most steps, summed over lanes, that are written out rather than looped over.
+const MAX_UNROLLED: usize = 1024;
+/// Likewise for steps in software floats, each of which is over a hundred instructions.
+const MAX_UNROLLED_SOFT: usize = 4;
+
+pub(super) struct Shader {
+    pub source: String,
+    pub entry_point: &'static str,
+    pub overrides: Vec<(String, f64)>,
+    /// Whether the sRGB tables follow the kernel's bindings.
+    pub needs_srgb: bool,
+}
+
+/// Appends a formatted line to a string.
+macro_rules! line {
+    ($text:expr, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        $text.push_str(&line);
+        $text.push('\n');
+    }};
+}
+use line;
+
+pub(super) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
+    let (result, last) = (kernel.result(), kernel.steps.len() - 1);
+    if kernel.family == Family::Transpose {
+        let (entry_point, overrides) =
+            ("transpose_main", vec![("PIXEL_BYTES".to_owned(), (kernel.channels * result.size()) as f64)]);
+        return Shader {
+            source: link(entry_point, "const SOURCES: u32 = 1;"),
+            entry_point,
+            overrides,
+            needs_srgb: false,
+        };
+    }
+    let run_words = words_in(kernel.lanes, result);
+    let mut text = String::new();
+    line!(text, "const LANES: i32 = {};", kernel.lanes);
+    line!(text, "const OUTER_AXES: i32 = {};", kernel.outer_axes);
+    line!(text, "const CHANNELS: i32 = {};", kernel.channels);
+    line!(text, "const SOURCES: u32 = {};", (kernel.sources.len() + kernel.tables.len()).max(1));
+    line!(text, "const SRGB_BINDING: u32 = {};", FIRST_SOURCE_BINDING + kernel.bindings);
+    line!(text, "alias Run = array<u32, {run_words}>;");
+    for number in 0..kernel.tables.len() {
+        text += &reads::table_function(kernel, number);
+    }
+    text += &evaluate_function(&Calls { kernel, behaviour: device });
+    for binding in 0..kernel.bindings {
+        // Words are cheaper to address in an array of words, so only whole chunks get vectors.
+        let (ty, word) = if text.contains(&format!("source{binding}[")) {
+            ("vec4u", "[word >> 2u][word & 3u]")
+        } else {
+            ("u32", "[word]")
+        };
+        line!(
+            text,
+            "@group(0) @binding({}) var<storage, read> source{binding}: array<{ty}>;",
+            FIRST_SOURCE_BINDING + binding
+        );
+        line!(text, "fn source{binding}_word(word: u32) -> u32 {{ return source{binding}{word}; }}");
+    }
+    let merged = list(0..run_words, |w| format!("merge_word(old[{w}], value[{w}], first, last, {w}u, TYPE{last})"));
+    line!(text, "fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run {{ return Run({merged}); }}");
+
+    let (entry_point, fold) = match kernel.family {
+        Family::Map | Family::Transpose => ("map_main", Fold::Sum),
+        Family::ReduceAlong(fold) => ("reduce_along_main", fold),
+        Family::ReduceAcross(fold) => ("reduce_across_main", fold),
+        Family::Count => ("count_main", Fold::Sum),
+    };
+    text +=
+        &if kernel.family == Family::Map { store_functions(run_words) } else { reduction_functions(kernel, device) };
+
+    // Steps of one type share an override, and so share the functions specialised for it.
+    let mut types = Vec::new();
+    for (index, step) in kernel.steps.iter().enumerate() {
+        let number = types.iter().position(|&ty| ty == step.ty).unwrap_or_else(|| {
+            types.push(step.ty);
+            types.len() - 1
+        });
+        text = text.replace(&format!("TYPE{index})"), &format!("T{number}_TYPE)"));
+    }
+    let mut overrides: Vec<_> =
+        types.iter().enumerate().map(|(number, &ty)| (format!("T{number}_TYPE"), type_code(ty))).collect();
+    overrides.iter().for_each(|(name, _)| line!(text, "override {name}: u32;"));
+    let mut source = link(entry_point, &text);
+    let in_place = kernel.sources.iter().any(|source| source.feed == Feed::Destination);
+    let optional = [
+        ("PHASED", f64::from(kernel.phased)),
+        ("IN_PLACE", f64::from(in_place)),
+        ("TURNS", kernel.turns as f64),
+        ("CLAMP_READS", f64::from(device.unguarded)),
+        ("FOLD", f64::from(fold as u8)),
+        ("TERM_TYPE", type_code(result)),
+    ];
+    let declared = optional.into_iter().filter(|(name, _)| source.contains(&format!("override {name}:")));
+    overrides.extend(declared.map(|(name, value)| (name.to_owned(), value)));
+    let needs_srgb = source.contains("srgb_tables");
+    source.extend(kernel.functions.iter().map(|function| function.source.as_str()));
+    Shader { source, entry_point, overrides, needs_srgb }
+}
+
+/// What `shaders/words.wgsl` knows a type by.
+fn type_code(ty: Ty) -> f64 {
+    let class = if ty.is_float() {
+        32
+    } else if ty.is_unsigned() {
+        0
+    } else {
+        16
+    };
+    (class + ty.size()) as f64
+}
+
+fn words_in(lanes: usize, ty: Ty) -> usize {
+    (lanes * ty.size()).div_ceil(4)
+}
+
+fn lane_type(ty: Ty) -> &'static str {
+    if ty.size() == 8 { "vec2u" } else { "u32" }
+}
+
+fn list<T>(items: impl IntoIterator<Item = T>, text: impl FnMut(T) -> String) -> String {
+    items.into_iter().map(text).collect::<Vec<_>>().join(", ")
+}
+
+/// One lane of a step's words.
+fn lane_of(words: &[String], lane: usize, step: usize, ty: Ty) -> String {
+    let word = lane * ty.size() / 4;
+    match ty.size() {
+        8 => format!("vec2u({}, {})", words[word], words[word + 1]),
+        _ => format!("element({}, {lane}u, TYPE{step})", words[word]),
+    }
+}
+
+/// Likewise for the lane that the variable `lane` holds.
+fn any_lane_of(words: &[String], step: usize, ty: Ty) -> String {
+    let pick = |first: usize, every: usize, per_word: usize| {
+        let later = words.iter().skip(first).step_by(every).enumerate().skip(1);
+        later.fold(words[first].clone(), |earlier, (index, word)| {
+            format!("select({earlier}, {word}, lane >= {})", index * per_word)
+        })
+    };
+    match ty.size() {
+        8 => format!("vec2u({}, {})", pick(0, 2, 1), pick(1, 2, 1)),
+        size => format!("element({}, u32(lane), TYPE{step})", pick(0, 1, 4 / size)),
+    }
+}
+
+/// The steps that `root` depends on, itself included, in order. `descend` can stop the search.
+fn ancestors(kernel: &Kernel, root: usize, descend: impl Fn(usize) -> bool) -> Vec<usize> {
+    let mut needed = vec![false; root + 1];
+    needed[root] = true;
+    for step in (0..=root).rev() {
+        if needed[step] && descend(step) {
+            kernel.steps[step].args().iter().for_each(|&arg| needed[usize::from(arg)] = true);
+        }
+    }
+    (0..=root).filter(|&step| needed[step]).collect()
+}
+
+fn evaluate_function(calls: &Calls) -> String {
+    let (kernel, last) = (calls.kernel, calls.kernel.steps.len() - 1);
+    let (mut body, loads) = reads::read_all(kernel);
+    let mut text = String::new();
+
+    // Whole words serve from the result back to one step; if it takes more, lanes serve throughout.
+    let mut tail = ancestors(kernel, last, |step| is_packed(kernel, step));
+    let unpacked = tail.iter().filter(|&&step| !is_packed(kernel, step)).count();
+    if unpacked > 1 {
+        tail = vec![last];
+    }
+    let mut words = vec![Vec::new(); kernel.steps.len()];
+    for step in tail {
+        words[step] = match kernel.steps[step].func {
+            Func::Input(load) => loads[usize::from(load)].clone(),
+            _ if unpacked > 1 || !is_packed(kernel, step) => by_lanes(calls, step, &loads, &mut text, &mut body),
+            _ => (0..words_in(kernel.lanes, kernel.steps[step].ty))
+                .map(|word| {
+                    line!(body, "let p{step}_{word} = {};", calls.packed(step, word, &words));
+                    format!("p{step}_{word}")
+                })
+                .collect(),
+        };
+    }
+    let early: Vec<_> = (0..kernel.sources.len()).filter(|n| body.contains(&format!("early{n} "))).collect();
+    for n in early {
+        body = format!("var early{n} = 0u;\n{body}");
+        words[last][0] = format!("{} | (early{n} & params.header.zero)", words[last][0]);
+    }
+    line!(text, "fn evaluate(at: Cursor, old: Run) -> Run {{\n{body}return Run({});\n}}", words[last].join(", "));
+    text
+}
+
+/// Evaluates `root` lane by lane, and returns its words. The fast form is written out for each
+/// lane; the exact form, which it may call for, runs in a loop.
+fn by_lanes(
+    calls: &Calls,
+    root: usize,
+    loads: &[Vec<String>],
+    functions: &mut String,
+    body: &mut String,
+) -> Vec<String> {
+    let kernel = calls.kernel;
+    let steps = ancestors(kernel, root, |_| true);
+    let load_of = |&step: &usize| match kernel.steps[step].func {
+        Func::Input(load) => Some((step, kernel.steps[step].ty, &loads[usize::from(load)])),
+        _ => None,
+    };
+    let inputs: Vec<_> = steps.iter().filter_map(load_of).collect();
+    let computed = || steps.iter().copied().filter(|step| load_of(step).is_none());
+    let with_effort = |effort| computed().filter(|&step| calls.lane(step, false).1 == effort).count();
+    let unrolled =
+        steps.len() * kernel.lanes <= MAX_UNROLLED && with_effort(Effort::Soft) * kernel.lanes <= MAX_UNROLLED_SOFT;
+    let checked = with_effort(Effort::Checked) > 0;
+    let ty = kernel.steps[root].ty;
+    let mut declare = |name: &str, exact: bool| {
+        let parameters = list(&inputs, |(step, ty, _)| format!("v{step}: {}", lane_type(*ty)));
+        line!(functions, "fn {name}({parameters}) -> {} {{", lane_type(ty));
+        computed().for_each(|step| line!(functions, "let v{step} = {};", calls.lane(step, exact).0));
+        line!(functions, "return v{root};\n}}");
+    };
+    let count = words_in(kernel.lanes, ty);
+    let words: Vec<_> = (0..count).map(|word| format!("out{word}")).collect();
+    words.iter().for_each(|word| line!(body, "var {word} = 0u;"));
+
+    if checked {
+        line!(body, "doubtful = false;");
+    }
+    if unrolled {
+        declare("fast_lane", false);
+        for lane in 0..kernel.lanes {
+            line!(
+                body,
+                "let r{lane} = fast_lane({});",
+                list(&inputs, |(step, ty, words)| lane_of(words, lane, *step, *ty))
+            );
+            let word = lane * ty.size() / 4;
+            match ty.size() {
+                8 => line!(body, "out{word} = r{lane}.x; out{} = r{lane}.y;", word + 1),
+                _ => line!(body, "out{word} += placed(r{lane}, {lane}u, TYPE{root});"),
+            }
+        }
+    }
+    // Selections stand in for indexing, which would send the words through memory.
+    let looped = |body: &mut String, name: &str| {
+        words.iter().for_each(|word| line!(body, "{word} = 0u;"));
+        let operands = list(&inputs, |(step, ty, words)| any_lane_of(words, *step, *ty));
+        line!(body, "for (var lane = at.first; lane < at.last; lane++) {{\nlet r = {name}({operands});");
+        for word in 0..count {
+            match ty.size() {
+                8 => line!(body, "out{word} = select(out{word}, r[{}], lane == {});", word % 2, word / 2),
+                size => line!(
+                    body,
+                    "out{word} |= select(0u, placed(r, u32(lane), TYPE{root}), u32(lane) / {}u == {word}u);",
+                    4 / size
+                ),
+            }
+        }
+        line!(body, "}}");
+    };
+    if !unrolled {
+        declare("fast_lane", false);
+        looped(body, "fast_lane");
+    }
+    if checked {
+        declare("exact_lane", true);
+        line!(body, "if doubtful {{");
+        looped(body, "exact_lane");
+        line!(body, "}}");
+    }
+    words
+}
+
+/// What `shaders/map.wgsl` needs that depends on a run's length.
+fn store_functions(words: usize) -> String {
+    let (chunk, unpacked) = match words {
+        1 => ("u32".to_owned(), "chunk".to_owned()),
+        _ => (format!("vec{words}u"), list(0..words, |word| format!("chunk[{word}]"))),
+    };
+    let mut text = format!("alias Chunk = {chunk};\n");
+    line!(text, "fn run_of(chunk: Chunk) -> Run {{ return Run({unpacked}); }}");
+    line!(
+        text,
+        "fn chunk_of(run: Run) -> Chunk {{ return Chunk({}); }}",
+        list(0..words, |word| format!("run[{word}]"))
+    );
+    text
+}
+
+/// What `shaders/reduce.wgsl` and `shaders/count.wgsl` need that depends on a run's length.
+fn reduction_functions(kernel: &Kernel, floats: Behaviour) -> String {
+    let (ty, last) = (kernel.result(), kernel.steps.len() - 1);
+    let mut text = String::new();
+    let repeated = list(0..words_in(kernel.lanes, ty), |word| calls::splat("value", word, last, ty));
+    line!(text, "fn repeated(value: vec2u) -> Run {{ return Run({repeated}); }}");
+    let words: Vec<_> = (0..words_in(kernel.lanes, ty)).map(|word| format!("run[{word}]")).collect();
+    if kernel.family == Family::Count {
+        line!(text, "fn count_run(run: Run) {{");
+        words.iter().for_each(|word| line!(text, "count_value({word});"));
+        return text + "}\n";
+    }
+    let native = floats.f64.add_multiply;
+    let sum = match (ty.is_float(), native) {
+        (false, _) => "a",
+        (true, true) => "native_add_term(a, b)",
+        (true, false) => "f64_of_real(add_real(real_of_f64(a), real_of_f64(b)))",
+    };
+    line!(text, "fn add_terms(a: vec2u, b: vec2u) -> vec2u {{ return {sum}; }}");
+    let term = |lane: String| match ty {
+        Ty::F32 if native => format!("native_f64_of_f32({lane})"),
+        Ty::F32 => format!("f64_of_real(real_of_f32({lane}))"),
+        _ => calls::widened(lane, last, ty),
+    };
+    line!(text, "fn term_of(run: Run, lane: i32) -> vec2u {{ return {}; }}", term(any_lane_of(&words, last, ty)));
+    line!(text, "fn accumulate_run(start: vec2u, run: Run) -> vec2u {{\nvar total = start;");
+    if ty.is_float() && !native {
+        line!(text, "for (var lane = 0; lane < LANES; lane++) {{ total = accumulate(total, term_of(run, lane)); }}");
+    } else {
+        (0..kernel.lanes)
+            .for_each(|lane| line!(text, "total = accumulate(total, {});", term(lane_of(&words, lane, last, ty))));
+    }
+    text + "return total;\n}\n"
+}

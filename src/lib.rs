@@ -1,0 +1,90 @@
+//! Exact image and array kernels at memory speed on any GPU.
+//!
+//! An [`Engine`] holds [`Array`]s on a device. The functions of this crate and the operators
+//! `+ - * / & | ^ !` build an [`Expr`], and evaluating it runs the whole chain as one kernel.
+//! Integer arithmetic saturates, and results have OpenCV's bytes on every back end.
+//!
+//! ```
+//! use wgpix::{Engine, add_weighted, s};
+//!
+//! let engine = Engine::new()?;
+//! let a = engine.upload(&[100u8; 4 * 6 * 3], [4, 6, 3])?;
+//! let b = engine.full([4, 6, 3], [200, 0, 50], a.dtype())?;
+//!
+//! let blend = (add_weighted(&a, 0.7, b.flip(&[1])?, 0.3, 0.0) - [10, 0, 0]).eval()?;
+//! blend.slice(s![1.., 2..5])?.assign(0)?;
+//! assert_eq!(blend.to_vec::<u8>()?[..3], [120, 70, 85]);
+//! # Ok::<(), wgpix::Error>(())
+//! ```
+//!
+//! Either operand of a two-operand function may be a number, or a list with one value per entry
+//! of the last axis. Arrays broadcast and axes count as in NumPy. Functions with keywords return
+//! a [builder], which works wherever an expression does.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+// wgpu's handles are not `Send` in a browser, where there is one thread.
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
+
+mod array;
+mod cpu;
+mod dtype;
+mod engine;
+mod error;
+mod evaluate;
+mod expr;
+mod format;
+mod gpu;
+mod graph;
+mod info;
+pub mod interop;
+mod layout;
+mod ops;
+mod options;
+mod plan;
+mod slice;
+mod term;
+
+pub use half::f16;
+
+pub use self::{
+    array::Array,
+    dtype::{DType, Element},
+    engine::Engine,
+    error::{Error, Result},
+    expr::{Expr, IntoExpr},
+    format::{ChannelOrder, ChannelType, PixelFormat},
+    info::{AdapterInfo, ExactFloats, Info, Stats},
+    ops::{
+        arithmetic::{abs, absdiff, add, add_weighted, divide, multiply, scale_add, sqrt, subtract},
+        bits::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor},
+        compare::{clamp, equal, greater, greater_equal, in_range, less, less_equal, maximum, minimum, not_equal},
+        custom::WgslFunction,
+        histogram::histogram,
+        mapping::{Threshold, convert, convert_scale_abs, copy, lut, select, threshold},
+        movement::{pad, reverse, roll, shift, shift_carry, stack, take},
+        pixel::{Rounding, pack, pack_error, unpack},
+        reduce::{Extrema, Norm, count_nonzero, max, mean, min, min_max_loc, norm, sum},
+    },
+    options::{Backend, EngineOptions},
+    slice::Slice,
+};
+
+/// What functions with keywords return. Each converts into an [`Expr`].
+pub mod builder {
+    pub use crate::ops::{
+        arithmetic::{AddWeighted, Product, Sum},
+        histogram::Histogram,
+        mapping::{Convert, ConvertScaleAbs},
+        movement::{Pad, Reverse, Shift, ShiftCarry},
+        pixel::{Pack, Unpack},
+        reduce::{MinMaxLoc, NormOf, Reduction},
+    };
+}
+
+pub(crate) fn tune(name: &str, default: usize) -> usize {
+    static VALUES: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("TUNE_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    VALUES.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
+}

@@ -1,0 +1,137 @@
+//! Histograms with NumPy's equal bins.
+
+use super::{
+    Recipe, masked_with,
+    operators::builder,
+    reduce::{Scope, kept_shape, scoped},
+};
+use crate::{
+    Expr, IntoExpr,
+    dtype::Ty,
+    error::{Result, ensure},
+    graph::{Func, Op},
+    layout::{Layout, check_shape, count},
+    term::Term,
+};
+
+const NAME: &str = "histogram";
+const MAX_BINS: usize = 1 << 24;
+/// The bin of an element that is not counted.
+const NOWHERE: u64 = u32::MAX as u64;
+
+/// How many elements fall in each of `bins` equal parts of `low..=high`, as u32, like
+/// `numpy.histogram`. The bins are the result's last axis. NaN is skipped.
+pub fn histogram(a: impl IntoExpr, bins: usize, (low, high): (f64, f64)) -> Histogram {
+    Histogram { a: a.into_expr(), bins, low, high, scope: Scope::default() }
+}
+
+/// A call of [`histogram`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Histogram {
+    a: Expr,
+    bins: usize,
+    low: f64,
+    high: f64,
+    scope: Scope,
+}
+
+scoped!(Histogram);
+
+impl Histogram {
+    fn build(mut self) -> Result<Term> {
+        let (bins, low, high) = (self.bins, self.low, self.high);
+        ensure!((1..=MAX_BINS).contains(&bins), Argument, NAME, "there must be 1 to {MAX_BINS} bins, not {bins}");
+        ensure!(
+            (high - low).is_finite() && low <= high,
+            Argument,
+            NAME,
+            "the range must be finite and ascending, not [{low}, {high}]"
+        );
+        if low == high {
+            (self.low, self.high) = (low - 0.5, high + 0.5);
+        }
+        let a = self.a.term(NAME)?;
+        let axes = self.scope.axes(NAME, a.shape.len())?;
+        let mut shape = kept_shape(&a.shape, &axes);
+        shape.push(bins);
+        check_shape(NAME, &shape)?;
+        let each: u64 = axes.iter().map(|&axis| a.shape[axis] as u64).product();
+        ensure!(
+            each.max(count(&shape) as u64) < NOWHERE,
+            Shape,
+            NAME,
+            "counts are u32, so {:?} is too large",
+            &a.shape[..]
+        );
+
+        let edges = self.edges(if a.ty.is_float() { a.ty } else { Ty::F64 })?;
+        let bin = if a.ty.is_narrow() { by_table(a, &edges)? } else { self.by_search(a, &edges)? };
+        let mut bin = masked_with(NAME, &bin, self.scope.mask.as_ref(), NOWHERE)?;
+        if count(&a.shape) == 0 {
+            return Ok(Term::filled(Ty::U32, &shape, 0).beside(a));
+        }
+        if shape.len() > 1 {
+            let mut kept = Layout::contiguous(&shape).strides.into_iter();
+            let strides =
+                (0..a.shape.len()).map(|axis| if axes.contains(&axis) { 0 } else { kept.next().unwrap_or(0) });
+            let first_bins = Layout { strides: strides.collect(), ..Layout::contiguous(&a.shape) };
+            let first_bins = Term::new(Op::Position(first_bins), Ty::I64, &a.shape, []);
+            // The sum saturates, so `NOWHERE` stays.
+            bin = Recipe::of(NAME, [&bin, &first_bins], |recipe, args| recipe.call(Func::Add, Ty::U32, &args))?;
+        }
+        Ok(Term::new(Op::Count, Ty::U32, &shape, [bin]))
+    }
+
+    /// `numpy.linspace`, rounded to a type.
+    fn edges(&self, ty: Ty) -> Result<Vec<f64>> {
+        let width = (self.high - self.low) / self.bins as f64;
+        let exact = (0..self.bins).map(|bin| bin as f64 * width + self.low).chain([self.high]);
+        let edges: Vec<_> = exact.map(|edge| ty.decode(ty.encode(edge))).collect();
+        let distinct =
+            edges.is_sorted_by(|a, b| a < b) && edges.iter().all(|edge| edge.is_finite()) && width.is_normal();
+        ensure!(distinct, Argument, NAME, "{ty} cannot tell {} bins apart in [{}, {}]", self.bins, self.low, self.high);
+        Ok(edges)
+    }
+
+    /// Estimates the nearest edge, and compares with it exactly.
+    fn by_search(&self, a: &Term, edges: &[f64]) -> Result<Term> {
+        let (bins, density) = (self.bins as f64, self.bins as f64 / (self.high - self.low));
+        let exact = if matches!(a.ty, Ty::F16 | Ty::F32) { Ty::F32 } else { Ty::F64 };
+        let work = if bins <= 65536.0 && (1e-30..1e30).contains(&density) { exact } else { Ty::F64 };
+        let nearest = Recipe::of(NAME, [a], |recipe, [value]| {
+            let value = recipe.cast(value, work);
+            let distance = recipe.with(Func::Subtract, value, edges[0]);
+            let args = [distance, recipe.number(work, density), recipe.number(work, (edges[0] - self.low) * density)];
+            let estimate = recipe.call(Func::Fma, work, &args);
+            let nearest = recipe.cast(estimate, Ty::U32);
+            // The last bin includes its upper edge, so that one is never compared with.
+            recipe.with(Func::Min, nearest, bins - 1.0)
+        })?;
+        let table = Term::constant(exact, &[edges.len()], edges.iter().map(|&edge| exact.encode(edge)));
+        let edge = Term::new(Op::Lookup, exact, &a.shape, [table, nearest.clone()]);
+        Recipe::of(NAME, [a, &nearest, &edge], |recipe, [value, nearest, edge]| {
+            let value = recipe.cast(value, exact);
+            let (below, previous) = (recipe.test(Func::Less, value, edge), recipe.with(Func::Subtract, nearest, 1.0));
+            let bin = recipe.select(below, previous, nearest);
+            let (first, last) = (recipe.number(exact, edges[0]), recipe.number(exact, edges[self.bins]));
+            let tests = [recipe.test(Func::LessEqual, first, value), recipe.test(Func::LessEqual, value, last)];
+            let (inside, nowhere) = (recipe.call(Func::And, Ty::U8, &tests), recipe.bits(Ty::U32, NOWHERE));
+            recipe.select(inside, bin, nowhere)
+        })
+    }
+}
+
+/// Looks the bin of each 8- or 16-bit element up.
+fn by_table(a: &Term, edges: &[f64]) -> Result<Term> {
+    let bins = edges.len() - 1;
+    let bin = |bits: u64| match a.ty.decode(bits) {
+        value if (edges[0]..=edges[bins]).contains(&value) => {
+            edges[1..bins].partition_point(|&edge| edge <= value) as u64
+        }
+        _ => NOWHERE,
+    };
+    let table = Term::constant(Ty::U32, &[a.ty.all_bits() as usize + 1], (0..=a.ty.all_bits()).map(bin));
+    let index = Recipe::of(NAME, [a], |recipe, [value]| recipe.call(Func::Bitcast, a.ty.bits(), &[value]))?;
+    Ok(Term::new(Op::Lookup, Ty::U32, &a.shape, [table, index]))
+}

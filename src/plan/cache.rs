@@ -1,0 +1,68 @@
+//! Remembers the plans of small graphs, since a loop over small arrays repeats a few of them and
+//! planning would be most of its time.
+
+use std::{
+    hash::{Hash, Hasher},
+    num::NonZeroUsize,
+    sync::Arc,
+};
+
+use foldhash::fast::RandomState;
+use lru::LruCache;
+use parking_lot::Mutex;
+
+use super::{Limits, Plan, plan};
+use crate::graph::{Node, Op, Place};
+
+const CAPACITY: NonZeroUsize = NonZeroUsize::new(256).unwrap();
+const MAX_NODES: usize = 64;
+const MAX_CONSTANT_BYTES: usize = 128;
+const MAX_DISPATCHES: usize = 8;
+
+/// Everything that a plan depends on. It keeps what it is fed, so equal keys mean equal graphs.
+struct Key(Vec<u8>);
+
+impl Hasher for Key {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("a key is compared whole")
+    }
+}
+
+/// For one set of limits.
+pub(crate) struct PlanCache(Mutex<LruCache<Vec<u8>, Arc<Plan>, RandomState>>);
+
+impl PlanCache {
+    pub fn new() -> Self {
+        Self(Mutex::new(LruCache::with_hasher(CAPACITY, RandomState::default())))
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+
+    /// See [`plan`].
+    pub fn plan(&self, nodes: &[Node], sizes: &[u64], destination: Place, fresh: bool, limits: Limits) -> Arc<Plan> {
+        let bulky = |node: &Node| match node.op {
+            Op::Constant(bytes) => bytes.len() > MAX_CONSTANT_BYTES,
+            op => matches!(op, Op::Custom(_)),
+        };
+        if nodes.len() > MAX_NODES || nodes.iter().any(bulky) {
+            return Arc::new(plan(nodes, sizes, destination, fresh, limits));
+        }
+        let mut key = Key(Vec::with_capacity(1000));
+        (nodes, sizes, &destination, fresh).hash(&mut key);
+        if let Some(known) = self.0.lock().get(&key.0) {
+            return known.clone();
+        }
+        let new = Arc::new(plan(nodes, sizes, destination, fresh, limits));
+        if new.dispatches.len() <= MAX_DISPATCHES {
+            self.0.lock().put(key.0, new.clone());
+        }
+        new
+    }
+}
