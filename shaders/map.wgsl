@@ -4,8 +4,6 @@
 
 // Whether a source is the destination itself.
 override IN_PLACE: bool;
-// The chunks of one invocation.
-override TURNS: u32;
 
 @group(0) @binding(1) var<storage, read_write> destination: array<Chunk>;
 
@@ -33,7 +31,7 @@ fn store_chunk(chunk: u32) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn map_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let group = group_number(id);
-    var chunk = group * WORKGROUP_SIZE * TURNS + thread;
+    var chunk = group * WORKGROUP_SIZE * params.header.turns + thread;
     var end = 0xFFFFFFFFu;
     var stride = WORKGROUP_SIZE;
     let band = params.header.tile_band;
@@ -44,11 +42,10 @@ fn map_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) t
         let tile = across.x * band + down.y;
         let line = (tile << shift) + (thread & ((1u << shift) - 1u));
         stride = WORKGROUP_SIZE >> shift;
-        chunk = line_start(line) + across.y * stride * TURNS + (thread >> shift);
+        chunk = line_start(line) + across.y * stride * params.header.turns + (thread >> shift);
         end = line_start(line + 1u);
     }
-    for (var turn = 0u; turn < TURNS; turn++) {
-        lanes_ahead = select(0, i32(stride) * LANES, turn + 1u < TURNS);
+    for (var turn = 0u; turn < params.header.turns; turn++) {
         if chunk < end && group < params.header.groups {
             store_chunk(chunk);
         }

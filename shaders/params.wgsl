@@ -31,6 +31,8 @@ struct Header {
     grid_width: u32,
     // Zero, which no compiler can know.
     zero: u32,
+    // Maps: the chunks that each invocation stores.
+    turns: u32,
 }
 
 // Where an operand lies. Memory counts in bytes; ranges and positions in their own units.

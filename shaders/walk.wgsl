@@ -150,15 +150,6 @@ fn word_at(source: SourceParams, byte: i32, words: i32, listed: bool) -> u32 {
     return select(word, min(word, source.last * 4u + 3u), CLAMP_READS || listed);
 }
 
-// The lanes from this run to the invocation's next, or 0.
-var<private> lanes_ahead: i32;
-
-// A word of what a source's next run is likely to be. Reading it early, though only to discard it,
-// has the memory fetching while this run is computed.
-fn word_ahead(source: SourceParams, start: i32, periodic: bool) -> u32 {
-    return word_at(source, start + i32(u32(lanes_ahead) / select(1u, u32(CHANNELS), periodic)) * source.pixel, 0, false);
-}
-
 fn params_data_word(word: u32) -> u32 {
     return params.data[word >> 2u][word & 3u];
 }

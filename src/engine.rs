@@ -15,6 +15,7 @@ use crate::{
     error::{Error, Result, ensure},
     gpu::{self, Block, Gpu, Waiting},
     layout::{Layout, check_shape, count},
+    plan::CHUNK_BYTES,
 };
 
 /// The bytes of the largest array of the CPU engine.
@@ -58,6 +59,16 @@ pub(crate) enum Memory {
 }
 
 impl Storage {
+    /// The bytes that kernels may bind: all of a buffer that the caller can wrap.
+    pub fn bound_bytes(&self) -> u64 {
+        match &self.memory {
+            Memory::Device { block, lent } if lent.load(Ordering::Relaxed) => {
+                block.buffer.size() / CHUNK_BYTES as u64 * CHUNK_BYTES as u64
+            }
+            _ => self.bytes,
+        }
+    }
+
     pub fn block(&self) -> Option<&Block> {
         match &self.memory {
             Memory::Device { block, .. } => Some(block),

@@ -92,7 +92,7 @@ impl<'a> Graph<'a> {
 
     /// The bytes of each buffer, and then of a new one.
     fn sizes(&self, new_bytes: Option<u64>) -> SmallVec<[u64; 8]> {
-        self.buffers.items.iter().map(|storage| storage.bytes).chain(new_bytes).collect()
+        self.buffers.items.iter().map(|storage| storage.bound_bytes()).chain(new_bytes).collect()
     }
 
     /// Writes the last node to an array. A `fresh` one is not yet among the buffers.

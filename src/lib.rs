@@ -70,6 +70,10 @@ pub use self::{
     slice::Slice,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// What functions with keywords return. Each converts into an [`Expr`].
 pub mod builder {
     pub use crate::ops::{
@@ -80,11 +84,4 @@ pub mod builder {
         pixel::{Pack, Unpack},
         reduce::{MinMaxLoc, NormOf, Reduction},
     };
-}
-
-pub(crate) fn tune(name: &str, default: usize) -> usize {
-    static VALUES: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("TUNE_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    VALUES.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
 }

@@ -11,7 +11,7 @@ use crate::{
 /// What native f64 needs: the type, and 64-bit integers to make its bits.
 pub(super) const F64_FEATURES: Features = Features::SHADER_F64.union(Features::SHADER_INT64);
 /// Shaders address a binding in i32 bytes, and may overshoot it.
-const MAX_BINDING_BYTES: u64 = 1 << 30;
+const MAX_BINDING_BYTES: u64 = (1 << 31) - (1 << 20);
 /// One block of a float sum has to fit a binding.
 const MIN_BINDING_BYTES: u64 = 1 << 16;
 /// A selection needs its mask, both values and the destination.

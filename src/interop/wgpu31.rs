@@ -131,14 +131,9 @@ pub fn buffer(array: &Array) -> Result<BufferView> {
     });
     if first_time {
         // The buffer may be a recycled one, with an old array's bytes beyond this one's.
-        let start = storage.bytes;
-        let whole = Storage {
-            engine: lent.engine.clone(),
-            bytes: buffer.size(),
-            memory: Memory::Device { block: gpu.adopt(buffer.clone()), lent: AtomicBool::new(true) },
-        };
-        let layout = Layout { offset: start as i64, ..Layout::contiguous(&[(buffer.size() - start) as usize]) };
-        Array { storage: Arc::new(whole), dtype: DType::U8, layout }.assign(0)?;
+        let layout =
+            Layout { offset: lent.bytes as i64, ..Layout::contiguous(&[(buffer.size() - lent.bytes) as usize]) };
+        Array { storage: lent, dtype: DType::U8, layout }.assign(0)?;
     }
     gpu.submit_pending()?;
     let size = array.dtype.size() as i64;

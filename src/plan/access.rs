@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{
     Binding, CHUNK_BYTES, Dispatch, Family, Feed, Header, Kernel, Load, MAX_CHANNELS, Planner, Source, SourceParams,
     bounds::step_sizes,
-    fuse::{Fused, Operand, Origin},
+    fused::{Fused, Operand, Origin},
     reciprocal,
 };
 use crate::{
@@ -160,7 +160,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn exceeds_binding(&self, buffer: usize, ty: Ty, layout: &Layout) -> bool {
-        self.oversized(buffer) && layout.span().1 - layout.span().0 > self.window(ty) as i64
+        let span = layout.span().1 - layout.span().0;
+        span > MAX_POSITIONS || (self.oversized(buffer) && span > self.window(ty) as i64)
     }
 
     /// Describes a dispatch, but for the header fields that belong to its family.
@@ -184,7 +185,6 @@ impl Planner<'_> {
             kernel: Kernel {
                 family: walk.family,
                 lanes: walk.lanes,
-                turns: 1,
                 outer_axes,
                 channels,
                 phased: channels > 1 && !in_phase,

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{
     Size,
-    fuse::{Fused, Origin},
+    fused::{Fused, Origin},
 };
 use crate::{
     dtype::{Ty, read_bits},

@@ -3,14 +3,11 @@
 //! Views are pushed down to the leaves, where they only change layouts. A concatenation reads
 //! every part as if it were as long as the whole, and blends them by ranges of the index.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
-use super::{Guards, Planner};
+use super::{Guards, Planner, fused::Fused};
 use crate::{
-    dtype::{Ty, read_bits},
-    graph::{Func, Op, Place, Program, UserFunction},
+    graph::{Func, Op},
     layout::{Layout, View, count},
 };
 
@@ -24,96 +21,11 @@ pub(super) const MAX_LOOPING_STEPS: usize = 12;
 /// The most parts of a concatenation that one kernel blends.
 const MAX_PARTS: usize = 8;
 /// The longest list that travels with the parameters.
-const MAX_LIST_BYTES: usize = 128;
-
-/// A program whose loads all have the kernel's shape.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Fused {
-    pub program: Program,
-    pub operands: SmallVec<[Operand; 4]>,
-    pub tables: Vec<Table>,
-    pub functions: Vec<Arc<UserFunction>>,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Operand {
-    pub origin: Origin,
-    pub ty: Ty,
-    pub layout: Layout,
-    pub guards: Guards,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Origin {
-    Buffer(usize),
-    List(Arc<[u8]>),
-    Position,
-    /// Selects where the position is in `low..high`.
-    Range {
-        low: i64,
-        high: i64,
-    },
-}
-
-/// `len` packed elements at `offset`, which answer the positions from `first` on.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Table {
-    pub buffer: usize,
-    pub ty: Ty,
-    pub offset: i64,
-    pub first: usize,
-    pub len: usize,
-}
-
-impl Table {
-    pub fn window(self, start: usize, len: usize) -> Self {
-        Self { offset: self.offset + start as i64, first: start, len: len.min(self.len - start), ..self }
-    }
-}
-
-impl Fused {
-    pub fn copy_of(place: Place) -> Self {
-        let mut fused = Self::default();
-        fused.read(place);
-        fused
-    }
-
-    pub fn ty(&self) -> Ty {
-        self.program.ty(self.program.result())
-    }
-
-    /// Adds a load, and returns its step.
-    pub fn load(&mut self, origin: Origin, ty: Ty, layout: Layout, guards: Guards) -> u8 {
-        self.operands.push(Operand { origin, ty, layout, guards });
-        self.program.push(Func::Input(self.operands.len() as u8 - 1), ty, &[])
-    }
-
-    pub fn read(&mut self, place: Place) -> u8 {
-        self.load(Origin::Buffer(place.buffer), place.ty, place.layout, Guards::default())
-    }
-
-    pub fn look_up(&mut self, table: Table, position: u8) -> u8 {
-        self.tables.push(table);
-        self.program.push(Func::Lookup(self.tables.len() as u8 - 1), table.ty, &[position])
-    }
-
-    pub fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
-        self.operands.iter_mut().map(|operand| &mut operand.layout)
-    }
-
-    /// Whether it reads the destination's buffer anywhere but at the element being written.
-    pub fn overlaps(&self, destination: &Place) -> bool {
-        let elsewhere = |operand: &Operand| {
-            operand.origin == Origin::Buffer(destination.buffer)
-                && !(operand.ty.size() == destination.ty.size() && operand.layout.coincides(&destination.layout))
-        };
-        self.operands.iter().any(elsewhere) || self.tables.iter().any(|table| table.buffer == destination.buffer)
-    }
-}
+pub(super) const MAX_LIST_BYTES: usize = 128;
 
 /// One thing between a node and the kernel's result.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Link<'a> {
+pub(super) enum Link<'a> {
     /// A view of the numbered node.
     View(&'a View, usize),
     Broadcast(&'a [usize]),
@@ -133,21 +45,21 @@ type Context = Option<usize>;
 
 /// A node as one chain of links sees it.
 #[derive(Debug)]
-struct Item {
-    node: usize,
-    context: Context,
-    inputs: SmallVec<[usize; 3]>,
+pub(super) struct Item {
+    pub node: usize,
+    pub context: Context,
+    pub inputs: SmallVec<[usize; 3]>,
     /// Its first mask, if it blends its inputs.
-    masks: usize,
+    pub masks: usize,
     visited: bool,
     /// Computed in this kernel, rather than loaded.
-    inlined: bool,
-    step: u8,
+    pub inlined: bool,
+    pub step: u8,
 }
 
 /// A load that chooses between inputs. Masks take the first load numbers, in order.
 #[derive(Debug, Clone, Copy)]
-enum Mask {
+pub(super) enum Mask {
     Range { item: usize, axis: usize, low: usize, high: usize },
     Flag { item: usize, entry: usize },
 }
@@ -164,10 +76,10 @@ struct Cost {
 
 /// The part of the graph chosen for a kernel.
 #[derive(Debug, Default)]
-struct Region<'a> {
-    links: SmallVec<[(Context, Link<'a>); 4]>,
-    items: SmallVec<[Item; 6]>,
-    masks: Vec<Mask>,
+pub(super) struct Region<'a> {
+    pub links: SmallVec<[(Context, Link<'a>); 4]>,
+    pub items: SmallVec<[Item; 6]>,
+    pub masks: Vec<Mask>,
     cost: Cost,
 }
 
@@ -193,8 +105,17 @@ impl<'a> Region<'a> {
         self.items.iter().filter(|item| !item.inlined)
     }
 
+    /// An order that depends on the region alone, not on how the graph was numbered.
+    pub fn list_inputs_first(&self, index: usize, order: &mut SmallVec<[usize; 8]>) {
+        if !order.contains(&index) {
+            let item = &self.items[index];
+            item.inputs.iter().filter(|_| item.inlined).for_each(|&input| self.list_inputs_first(input, order));
+            order.push(index);
+        }
+    }
+
     /// Carries a layout out to the kernel's shape. Fails with the node whose reshape is no view.
-    fn resolve(&self, mut layout: Layout, mut context: Context) -> Result<(Layout, Guards), usize> {
+    pub fn resolve(&self, mut layout: Layout, mut context: Context) -> Result<(Layout, Guards), usize> {
         let mut guards = Guards::default();
         while let Some((outer, link)) = context.map(|index| self.links[index]) {
             match link {
@@ -403,100 +324,5 @@ impl<'a> Planner<'a> {
             }
         }
         own + shared.len()
-    }
-
-    /// The packed elements of a node.
-    pub(super) fn table(&mut self, node: usize) -> Table {
-        let packed = self.resident(node).filter(|place| place.layout.is_contiguous());
-        let Place { buffer, ty, layout } = packed.unwrap_or_else(|| self.temporary(node));
-        Table { buffer, ty, offset: layout.offset, first: 0, len: layout.count() }
-    }
-
-    /// Writes out a region. Fails with a node that must be packed before it can be reshaped.
-    fn emit(&mut self, region: &mut Region) -> Result<Fused, usize> {
-        let mut fused = Fused::default();
-        for &mask in &region.masks {
-            let (Mask::Range { item, .. } | Mask::Flag { item, .. }) = mask;
-            let node = &self.nodes[region.items[item].node];
-            let mut layout = Layout::contiguous(node.shape);
-            layout.strides.fill(0);
-            let (origin, ty) = match mask {
-                Mask::Range { axis, low, high, .. } => {
-                    layout.strides[axis] = 1;
-                    (Origin::Range { low: low as i64, high: high as i64 }, node.ty.bits())
-                }
-                Mask::Flag { entry, .. } => {
-                    let flag = self.table(node.inputs[0]);
-                    layout.offset = flag.offset + entry as i64;
-                    (Origin::Buffer(flag.buffer), flag.ty)
-                }
-            };
-            fused.load(origin, ty, region.resolve(layout, region.items[item].context)?.0, Guards::default());
-        }
-        let mut order: SmallVec<[usize; 8]> = (0..region.items.len()).collect();
-        order.sort_by_key(|&index| region.items[index].node);
-        for index in order {
-            let item = &region.items[index];
-            region.items[index].step = if item.inlined {
-                let inputs: SmallVec<[u8; 8]> = item.inputs.iter().map(|&input| region.items[input].step).collect();
-                self.emit_node(&mut fused, item, &inputs)
-            } else {
-                self.emit_leaf(&mut fused, region, item)?
-            };
-        }
-        Ok(fused)
-    }
-
-    fn emit_leaf(&mut self, fused: &mut Fused, region: &Region, item: &Item) -> Result<u8, usize> {
-        let node = &self.nodes[item.node];
-        let packed = Layout::contiguous(node.shape);
-        let (origin, layout) = match node.op {
-            Op::Constant(bytes) if packed.count() == 1 => return Ok(fused.program.constant(node.ty, read_bits(bytes))),
-            Op::Constant(bytes) if bytes.len() <= MAX_LIST_BYTES => (Origin::List(bytes.clone()), packed),
-            _ => {
-                let reshaped =
-                    |&(_, link): &(Context, Link)| matches!(link, Link::View(View::Reshape(_), of) if of == item.node);
-                let copied = self.temporaries[item.node].is_some() && region.links.iter().any(reshaped);
-                match (node.op, self.resident(item.node)) {
-                    (Op::Position(layout), _) if !copied => (Origin::Position, layout.clone()),
-                    (_, Some(place)) if !copied => (Origin::Buffer(place.buffer), place.layout),
-                    _ => (Origin::Buffer(self.temporary(item.node).buffer), packed),
-                }
-            }
-        };
-        let (layout, guards) = region.resolve(layout, item.context)?;
-        Ok(fused.load(origin, node.ty, layout, guards))
-    }
-
-    fn emit_node(&mut self, fused: &mut Fused, item: &Item, inputs: &[u8]) -> u8 {
-        let node = &self.nodes[item.node];
-        match node.op {
-            Op::Map(program) => {
-                let mut steps: SmallVec<[u8; 16]> = SmallVec::new();
-                for step in &program.steps {
-                    let args: SmallVec<[u8; 8]> = step.args().iter().map(|&arg| steps[usize::from(arg)]).collect();
-                    steps.push(match step.func {
-                        Func::Input(input) => inputs[usize::from(input)],
-                        Func::Const(number) => fused.program.constant(step.ty, program.constants[usize::from(number)]),
-                        func => fused.program.push(func, step.ty, &args),
-                    });
-                }
-                steps[steps.len() - 1]
-            }
-            Op::Custom(function) => {
-                let known = fused.functions.iter().position(|known| known == function);
-                let number = known.unwrap_or_else(|| {
-                    fused.functions.push(function.clone());
-                    fused.functions.len() - 1
-                });
-                fused.program.push(Func::Custom(number as u8), node.ty, inputs)
-            }
-            Op::Lookup => fused.look_up(self.table(node.inputs[0]), inputs[0]),
-            // Masks are the first steps too, so a mask's number is its step.
-            Op::Choose(_) => fused.program.push(Func::Select, node.ty, &[item.masks as u8, inputs[0], inputs[1]]),
-            _ => (0..inputs.len() - 1).rfold(inputs[inputs.len() - 1], |rest, part| {
-                fused.program.push(Func::Blend, node.ty, &[(item.masks + part) as u8, inputs[part], rest])
-            }),
-        }
     }
 }

@@ -26,8 +26,6 @@ pub(crate) struct Kernel {
     pub family: Family,
     /// Elements in a run: what an invocation evaluates at once.
     pub lanes: usize,
-    /// Runs that an invocation of [`Family::Map`] stores.
-    pub turns: usize,
     /// Axes outside the row that runs lie along.
     pub outer_axes: usize,
     /// Elements per pixel of a row; 1 where no source needs to know.
@@ -191,6 +189,8 @@ shared_struct! {
         groups: u32,
         grid_width: u32,
         zero: u32,
+        turns: u32,
+        padding: [u32; 3],
     }
 }
 

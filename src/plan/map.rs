@@ -3,7 +3,7 @@
 use super::{
     CHUNK_BYTES, Dispatch, Family, Feed, Guards, Planner, WORKGROUP_SIZE,
     access::{NEAR, Walk, halve, simplify},
-    fuse::{Fused, Origin},
+    fused::{Fused, Origin},
     reciprocal,
 };
 use crate::{
@@ -13,6 +13,8 @@ use crate::{
 
 /// The most consecutive bytes of a source that one invocation should read.
 const MAX_STRETCH_BYTES: usize = 32;
+/// Enough to keep the largest devices busy.
+const BUSY_INVOCATIONS: usize = 1 << 19;
 /// A row longer than this, in bytes, may have left the cache by the time the next one wants it.
 const LONG_ROW_BYTES: usize = 1 << 20;
 
@@ -48,9 +50,10 @@ impl Planner<'_> {
             walk.lanes /= 2;
         }
         let mut dispatch = self.describe(&fused, &walk);
-        // Launching an invocation costs as much as a short run.
-        let turns = crate::tune("REPEAT", 2);
-        dispatch.kernel.turns = turns;
+        // Launching an invocation costs as much as a short run, but small arrays need them all.
+        let most_turns = if dispatch.kernel.outer_axes == 0 { 2 } else { 4 };
+        let turns = (layout.count() / walk.lanes / BUSY_INVOCATIONS).clamp(1, most_turns);
+        dispatch.header.turns = turns as u32;
         let header = &mut dispatch.header;
         header.origin = (layout.offset - (walk.destination.offset / ty.size() as u64) as i64) as i32;
         header.set_groups(((header.lead + header.span) as usize).div_ceil(walk.lanes * WORKGROUP_SIZE * turns));
@@ -114,7 +117,7 @@ fn tile(dispatch: &mut Dispatch) {
     let tiles = ((header.lead + header.span) as usize).div_ceil(pitch).div_ceil(1 << shift);
     let bands = tiles.div_ceil(band);
     let band = tiles.div_ceil(bands);
-    let columns = pitch.div_ceil(kernel.lanes).div_ceil((WORKGROUP_SIZE >> shift) * kernel.turns);
+    let columns = pitch.div_ceil(kernel.lanes).div_ceil((WORKGROUP_SIZE >> shift) * header.turns as usize);
     // Short rows would leave most of each tile idle.
     let groups = bands * band * columns;
     if groups <= 2 * header.groups as usize {

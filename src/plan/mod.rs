@@ -6,7 +6,9 @@
 mod access;
 mod bounds;
 mod cache;
+mod emit;
 mod fuse;
+mod fused;
 mod kernel;
 mod map;
 mod reduce;
@@ -16,7 +18,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use self::fuse::Fused;
+use self::fused::Fused;
 pub(crate) use self::{cache::PlanCache, kernel::*};
 use crate::{
     dtype::Ty,
@@ -121,7 +123,8 @@ impl Planner<'_> {
 
     /// The most elements of a type that one binding is sure to hold, wherever they start.
     fn window(&self, ty: Ty) -> usize {
-        (self.limits.binding_bytes - 2 * self.limits.offset_alignment) as usize / ty.size()
+        ((self.limits.binding_bytes - 2 * self.limits.offset_alignment) as usize / ty.size())
+            .min(access::MAX_POSITIONS as usize)
     }
 
     fn oversized(&self, buffer: usize) -> bool {

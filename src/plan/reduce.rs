@@ -7,7 +7,8 @@
 use super::{
     Dispatch, Family, Planner, WORKGROUP_SIZE,
     access::{MAX_POSITIONS, Walk, halve, simplify},
-    fuse::{Fused, MAX_LOOPING_STEPS},
+    fuse::MAX_LOOPING_STEPS,
+    fused::Fused,
 };
 use crate::{
     dtype::Ty,
@@ -95,7 +96,7 @@ impl Planner<'_> {
     fn fold(&mut self, mut reduction: Reduction, destination: Place) {
         let (outputs, terms) = (reduction.outputs(), reduction.terms());
         let blocks = terms.div_ceil(reduction.block());
-        let window = self.window(reduction.fused.ty()).min(MAX_POSITIONS as usize);
+        let window = self.window(reduction.fused.ty());
         let fits = self.misfit(&reduction.fused).is_none()
             && outputs * terms <= MAX_POSITIONS as usize
             && outputs * blocks <= self.window(destination.ty);

@@ -7,14 +7,14 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     Dispatch, Family, Header, Kernel, Planner, SourceParams,
-    fuse::{Fused, Origin},
+    fused::{Fused, Origin},
     reciprocal,
 };
 use crate::{graph::Place, layout::Layout};
 
 const TILE_ROWS: usize = 64;
 /// Tiles down before tiles across, so that running workgroups read and write long stretches.
-const BAND: usize = 4;
+const BAND: usize = 8;
 /// Narrower images would leave most of each tile idle.
 const MIN_SIDE: usize = 32;
 
@@ -56,7 +56,7 @@ impl Planner<'_> {
 
         let images = batch.map_or(1, |axis| to.shape[axis]);
         let (tiles, columns) = (height.div_ceil(TILE_ROWS), width.div_ceil(if pixel_bytes == 1 { 192 } else { 64 }));
-        let bands = tiles.div_ceil(crate::tune("BAND", BAND));
+        let bands = tiles.div_ceil(BAND);
         let band = tiles.div_ceil(bands);
         let mut header = Header {
             span: to.count() as i32,

@@ -1,4 +1,16 @@
 //! Every integration test, in one binary so that it links once.
 
+mod arithmetic;
 mod chains;
+mod command;
+mod engine;
+mod faults;
+mod field_cases;
+mod files;
+mod floats;
+mod interop;
+mod limits;
+mod movement;
+mod pixel;
+mod reductions;
 mod support;

@@ -1,6 +1,11 @@
 //! Engines, seeded data and comparisons.
 
-use std::sync::LazyLock;
+use std::{
+    collections::BTreeMap,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 use fastrand::Rng;
 use wgpix::{Array, Backend, DType, Engine, EngineOptions, Expr, IntoExpr, Result, Slice, f16};
@@ -139,4 +144,27 @@ pub fn dispatches<T>(engine: &Engine, work: impl FnOnce() -> Result<T>) -> u64 {
     let before = engine.stats().dispatches;
     work().unwrap();
     engine.stats().dispatches - before
+}
+
+/// The files of a zip archive by name; in a `.npz`, without their `.npy`.
+pub fn archive(path: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(path).unwrap()).unwrap();
+    let (len, suffix) = (zip.len(), if path.extension().unwrap() == "npz" { ".npy" } else { "" });
+    let entry = |index| {
+        let (mut file, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+        file.read_to_end(&mut bytes).unwrap();
+        (String::from_utf8_lossy(file.name_raw()).trim_end_matches(suffix).to_owned(), bytes)
+    };
+    (0..len).map(entry).collect()
+}
+
+/// The bytes of a `.npy` file after its header.
+pub fn npy_data(mut file: &[u8]) -> &[u8] {
+    npyz::NpyHeader::from_reader(&mut file).unwrap();
+    file
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    // Tests run in the package's folder.
+    std::env::current_dir().unwrap().join("tests/fixtures").join(name)
 }

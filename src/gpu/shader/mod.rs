@@ -110,7 +110,6 @@ pub(super) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
     let optional = [
         ("PHASED", f64::from(kernel.phased)),
         ("IN_PLACE", f64::from(in_place)),
-        ("TURNS", kernel.turns as f64),
         ("CLAMP_READS", f64::from(device.unguarded)),
         ("FOLD", f64::from(fold as u8)),
         ("TERM_TYPE", type_code(result)),
@@ -204,11 +203,6 @@ fn evaluate_function(calls: &Calls) -> String {
                 })
                 .collect(),
         };
-    }
-    let early: Vec<_> = (0..kernel.sources.len()).filter(|n| body.contains(&format!("early{n} "))).collect();
-    for n in early {
-        body = format!("var early{n} = 0u;\n{body}");
-        words[last][0] = format!("{} | (early{n} & params.header.zero)", words[last][0]);
     }
     line!(text, "fn evaluate(at: Cursor, old: Run) -> Run {{\n{body}return Run({});\n}}", words[last].join(", "));
     text

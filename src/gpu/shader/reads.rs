@@ -1,7 +1,7 @@
 //! Generates the reads that bring each load's run into packed words.
 //!
-//! Elements that lie close together are read as one window of whole chunks or words, which is
-//! shifted to its address and then shuffled by a pattern that is fixed when the kernel compiles.
+//! Elements that lie close together are read as one window, of chunks if it is aligned and else of
+//! words. It is shifted to its address and then shuffled by a pattern that is fixed when the kernel compiles.
 //! A run that can start within a pixel is shuffled from the pixel's start, and shifted once more.
 
 use std::collections::BTreeMap;
@@ -141,19 +141,6 @@ impl<'a> Reader<'a> {
         let windows: BTreeMap<_, _> =
             extents.into_iter().map(|(key, extent)| (key, self.window(number, source, memory, key, extent))).collect();
 
-        if crate::tune("AHEAD", 0) == 1
-            && kernel.family == crate::plan::Family::Map
-            && source.step.is_some()
-            && source.guards == Guards::default()
-            && source.feed != Feed::Params
-        {
-            line!(
-                self.reads,
-                "if lanes_ahead != 0 {{ early{number} = {memory}_word(word_ahead(params.sources[{number}], start{number}, {})); }}",
-                source.periodic
-            );
-        }
-
         for (index, load) in self.loads_of(number) {
             let bytes: Vec<_> = places(load)
                 .map(|(key, byte)| {
@@ -179,7 +166,8 @@ impl<'a> Reader<'a> {
         let alignment = if key == (0, 0) { usize::from(source.alignment) } else { source.ty.size() };
         let low = low - low.rem_euclid(alignment as i32);
         let bytes = (high + 1 - low) as usize;
-        let unit: usize = if bytes > 12 { 16 } else { 4 };
+        // Unaligned chunks would need a dozen selections, which cost more than reading words.
+        let unit: usize = if bytes > 12 && alignment == 16 { 16 } else { 4 };
         let slack = unit.saturating_sub(alignment);
         let (params, address) = (format!("params.sources[{number}]"), self.name());
         line!(

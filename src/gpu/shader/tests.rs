@@ -121,7 +121,7 @@ fn parameters_are_laid_out_as_in_rust() {
     ] {
         let (members, span) = layout(name);
         assert_eq!(span, size, "{name}");
-        for &(field, offset) in offsets {
+        for &(field, offset) in offsets.iter().filter(|(field, _)| *field != "padding") {
             let member = members.iter().find(|member| member.name.as_deref() == Some(field)).unwrap();
             assert_eq!(member.offset as usize, offset, "{name}.{field}");
         }

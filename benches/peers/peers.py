@@ -1,0 +1,308 @@
+"""Each library's way of doing the rows. A peer without a row's method is left out of that row."""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import cupy
+import cv2
+import numpy as np
+import torch
+import wgpix
+from numpy.typing import NDArray
+
+Work = Callable[..., Any]
+
+
+@dataclass
+class Peer:
+    name: str
+    # Functions of (a, b, c, mask, out) that return the result.
+    works: dict[str, Work]
+    upload: Callable[[NDArray[Any]], Any]
+    download: Callable[[Any], NDArray[Any]]
+    wait: Callable[[], object]
+    columns: Callable[[Any, int, int, int], Any] = lambda image, height, start, stop: image[:, start:stop]
+
+
+def ours(engine: wgpix.Engine) -> Peer:
+    w = wgpix
+
+    def weighted(a: Any, b: Any) -> Any:
+        return w.add_weighted(a, 0.7, b, 0.3, 10)
+
+    works: dict[str, Work] = {
+        "add": lambda a, b, c, m, out: w.add(a, b, out=out),
+        "xor": lambda a, b, c, m, out: a ^ b,
+        "weighted": lambda a, b, c, m, out: w.add_weighted(a, 0.7, b, 0.3, 10, out=out),
+        "masked_add": lambda a, b, c, m, out: w.add(a, b, mask=m, out=out),
+        "divide": lambda a, b, c, m, out: a / b,
+        "threshold": lambda a, *_: w.threshold(a, 100, 255),
+        "to_f32": lambda a, *_: w.convert(a, "f32"),
+        "chain": w.fuse(lambda a, b, c, *_: w.maximum(w.absdiff(w.multiply(weighted(a, b) - c, a, 1 / 255), b), c)),
+        "mirror": lambda a, *_: w.reverse(a, 1),
+        "shift": lambda a, *_: w.shift(a, 1, 1),
+        "transpose": lambda a, *_: a.T.copy(),
+        "pack": lambda a, *_: w.pack(a, "RGBA", "UNORM_INT8"),
+        "sum": lambda a, *_: w.sum(a),
+        "max": lambda a, *_: w.max(a),
+        "histogram": lambda a, *_: w.histogram(a, 256, (0, 256)),
+        "composite": w.fuse(lambda a, b, c, m, out: w.select(m, ~c, weighted(a, b))),
+        "flat_field": w.fuse(lambda a, b, c, *_: w.divide(a - b, c - b, 200, "u8")),
+        "motion": w.fuse(lambda a, b, *_: w.threshold(w.absdiff(a, b), 30, 255)),
+    }
+    return Peer("wgpix", works, functools.partial(w.asarray, engine=engine), np.asarray, engine.synchronize)
+
+
+def opencv(on_gpu: bool) -> Peer:
+    def weighted(a: Any, b: Any, out: Any) -> Any:
+        return cv2.addWeighted(a, 0.7, b, 0.3, 10, out)
+
+    def chain(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
+        cv2.multiply(cv2.subtract(weighted(a, b, out), c, out), a, out, 1 / 255)
+        return cv2.max(cv2.absdiff(out, b, out), c, out)
+
+    def shift(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
+        if not isinstance(a, np.ndarray):
+            return cv2.warpAffine(a, np.array([[1.0, 0, 1], [0, 1, 0]]), (0, 0), out, cv2.INTER_NEAREST)
+        return cv2.copyMakeBorder(a[:, :-1], 0, 0, 1, 0, cv2.BORDER_CONSTANT, out)
+
+    works: dict[str, Work] = {
+        "add": lambda a, b, c, m, out: cv2.add(a, b, out),
+        "xor": lambda a, b, c, m, out: cv2.bitwise_xor(a, b, out),
+        "weighted": lambda a, b, c, m, out: weighted(a, b, out),
+        "masked_add": lambda a, b, c, m, out: cv2.add(a, b, out, m),
+        "divide": lambda a, b, c, m, out: cv2.divide(a, b, out),
+        "threshold": lambda a, b, c, m, out: cv2.threshold(a, 100, 255, cv2.THRESH_BINARY, out)[1],
+        "to_f32": lambda a, *_: cv2.add(a, 0.0, dtype=cv2.CV_32F),
+        "chain": chain,
+        "mirror": lambda a, b, c, m, out: cv2.flip(a, 1, out),
+        "shift": shift,
+        "transpose": lambda a, *_: cv2.transpose(a),
+        "pack": lambda a, *_: cv2.convertScaleAbs(a, alpha=255),
+        "sum": lambda a, *_: cv2.sumElems(a)[0],
+        "max": lambda a, *_: cv2.minMaxLoc(a)[1],
+        "histogram": lambda a, *_: cv2.calcHist([a], [0], None, [256], [0, 256]),
+        "composite": lambda a, b, c, m, out: cv2.bitwise_not(c, weighted(a, b, out), m),
+        "flat_field": lambda a, b, c, m, out: cv2.divide(
+            cv2.subtract(a, b, out), cv2.subtract(c, b), None, 200, cv2.CV_8U
+        ),
+        "motion": lambda a, b, c, m, out: cv2.threshold(cv2.absdiff(a, b, out), 30, 255, cv2.THRESH_BINARY, out)[1],
+    }
+    if not on_gpu:
+        return Peer("OpenCV CPU", works, np.asarray, np.asarray, lambda: None)
+    if not cv2.ocl.useOpenCL():
+        raise RuntimeError("OpenCV found no OpenCL device")
+
+    def download(x: Any) -> NDArray[Any]:
+        return np.asarray(x.get() if isinstance(x, cv2.UMat) else x)
+
+    return Peer(
+        "OpenCV OpenCL",
+        works,
+        cv2.UMat,
+        download,
+        cv2.ocl.finish,
+        lambda x, height, *ends: cv2.UMat(x, (0, height), ends),
+    )
+
+
+def torch_peer(name: str, works: dict[str, Work]) -> Peer:
+    return Peer(name, works, lambda x: torch.from_numpy(x).cuda(), lambda x: x.cpu().numpy(), torch.cuda.synchronize)
+
+
+def pytorch(compiled: bool) -> Peer:
+    def rounded(x: Any) -> Any:
+        return x.round().clamp(0, 255)
+
+    def add(a: Any, b: Any) -> Any:
+        return a + b if a.is_floating_point() else (a.int() + b.int()).clamp(max=torch.iinfo(a.dtype).max).to(a.dtype)
+
+    def weighted(a: Any, b: Any) -> Any:
+        blend = torch.add(b * 0.3 + 10, a, alpha=0.7)
+        return blend if a.is_floating_point() else rounded(blend)
+
+    def into(out: Any, value: Any) -> Any:
+        return value.to(out.dtype) if out.is_contiguous() else out.copy_(value)
+
+    def chain(a: Any, b: Any, c: Any, *_: Any) -> Any:
+        return torch.maximum((rounded((weighted(a, b) - c).clamp(min=0) * (1 / 255) * a) - b).abs().byte(), c)
+
+    def flat_field(a: Any, b: Any, c: Any, *_: Any) -> Any:
+        signal, gain = (a.float() - b.float()).clamp(min=0), (c.float() - b.float()).clamp(min=0)
+        return torch.where(gain == 0, 0, rounded(signal * 200 / gain)).byte()
+
+    works: dict[str, Work] = {
+        "add": lambda a, b, c, m, out: into(out, add(a, b)),
+        "xor": lambda a, b, *_: a ^ b,
+        "weighted": lambda a, b, c, m, out: into(out, weighted(a, b)),
+        "masked_add": lambda a, b, c, m, out: torch.where(m[..., None] != 0, add(a, b), out),
+        "divide": lambda a, b, *_: a / b,
+        "threshold": lambda a, *_: (a > 100).byte() * 255,
+        "to_f32": lambda a, *_: a.float(),
+        "chain": chain,
+        "mirror": lambda a, *_: a.flip(1),
+        "shift": lambda a, *_: torch.nn.functional.pad(a[:, :-1], (1, 0)),
+        "transpose": lambda a, *_: a.T.contiguous(),
+        "pack": lambda a, *_: rounded(a * 255).byte(),
+        "sum": lambda a, *_: a.sum(),
+        "max": lambda a, *_: a.amax(),
+        "composite": lambda a, b, c, m, out: torch.where(m[..., None] != 0, ~c, weighted(a, b).byte()),
+        "flat_field": flat_field,
+        "motion": lambda a, b, *_: (torch.maximum(a, b) - torch.minimum(a, b) > 30).byte() * 255,
+    }
+    if not compiled:
+        return torch_peer("PyTorch", works | {"histogram": lambda a, *_: torch.bincount(a.ravel(), minlength=256)})
+    torch._dynamo.config.recompile_limit = 64
+    return torch_peer("torch.compile", {name: torch.compile(work, dynamic=False) for name, work in works.items()})
+
+
+def cupy_peer() -> Peer:
+    def kernel(inputs: str, body: str, output: str = "T") -> Work:
+        return cupy.ElementwiseKernel(
+            inputs, f"{output} z", body, "peer", preamble="#define SAT(x) min(max(__float2int_rn(x), 0), 255)"
+        )
+
+    blend = "fmaf(a, 0.7f, fmaf(b, 0.3f, 10.0f))"
+    add = kernel("T a, T b", "z = min((int)a + (int)b, (int)(T)65535)")
+    weighted = {"u": kernel("T a, T b", f"z = SAT({blend})"), "f": kernel("T a, T b", f"z = {blend}")}
+    masked = kernel("T a, T b, T m", "if (m) z = min(a + b, 255)")
+    chain = kernel(
+        "T a, T b, T c", f"z = max(abs(SAT(__fmul_rn(max(SAT({blend}) - c, 0), 1 / 255.0f) * a) - b), (int)c)"
+    )
+    threshold, pack = kernel("T a", "z = a > 100 ? 255 : 0"), kernel("T a", "z = SAT(a * 255.0f)", "uint8")
+    composite = kernel("T a, T b, T c, T m", f"z = m ? ~c : SAT({blend})")
+    flat_field = kernel("T a, T b, T c", "z = c > b ? SAT(max(a - b, 0) * 200.0f / (c - b)) : 0", "uint8")
+    motion = kernel("T a, T b", "z = abs(a - b) > 30 ? 255 : 0")
+
+    def shift(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
+        out[:, 1:], out[:, 0] = a[:, :-1], 0
+        return out
+
+    works: dict[str, Work] = {
+        "add": lambda a, b, c, m, out: (cupy.add if a.dtype.kind == "f" else add)(a, b, out),
+        "xor": lambda a, b, *_: a ^ b,
+        "weighted": lambda a, b, c, m, out: weighted[a.dtype.kind](a, b, out),
+        "masked_add": lambda a, b, c, m, out: masked(a, b, m[..., None], out),
+        "divide": lambda a, b, *_: a / b,
+        "threshold": lambda a, *_: threshold(a),
+        "to_f32": lambda a, *_: a.astype("f4"),
+        "chain": lambda a, b, c, *_: chain(a, b, c),
+        "mirror": lambda a, *_: a[:, ::-1].copy(),
+        "shift": shift,
+        "transpose": lambda a, *_: cupy.ascontiguousarray(a.T),
+        "pack": lambda a, *_: pack(a),
+        "sum": lambda a, *_: a.sum(),
+        "max": lambda a, *_: a.max(),
+        "histogram": lambda a, *_: cupy.bincount(a.ravel(), minlength=256),
+        "composite": lambda a, b, c, m, out: composite(a, b, c, m[..., None]),
+        "flat_field": lambda a, b, c, *_: flat_field(a, b, c),
+        "motion": lambda a, b, *_: motion(a, b),
+    }
+    return Peer("CuPy", works, cupy.asarray, cupy.asnumpy, cupy.cuda.Device().synchronize)
+
+
+class Size(ctypes.Structure):
+    _fields_ = (("width", ctypes.c_int), ("height", ctypes.c_int))
+
+
+class StreamContext(ctypes.Structure):
+    _fields_ = (
+        ("stream", ctypes.c_void_p),
+        *((name, ctypes.c_int) for name in ("device", "processors", "processor_threads", "block_threads")),
+        ("block_memory", ctypes.c_size_t),
+        *((name, ctypes.c_int) for name in ("major", "minor", "flags", "reserved")),
+    )
+
+
+def npp() -> Peer:
+    """NPP on PyTorch's memory. A call's arguments are built once, so timings are of NPP itself."""
+    libraries = [
+        ctypes.CDLL(f"libnpp{part}.so", ctypes.RTLD_GLOBAL) for part in ("c", "ial", "idei", "ig", "ist", "itc", "s")
+    ]
+    gpu = torch.cuda.get_device_properties(0)
+    context = StreamContext(
+        None, 0, gpu.multi_processor_count, gpu.max_threads_per_multi_processor, 1024, 49152, gpu.major, gpu.minor
+    )
+    scratch = torch.empty(64 << 20, dtype=torch.uint8, device="cuda")
+
+    def address(x: Any) -> ctypes.c_void_p:
+        return ctypes.c_void_p(x.data_ptr())
+
+    def image(x: Any) -> tuple[ctypes.c_void_p, int]:
+        return address(x), x.stride(0) * x.element_size()
+
+    def size(x: Any) -> Size:
+        return Size(x.shape[1], x.shape[0])
+
+    def kind(x: Any) -> str:
+        return f"{8 * x.element_size()}{'f' if x.is_floating_point() else 'u'}_C{x.shape[2] if x.ndim == 3 else 1}"
+
+    def prepared(build: Callable[..., tuple[Any, ...]]) -> Work:
+        """`build` gives the result, then each call as its name and arguments."""
+        last: list[Any] = [None]
+
+        def work(*operands: Any) -> Any:
+            if last[0] is not operands[0]:
+                result, *calls = build(*operands)
+                found = [
+                    next(getattr(x, f"{name}_Ctx") for x in libraries if hasattr(x, f"{name}_Ctx"))
+                    for name, *_ in calls
+                ]
+                last[:] = (
+                    operands[0],
+                    result,
+                    [(function, (*args, context)) for function, (_, *args) in zip(found, calls, strict=True)],
+                )
+            for function, args in last[2]:
+                if (status := function(*args)) < 0:
+                    raise RuntimeError(f"NPP returned {status}")
+            return last[1]
+
+        return work
+
+    def binary(name: str, a: Any, b: Any, out: Any) -> tuple[Any, ...]:
+        if a.dtype == torch.float64:
+            return f"npps{name}_64f", address(a), address(b), address(out), ctypes.c_size_t(a.numel())
+        scaled = name == "Add" and not a.is_floating_point()
+        return f"nppi{name}_{kind(a)}R{'Sfs' * scaled}", *image(a), *image(b), *image(out), size(a), *[0] * scaled
+
+    def weighted(a: Any, b: Any, c: Any, m: Any, out: Any) -> tuple[Any, ...]:
+        alpha, beta = map(ctypes.c_float, (0.7, 0.3)) if a.is_floating_point() else (179, 76)
+        return out, (f"nppiAlphaCompC_{kind(a)}R", *image(a), alpha, *image(b), beta, *image(out), size(a), 5)
+
+    def unary(name: str, a: Any, out: Any, *rest: Any) -> tuple[Any, ...]:
+        return out, (name, *image(a), *image(out), size(a), *rest)
+
+    def reduction(name: str, a: Any, out: Any) -> tuple[Any, ...]:
+        return out, (f"nppi{name}_{kind(a)}R", *image(a), size(a), address(scratch), address(out))
+
+    def histogram(a: Any, *_: Any) -> tuple[Any, ...]:
+        out = a.new_empty(256, dtype=torch.int32)
+        return out, ("nppiHistogramEven_8u_C1R", *image(a), size(a), address(out), 257, 0, 256, address(scratch))
+
+    builds: dict[str, Callable[..., tuple[Any, ...]]] = {
+        "add": lambda a, b, c, m, out: (out, binary("Add", a, b, out)),
+        "xor": lambda a, b, c, m, out: (out, binary("Xor", a, b, out)),
+        "weighted": weighted,
+        "masked_add": lambda a, b, c, m, out: (
+            out,
+            binary("Add", a, b, c),
+            ("nppiCopy_8u_C3MR", *image(c), *image(out), size(a), *image(m)),
+        ),
+        "divide": lambda a, b, c, m, out: (out, binary("Div", b, a, out)),
+        "threshold": lambda a, b, c, m, out: (out, ("nppiCompareC_8u_C1R", *image(a), 100, *image(out), size(a), 4)),
+        "to_f32": lambda a, *_: unary("nppiConvert_8u32f_C1R", a, torch.empty_like(a, dtype=torch.float32)),
+        "mirror": lambda a, b, c, m, out: unary("nppiMirror_8u_C3R", a, out, 1),
+        "shift": lambda a, b, c, m, out: (
+            out,
+            ("nppiCopyConstBorder_32f_C1R", *image(a), size(a[:, 1:]), *image(out), size(a), 0, 1, ctypes.c_float()),
+        ),
+        "transpose": lambda a, *_: unary(f"nppiTranspose_{kind(a)}R", a, a.new_empty(a.shape[::-1])),
+        "sum": lambda a, *_: reduction("Sum", a, a.new_empty(1, dtype=torch.float64)),
+        "max": lambda a, *_: reduction("Max", a, a.new_empty(1)),
+        "histogram": histogram,
+    }
+    return torch_peer("NPP", {name: prepared(build) for name, build in builds.items()})

@@ -1,0 +1,59 @@
+"""The work that every library is given."""
+
+from dataclasses import dataclass
+
+SIZES = ("1080p", "4K", "256 MiB")
+# Regions start at pixels 1, 2 and 3 of their parents' rows, and are this much narrower.
+MARGIN = 7
+
+
+@dataclass(frozen=True)
+class Row:
+    # The name of a peer's method, which takes images a, b and c, a mask and a destination.
+    work: str
+    dtype: str
+    channels: int
+    # Distinct bytes read and written, per byte of one image.
+    traffic: float
+    region: bool = False
+    # A whole job is timed at 4K only, with and without its transfers, and reads these inputs.
+    job_inputs: str = ""
+
+    @property
+    def name(self) -> str:
+        short = self.dtype.replace("uint", "u").replace("float", "f")
+        return f"{'region ' * self.region}{self.work} {short}x{self.channels}"
+
+    def shape(self, size: str, itemsize: int) -> tuple[int, ...]:
+        rows = -(-(256 << 20) // (8192 * self.channels * itemsize * 64)) * 64
+        plane = {"1080p": (1080, 1920), "4K": (2160, 3840), "256 MiB": (rows, 8192)}[size]
+        return plane if self.channels == 1 else (*plane, self.channels)
+
+
+ROWS = [
+    *(
+        Row("add", *kind, 3)
+        for kind in [("uint8", 1), ("uint8", 3), ("uint8", 4), ("uint16", 1), ("float32", 1), ("float64", 1)]
+    ),
+    Row("xor", "uint8", 3, 3),
+    Row("weighted", "uint8", 3, 3),
+    Row("weighted", "float32", 1, 3),
+    Row("add", "uint8", 3, 3, region=True),
+    Row("weighted", "uint8", 3, 3, region=True),
+    Row("masked_add", "uint8", 3, 4 + 1 / 3),
+    Row("divide", "float32", 1, 3),
+    Row("threshold", "uint8", 1, 2),
+    Row("to_f32", "uint8", 1, 5),
+    Row("chain", "uint8", 3, 4),
+    Row("mirror", "uint8", 3, 2),
+    Row("shift", "float32", 1, 2),
+    Row("transpose", "uint8", 1, 2),
+    Row("transpose", "float32", 1, 2),
+    Row("pack", "float32", 4, 1.25),
+    Row("sum", "uint8", 1, 1),
+    Row("max", "float32", 1, 1),
+    Row("histogram", "uint8", 1, 1),
+    Row("composite", "uint8", 3, 4 + 1 / 3, job_inputs="abcm"),
+    Row("flat_field", "uint16", 1, 3.5, job_inputs="abc"),
+    Row("motion", "uint8", 1, 3, job_inputs="ab"),
+]

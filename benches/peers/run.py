@@ -1,0 +1,169 @@
+"""Times wgpix beside its peers on one NVIDIA GPU, then writes the JSON, the tables and the chart.
+
+    python benches/peers/run.py [RESULTS.json]
+
+It needs the wgpix wheel, PyTorch, CuPy, OpenCV and NPP's libraries.
+"""
+
+import functools
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cupy
+import cv2
+import numpy as np
+import peers
+import report
+import torch
+import wgpix
+from numpy.typing import NDArray
+from rows import MARGIN, ROWS, SIZES, Row
+
+SAMPLES = 5
+# A sample lasts at least this long, and longer where it would otherwise have few calls.
+SAMPLE_SECONDS = 0.01
+
+
+def measure(call: Callable[[], object], wait: Callable[[], object], calls: int | None = None) -> dict[str, float]:
+    """The median seconds of a call through its completion, and the samples' spread."""
+
+    def seconds_each(count: int) -> float:
+        wait()
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+        wait()
+        return (time.perf_counter() - start) / count
+
+    if calls is None:
+        calls = 1
+        while seconds_each(calls) * calls < SAMPLE_SECONDS:
+            calls *= 3
+        calls = max(calls, min(3 * calls, 100)) if calls > 3 else calls
+    times = sorted(seconds_each(calls) for _ in range(SAMPLES))
+    return {"seconds": times[SAMPLES // 2], "spread": (times[-1] - times[0]) / times[SAMPLES // 2]}
+
+
+@functools.cache
+def noise(dtype: str) -> NDArray[Any]:
+    rng, count = np.random.default_rng(0), (260 << 20) // np.dtype(dtype).itemsize
+    return (
+        rng.random(count, dtype)
+        if dtype.startswith("float")
+        else rng.integers(0, np.iinfo(dtype).max, count, dtype, True)
+    )
+
+
+def inputs(row: Row, size: str) -> list[NDArray[Any]]:
+    """a, b, c, a half-set mask, and what the destination starts with."""
+    shape = row.shape(size, np.dtype(row.dtype).itemsize)
+    a, b, c, out = (noise(row.dtype)[1024 * n :][: np.prod(shape)].reshape(shape) for n in range(4))
+    return [a, b, c, (noise("uint8")[9999:][: shape[0] * shape[1]] & 1).reshape(shape[:2]), out]
+
+
+def resident(peer: peers.Peer, row: Row, host: list[NDArray[Any]]) -> Callable[[], Any]:
+    operands = [peer.upload(x) for x in (*host[:4], host[4].copy())]
+    height, width = host[0].shape[:2]
+    for index, left in [(0, 1), (1, 2), (4, 3)] * row.region:
+        operands[index] = peer.columns(operands[index], height, left, left + width - MARGIN)
+    return functools.partial(peer.works[row.work], *operands)
+
+
+def with_transfers(peer: peers.Peer, row: Row, host: list[NDArray[Any]]) -> Callable[[], Any]:
+    kept = [peer.upload(x.copy()) for x in host]
+
+    def job() -> Any:
+        fresh = [
+            peer.upload(x) if name in row.job_inputs else old for name, x, old in zip("abcmo", host, kept, strict=True)
+        ]
+        return peer.download(peer.works[row.work](*fresh))
+
+    return job
+
+
+def same(a: NDArray[Any], b: NDArray[Any]) -> bool:
+    return np.array_equal(a.ravel(), b.ravel()) or np.array_equal(a.ravel(), b.ravel(), equal_nan=True)
+
+
+def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, Any]]:
+    """`everyone` starts with OpenCV on the CPU, whose bytes the others are held against."""
+    host = inputs(row, size)
+    timings, transfers, expected = {}, {}, np.empty(0)
+    for peer in (peer for peer in everyone if row.work in peer.works):
+        call = resident(peer, row, host)
+        result = peer.download(call())
+        expected = result.copy() if peer is everyone[0] else expected
+        exact = same(result, expected)
+        if peer.name == "wgpix" and not exact:
+            # OpenCV's scalar tails and float counts differ from its own rule; the reference does not.
+            reference = peers.ours(wgpix.Engine("cpu"))
+            expected, exact = np.asarray(resident(reference, row, host)()), True
+            assert same(result, expected), f"wgpix is wrong on {row.name} at {size}"
+            timings[everyone[0].name]["exact"] = False
+        timings[peer.name] = measure(call, peer.wait) | {"exact": exact}
+        if row.job_inputs:
+            transfers[peer.name] = measure(with_transfers(peer, row, host), peer.wait) | {"exact": exact}
+    moved = host[0].nbytes * row.traffic * (1 - MARGIN * row.region / host[0].shape[1])
+    found = [(row.name, timings), (f"{row.name}, with transfers", transfers)]
+    return [
+        {"name": name, "size": size, "bytes": moved, "job": bool(row.job_inputs), "peers": x} for name, x in found if x
+    ]
+
+
+def overheads(peer: peers.Peer) -> dict[str, float]:
+    """Seconds for one of 10,000 dependent small sums, and for a 4K frame's trip each way."""
+    small, frame = (
+        [peer.upload(np.ones((64, 64), np.float32))] * 2,
+        noise("uint8")[: 2160 * 3840 * 3].reshape(2160, 3840, 3),
+    )
+    on_device = peer.upload(frame)
+
+    def step() -> None:
+        small[0] = small[0] + small[1]
+
+    return {
+        "small": measure(step, peer.wait, 10_000)["seconds"],
+        "up": measure(lambda: (peer.upload(frame), peer.wait()), peer.wait)["seconds"],
+        "down": measure(lambda: peer.download(on_device), peer.wait)["seconds"],
+    }
+
+
+def main(path: Path) -> None:
+    engine = wgpix.Engine("gpu")
+    everyone = [
+        peers.opencv(False),
+        peers.ours(engine),
+        peers.npp(),
+        peers.opencv(True),
+        peers.pytorch(False),
+        peers.pytorch(True),
+        peers.cupy_peer(),
+    ]
+    source = torch.from_numpy(noise("uint8")[: 256 << 20]).cuda()
+    copy = measure(functools.partial(torch.empty_like(source).copy_, source), torch.cuda.synchronize)
+    results: dict[str, Any] = {
+        "device": f"{engine.adapter} ({engine.backend})",
+        "versions": f"PyTorch {torch.__version__}, CuPy {cupy.__version__}, OpenCV {cv2.__version__}",
+        "copy": 2 * source.numel() / copy["seconds"],
+        "overheads": {peer.name: overheads(peer) for peer in everyone if peer.name in ("wgpix", "PyTorch", "CuPy")},
+        "rows": [],
+    }
+    for row in ROWS:
+        for size in ["4K"] if row.job_inputs else SIZES:
+            results["rows"] += compare(everyone, row, size)
+        path.write_text(json.dumps(results))
+        print(row.name, file=sys.stderr)
+    report.write(path)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as vendors:
+        Path(vendors, "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
+        os.environ.setdefault("OCL_ICD_VENDORS", vendors)
+        main(Path(sys.argv[1]) if len(sys.argv) > 1 else report.RESULTS)

@@ -1,0 +1,47 @@
+"""Corrects a chunked uint16 stack on a Dask cluster, with one engine per worker.
+
+Each worker process opens its own engine when its first chunk arrives. To give workers different
+GPUs, set WGPU_ADAPTER_NAME for each, or call `wgpix.set_engine` through `client.run`.
+"""
+
+from typing import Any
+
+import dask.array as da
+import numpy as np
+import wgpix
+from dask.distributed import Client, LocalCluster
+from numpy.typing import NDArray
+
+
+@wgpix.fuse
+def correct(raw: wgpix.Array, dark: wgpix.Array, flat: wgpix.Array) -> wgpix.Array:
+    return wgpix.divide(raw - dark, flat - dark, scale=30_000)
+
+
+def correct_stack(stack: da.Array, dark: wgpix.Array, flat: wgpix.Array) -> da.Array:
+    """The two frames are pickled, and arrive on each worker's own engine."""
+
+    def correct_chunk(chunk: NDArray[Any]) -> NDArray[Any]:
+        return correct(wgpix.asarray(chunk), dark, flat).numpy()
+
+    return stack.map_blocks(correct_chunk, meta=np.empty((0, 0, 0), np.uint16))
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    raw = rng.integers(0, 65536, (32, 128, 160), dtype=np.uint16)
+    dark, flat = (rng.integers(low, low + 2000, raw.shape[1:], dtype=np.uint16) for low in (100, 40_000))
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        result = correct_stack(
+            da.from_array(raw, chunks=(4, -1, -1)), wgpix.asarray(dark), wgpix.asarray(flat)
+        ).compute()
+        dispatches = [stats["dispatches"] for stats in client.run(wgpix.stats).values()]
+
+    cpu = wgpix.Engine("cpu")
+    np.testing.assert_array_equal(result, correct(*(wgpix.asarray(x, engine=cpu) for x in (raw, dark, flat))))
+    print(f"{len(dispatches)} workers ran {sum(dispatches)} kernels, and every byte equals the CPU reference's.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+//! The native half of the Python package: engines, and values that are arrays or expressions.
+//!
+//! It only translates. Evaluation order, NumPy operands and the docs are in `python/wgpix/`.
+
+mod engine;
+mod functions;
+mod value;
+
+use pyo3::{
+    exceptions::{PyIndexError, PyMemoryError, PyRuntimeError, PyTypeError, PyValueError},
+    prelude::*,
+};
+use wgpix::Error;
+
+/// Turns the library's errors into ordinary Python exceptions.
+trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T> OrRaise<T> for wgpix::Result<T> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| match (&error, error.to_string()) {
+            (Error::Shape { .. } | Error::Argument { .. } | Error::Shader(_), message) => {
+                PyValueError::new_err(message)
+            }
+            (Error::Index { .. }, message) => PyIndexError::new_err(message),
+            (Error::Type { .. }, message) => PyTypeError::new_err(message),
+            (Error::TooLarge { .. } | Error::OutOfMemory { .. }, message) => PyMemoryError::new_err(message),
+            (_, message) => PyRuntimeError::new_err(message),
+        })
+    }
+}
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("version", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<engine::Engine>()?;
+    module.add_class::<value::Value>()?;
+    module.add_function(wrap_pyfunction!(engine::abandon_devices, module)?)?;
+    functions::register(module)
+}

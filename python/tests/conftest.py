@@ -1,0 +1,22 @@
+import cv2
+import pytest
+import wgpix
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def gpu():
+    """Fails without an adapter."""
+    assert cv2.__version__ == "5.1.0"
+    cv2.ipp.setUseIPP(False)
+    return wgpix.set_engine("gpu")
+
+
+@pytest.fixture(scope="session")
+def cpu():
+    return wgpix.Engine("cpu")

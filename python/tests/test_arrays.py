@@ -1,0 +1,154 @@
+"""Arrays, fusion and the vocabulary, against NumPy."""
+
+import pickle
+
+import numpy as np
+import pytest
+import wgpix
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as nps
+from numpy.testing import assert_array_equal
+
+RAMP = np.arange(120, dtype=np.uint16).reshape(4, 10, 3)
+
+
+def counted(name, work):
+    before = wgpix.stats()[name]
+    return work(), wgpix.stats()[name] - before
+
+
+def test_any_numpy_array_goes_up_and_comes_back():
+    for x in [
+        RAMP[::-1, ::3],
+        np.asfortranarray(RAMP),
+        np.broadcast_to(np.float16(2), (2, 3)),
+        RAMP.astype(">f8"),
+        np.int8(3),
+        RAMP[:0],
+    ]:
+        a = wgpix.asarray(x)
+        assert (a.shape, a.dtype) == (x.shape, x.dtype.newbyteorder("="))
+        for back in (a.numpy(), np.asarray(a), np.from_dlpack(a), pickle.loads(pickle.dumps(a)).numpy()):
+            assert_array_equal(back, x)
+    assert wgpix.asarray(np.array([True, False])).tolist() == [255, 0]
+    assert repr(wgpix.asarray([1, 2])).startswith("wgpix.Array([1, 2], shape=(2,), dtype=int32")
+    assert [wgpix.zeros(1, t).dtype for t in ("u8", np.uint8, "uint8", np.dtype("B"))] == [np.uint8] * 4
+
+
+@settings(max_examples=40)
+@given(nps.basic_indices(RAMP.shape, allow_newaxis=True, max_dims=5))
+def test_slices_read_and_write_as_in_numpy(key):
+    a, expected = wgpix.asarray(RAMP), RAMP.copy()
+    assert_array_equal(a[key], RAMP[key])
+    a[key] += 1000
+    expected[key] += 1000
+    assert_array_equal(a, expected)
+
+
+def test_operators_saturate_and_take_numpy_on_either_side():
+    host = np.array([10, 200], np.uint8)
+    a = wgpix.asarray(host)
+    results = [host + a, a - [20, 1], 255 - a, a * 1.5, 100 / a, ~a, a ^ host, a > 10, host == a, -a]
+    assert [x.tolist() for x in results] == [
+        [20, 255],
+        [0, 199],
+        [245, 55],
+        [15, 255],
+        [10, 0],
+        [245, 55],
+        [0, 0],
+        [0, 255],
+        [255, 255],
+        [0, 0],
+    ]
+    view = a[1:]
+    a += 100
+    assert view.item() == 255
+
+
+def test_movement_and_reductions_follow_numpy():
+    pairs = [
+        (wgpix.roll(RAMP, 1, -3), np.roll(RAMP, -3, 1)),
+        (wgpix.pad(RAMP, (1, 2), 7), np.pad(RAMP, (1, 2), constant_values=7)),
+        (wgpix.take(RAMP, [2, 0, -1], 1), np.take(RAMP, [2, 0, -1], 1)),
+        (wgpix.stack([RAMP, RAMP[::-1]], 2), np.stack([RAMP, RAMP[::-1]], 2)),
+        (wgpix.rot90(RAMP, 3), np.rot90(RAMP, 3)),
+        (wgpix.reverse(RAMP, wgpix.asarray([0]), innermost_first=True), RAMP[..., ::-1]),
+        (wgpix.shift(RAMP, 0, -1, high=5), np.concatenate([RAMP[1:], np.full_like(RAMP[:1], 5)])),
+        (wgpix.reshape(RAMP, (-1, 6)).T, RAMP.reshape(-1, 6).T),
+        (wgpix.select(RAMP > 9, RAMP, 0), np.where(RAMP > 9, RAMP, 0)),
+        (wgpix.sum(RAMP, axis=(0, 2)), RAMP.sum((0, 2))),
+        (wgpix.max(RAMP, 1), RAMP.max(1)),
+        (
+            wgpix.unpack(wgpix.pack(RAMP.astype("u4"), "RGB", "UNSIGNED_INT8"), "RGB", "UNSIGNED_INT8", "u32")[..., :3],
+            RAMP,
+        ),
+    ]
+    for got, expected in pairs:
+        assert_array_equal(got, expected)
+    assert wgpix.min_max_loc(RAMP) == (0, 119, (0, 0, 0), (3, 9, 2))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "i4", "f4", "f8"])
+@settings(max_examples=25)
+@given(st.integers(1, 300), st.floats(-100, 100), st.floats(1, 400))
+def test_histograms_equal_numpys_even_on_the_edges(dtype, bins, low, width):
+    edges = np.linspace(low, low + width, bins + 1).astype(dtype if dtype[0] == "f" else "f8")
+    x = np.concatenate([edges, np.nextafter(edges, np.inf), np.nextafter(edges, -np.inf)])
+    x = x if dtype[0] == "f" else x.astype("i8").astype(dtype)
+    assert_array_equal(wgpix.histogram(x, bins, (low, low + width)), np.histogram(x, bins, (low, low + width))[0])
+
+
+def blend(a, b, weight):
+    x = wgpix.add_weighted(a, weight, b[:, ::-1], 1 - weight, 0) - [3, 0, 1]
+    x *= 2
+    return wgpix.maximum(wgpix.absdiff(x, a), b)
+
+
+def test_fuse_is_one_kernel_with_the_same_bytes_and_compiles_once():
+    fused, a = wgpix.fuse(blend), wgpix.asarray(RAMP)
+    result, dispatches = counted("dispatches", lambda: fused(a, a, 0.7))
+    assert dispatches == 1
+    assert_array_equal(result, blend(a, a, 0.7))
+    other = wgpix.asarray(np.ones((33, 21, 3), np.uint16))
+    assert counted("pipelines_compiled", lambda: fused(other, other, 0.1))[1] == 0
+
+    def invert(x):
+        x[...] = ~x
+
+    assert counted("dispatches", lambda: wgpix.fuse(invert)(a))[1] == 1
+
+
+def test_fuse_keeps_the_order_of_writes():
+    def program(a):
+        early, view = a + 1, (a * 2)[::-1]
+        a[...] = early
+        a[0] = 0
+        late = early + view
+        view[1] += 5
+        wgpix.add(a, 9, mask=a > 50, out=a)
+        return {"early": early, "view": view, "late": late, "a": a}
+
+    fused, eager = wgpix.fuse(program)(wgpix.asarray(RAMP)), program(wgpix.asarray(RAMP))
+    for name in eager:
+        assert_array_equal(fused[name], eager[name], name)
+
+
+def test_errors_are_ordinary_exceptions(cpu):
+    a = wgpix.asarray(RAMP)
+    cases = [
+        (ValueError, r"\[4, 10, 3\]", lambda: a + RAMP[..., 0]),
+        (TypeError, "u16 and f32", lambda: a + RAMP.astype("f4")),
+        (IndexError, "index 4", lambda: a[4]),
+        (TypeError, "take", lambda: a[[0, 1]]),
+        (TypeError, "complex", lambda: wgpix.asarray(np.zeros(1, complex))),
+        (ValueError, "does not fit", lambda: wgpix.asarray([2**40])),
+        (ValueError, "negative", lambda: wgpix.zeros(-1, "u8")),
+        (MemoryError, "limit", lambda: wgpix.zeros((2**20, 2**20), "f64")),
+        (ValueError, "two engines", lambda: a + wgpix.asarray(RAMP, engine=cpu)),
+        (RuntimeError, "no such card", lambda: wgpix.Engine(adapter="no such card")),
+    ]
+    for kind, words, work in cases:
+        with pytest.raises(kind, match=words):
+            work()

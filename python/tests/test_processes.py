@@ -1,0 +1,67 @@
+"""Threads, forks, exits, Dask and the README."""
+
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import wgpix
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*args, **variables):
+    done = subprocess.run(
+        [sys.executable, *args], capture_output=True, text=True, timeout=300, env=os.environ | variables
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_importing_opens_no_device():
+    assert run("-c", "import wgpix; print(wgpix.Engine('cpu').backend)", WGPU_ADAPTER_NAME="no such card") == "cpu\n"
+
+
+def test_the_interpreter_exits_with_work_in_flight():
+    assert (
+        run("-c", "import wgpix\na = wgpix.zeros((999, 999), 'u8')\nfor _ in range(300): a += 1\nprint('done')")
+        == "done\n"
+    )
+
+
+def test_a_forked_child_gets_an_error_and_the_parent_goes_on():
+    program = """
+import os, sys, wgpix
+a = wgpix.full(2, 1, "u8") + 1
+if os.fork() == 0:
+    try:
+        a.numpy()
+    except RuntimeError as error:
+        print(error)
+    sys.exit()
+print(os.wait()[1], (a + 1).tolist())
+"""
+    child, parent = run("-c", program).splitlines()
+    assert "forked" in child and parent == "0 [3, 3]"
+
+
+def test_threads_share_an_engine_and_fuse_apart():
+    triple = wgpix.fuse(lambda x: x + x + x)
+    with ThreadPoolExecutor(8) as pool:
+        results = pool.map(lambda n: triple(np.full(9999, n, np.int32)).numpy().sum(), range(64))
+    assert list(results) == [3 * 9999 * n for n in range(64)]
+
+
+def test_dask_corrects_a_stack_with_one_kernel_per_chunk():
+    assert "2 workers ran 8 kernels" in run(ROOT / "python/examples/dask_flat_field.py")
+
+
+def test_the_python_in_the_docs_runs():
+    pages = [ROOT / "README.md", ROOT / "docs/python.md"]
+    blocks = [block for page in pages for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
+    assert len(blocks) >= 2
+    for block in blocks:
+        exec(block, {})

@@ -1,0 +1,104 @@
+"""Engines, and the one that new arrays go to."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import threading
+import warnings
+import weakref
+
+from . import _core
+
+_engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+_default: Engine | None = None
+_opening = threading.Lock()
+
+
+class Engine:
+    """A device with its caches, or the CPU reference.
+
+    `backend` is "vulkan", "metal", "dx12", "gl", "cpu", or "gpu" for the best GPU; `adapter` is
+    part of an adapter's name. With no argument at all it takes the best GPU, or else warns and
+    uses the CPU. `portable` forces software floats and WebGPU's default limits, and `pool_bytes`
+    caps the idle memory that is kept for reuse.
+    """
+
+    def __init__(
+        self,
+        backend: str | None = None,
+        *,
+        adapter: str | None = None,
+        portable: bool = False,
+        pool_bytes: int | None = None,
+    ) -> None:
+        chosen = (backend, adapter, portable, pool_bytes) != (None, None, False, None)
+        self._core = _core.Engine(backend, adapter, portable, pool_bytes) if chosen else _core.Engine.best()
+        self.adapter, self.backend = self._core.adapter()
+        if self.backend == "cpu" and not chosen:
+            warnings.warn(
+                "no GPU adapter was found; wgpix is using its CPU engine, which is slow", RuntimeWarning, stacklevel=2
+            )
+        _engines.add(self)
+
+    def synchronize(self) -> None:
+        """Waits until all work so far is done."""
+        self._core.synchronize()
+
+    def stats(self) -> dict[str, int]:
+        """The counters: `dispatches`, `pipelines_compiled`, `live_bytes` and more."""
+        return dict(sorted(self._core.stats().items()))
+
+    def trim(self) -> None:
+        """Frees idle device memory and the caches."""
+        self._core.trim()
+
+    def __repr__(self) -> str:
+        return f"<wgpix.Engine {self.adapter} ({self.backend})>"
+
+
+def get_engine() -> Engine:
+    """The engine that new arrays go to. The first call opens it."""
+    global _default
+    with _opening:
+        if _default is None:
+            _default = Engine()
+        return _default
+
+
+def set_engine(engine: Engine | str) -> Engine:
+    """Sends new arrays to an engine, or to a new one on a back end. Existing arrays stay."""
+    global _default
+    if not isinstance(engine, Engine | str):
+        raise TypeError(f"expected an Engine or a back end's name, not {type(engine).__name__}")
+    _default = Engine(engine) if isinstance(engine, str) else engine
+    return _default
+
+
+def synchronize() -> None:
+    """Waits until all work so far, on every engine, is done."""
+    for engine in list(_engines):
+        engine.synchronize()
+
+
+def stats() -> dict[str, int]:
+    """The counters of the current engine: `dispatches`, `pipelines_compiled` and more."""
+    return get_engine().stats()
+
+
+@atexit.register
+def _finish() -> None:
+    # A driver that is still working when it is unloaded can crash.
+    with contextlib.suppress(RuntimeError):
+        synchronize()
+
+
+def _after_fork() -> None:
+    global _opening
+    _opening = threading.Lock()
+    _core.abandon_devices()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

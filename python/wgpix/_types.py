@@ -1,0 +1,54 @@
+"""Element types, and host arrays in the form that an engine takes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+NUMPY_TYPES: dict[str, np.dtype[Any]] = {
+    "u8": np.dtype("uint8"),
+    "i8": np.dtype("int8"),
+    "u16": np.dtype("uint16"),
+    "i16": np.dtype("int16"),
+    "u32": np.dtype("uint32"),
+    "i32": np.dtype("int32"),
+    "f16": np.dtype("float16"),
+    "f32": np.dtype("float32"),
+    "f64": np.dtype("float64"),
+}
+SHORT_NAMES = {dtype: name for name, dtype in NUMPY_TYPES.items()}
+
+
+def short_name(dtype: DTypeLike) -> str:
+    """Our name for a type. Our names count bits, so "u8" is uint8, not NumPy's uint64."""
+    if isinstance(dtype, str) and dtype in NUMPY_TYPES:
+        return dtype
+    name = SHORT_NAMES.get(np.dtype(dtype).newbyteorder("="))
+    if name is None:
+        raise TypeError(f"the element type {np.dtype(dtype)} is not supported; use one of {', '.join(NUMPY_TYPES)}")
+    return name
+
+
+def optional_name(dtype: DTypeLike | None) -> str | None:
+    return None if dtype is None else short_name(dtype)
+
+
+def packed(x: ArrayLike) -> NDArray[Any]:
+    """A C-ordered array of a supported type. bool is 0 or 255, and int64 must fit int32."""
+    foreign = hasattr(x, "__dlpack__") and not hasattr(x, "__array__")
+    array = np.from_dlpack(x) if foreign else np.asarray(x)  # type: ignore[arg-type]
+    if array.dtype == np.bool_:
+        array = np.where(array, np.uint8(255), np.uint8(0))
+    elif array.dtype.kind in "iu" and array.dtype.itemsize == 8:
+        narrow = array.astype(array.dtype.kind + "4")
+        if not np.array_equal(narrow, array):
+            raise ValueError(f"{array.dtype} loads as {narrow.dtype}, but {array[narrow != array][0]} does not fit")
+        array = narrow
+    return np.asarray(array, NUMPY_TYPES[short_name(array.dtype)], order="C")
+
+
+def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """A C-ordered array's memory."""
+    return array.reshape(-1).view(np.uint8)

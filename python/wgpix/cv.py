@@ -1,0 +1,325 @@
+"""OpenCV's names, argument order and constants, for the functions that wgpix has.
+
+NumPy arrays in give a NumPy array out. If any array is a wgpix array, the result stays on the
+device. A `dst` of the right shape and type is filled and returned; as in OpenCV, any other is
+replaced by a new array. A flag that wgpix lacks raises NotImplementedError.
+"""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _functions as ops
+from . import _reductions as reductions
+from ._array import Array, Operand, asarray, engine_of, fuse
+
+Mat: TypeAlias = "Array | NDArray[Any]"
+Point: TypeAlias = tuple[int, int]
+_T = TypeVar("_T")
+
+CV_8U, CV_8S, CV_16U, CV_16S, CV_32S, CV_32F, CV_64F, CV_16F = range(8)
+CV_32U = 12
+CMP_EQ, CMP_GT, CMP_GE, CMP_LT, CMP_LE, CMP_NE = range(6)
+THRESH_BINARY, THRESH_BINARY_INV, THRESH_TRUNC, THRESH_TOZERO, THRESH_TOZERO_INV = range(5)
+THRESH_OTSU, THRESH_TRIANGLE = 8, 16
+ROTATE_90_CLOCKWISE, ROTATE_180, ROTATE_90_COUNTERCLOCKWISE = range(3)
+NORM_INF, NORM_L1, NORM_L2, NORM_L2SQR, NORM_HAMMING, NORM_HAMMING2, NORM_RELATIVE = 1, 2, 4, 5, 6, 7, 8
+NORM_MINMAX = 32
+
+_DEPTHS = dict(enumerate(["u8", "i8", "u16", "i16", "i32", "f32", "f64", "f16"])) | {CV_32U: "u32"}
+_COMPARISONS = dict(enumerate([ops.equal, ops.greater, ops.greater_equal, ops.less, ops.less_equal, ops.not_equal]))
+_THRESHOLDS = dict(enumerate(["binary", "binary_inv", "trunc", "tozero", "tozero_inv"]))
+_TURNS = {ROTATE_90_CLOCKWISE: -1, ROTATE_180: 2, ROTATE_90_COUNTERCLOCKWISE: 1}
+_NORMS = {1: "inf", 2: "l1", 4: "l2", 5: "l2sqr", 6: "hamming", 7: "hamming2"}
+
+
+def _flag(what: str, value: int, known: Mapping[int, _T]) -> _T:
+    if value not in known:
+        raise NotImplementedError(f"wgpix has no {what} {value}; it has {sorted(known)}")
+    return known[value]
+
+
+def _depth(dtype: int | None) -> str | None:
+    # The bits above the depth count channels, which OpenCV ignores here too.
+    return None if dtype is None or dtype < 0 else _flag("depth", dtype & 31, _DEPTHS)
+
+
+def _image(x: Mat, *others: object) -> Array:
+    """An image on the device. One channel has no axis of its own."""
+    image = asarray(x, engine=None if isinstance(x, Array) else engine_of(others))
+    return image[..., 0] if image.ndim == 3 and image.shape[2] == 1 else image
+
+
+def _channels(image: Array) -> int:
+    return image.shape[2] if image.ndim == 3 else 1
+
+
+def _operands(*given: Operand) -> list[Operand]:
+    """Images of one shape, and scalars padded or cut to their channels."""
+    first = builtins.max(
+        given, key=lambda x: (isinstance(x, Array | np.ndarray), getattr(x, "ndim", 0), getattr(x, "size", 0))
+    )
+    if not isinstance(first, Array | np.ndarray):
+        raise TypeError("at least one operand must be an array")
+    image = _image(first, *given)
+
+    def convert(x: Operand) -> Operand:
+        if x is first:
+            return image
+        if (
+            isinstance(x, np.ndarray)
+            and x.shape != first.shape
+            and x.size <= 4
+            and x.size == builtins.max(x.shape, default=1)
+        ):
+            x = x.ravel().tolist() if x.ndim else x.item()
+        if isinstance(x, Array | np.ndarray):
+            other = _image(x, image)
+            if other.shape != image.shape:
+                raise ValueError(f"the images' shapes differ: {image.shape} and {other.shape}")
+            return other
+        if not isinstance(x, Sequence):
+            return x
+        values = [*x, *[0.0] * _channels(image)][: _channels(image)]
+        return values if image.ndim == 3 else values[0]
+
+    return [convert(x) for x in given]
+
+
+def _deliver(compute: Callable[[], Array], given: Sequence[object], dst: Mat | None, mask: Mat | None = None) -> Mat:
+    """Runs a computation as one kernel, into `dst` if that fits, and on the side where the arguments were."""
+    filled = False
+
+    @fuse
+    def run() -> Array:
+        nonlocal filled
+        value = compute()
+        selection = None if mask is None else _image(mask, value)
+        filled = dst is not None and dst.dtype == value.dtype and dst.shape in (value.shape, (*value.shape, 1))
+        # Without a mask, a NumPy destination's old values need not travel.
+        if dst is not None and filled and (isinstance(dst, Array) or mask is not None):
+            return ops.copy(value, mask=selection, out=_image(dst, value))
+        return ops.copy(value, mask=selection)
+
+    result = run()
+    if dst is not None and filled:
+        if not isinstance(dst, Array):
+            dst[...] = result.numpy().reshape(dst.shape)
+        return dst
+    return result if any(isinstance(x, Array) for x in (*given, dst, mask)) else result.numpy()
+
+
+def _apply(
+    function: Callable[..., Array], given: Sequence[Operand], dst: Mat | None, mask: Mat | None = None, **options: Any
+) -> Mat:
+    return _deliver(lambda: function(*_operands(*given), **options), given, dst, mask)
+
+
+def add(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None, dtype: int | None = -1) -> Mat:
+    """The saturated sum."""
+    return _apply(ops.add, (src1, src2), dst, mask, dtype=_depth(dtype))
+
+
+def subtract(
+    src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None, dtype: int | None = -1
+) -> Mat:
+    """The saturated difference."""
+    return _apply(ops.subtract, (src1, src2), dst, mask, dtype=_depth(dtype))
+
+
+def multiply(src1: Operand, src2: Operand, dst: Mat | None = None, scale: float = 1.0, dtype: int | None = -1) -> Mat:
+    """The saturated product, times `scale`."""
+    return _apply(ops.multiply, (src1, src2), dst, scale=None if scale == 1 else scale, dtype=_depth(dtype))
+
+
+def divide(src1: Operand, src2: Operand, dst: Mat | None = None, scale: float = 1.0, dtype: int | None = -1) -> Mat:
+    """The saturated quotient, times `scale`. A number divided by an image is the reciprocal form."""
+    return _apply(ops.divide, (src1, src2), dst, scale=None if scale == 1 else scale, dtype=_depth(dtype))
+
+
+def absdiff(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
+    """The saturated absolute difference."""
+    return _apply(ops.absdiff, (src1, src2), dst)
+
+
+def addWeighted(
+    src1: Operand,
+    alpha: float,
+    src2: Operand,
+    beta: float,
+    gamma: float,
+    dst: Mat | None = None,
+    dtype: int | None = -1,
+) -> Mat:
+    """`src1 * alpha + src2 * beta + gamma`, saturated."""
+    return _apply(lambda a, b: ops.add_weighted(a, alpha, b, beta, gamma, _depth(dtype)), (src1, src2), dst)
+
+
+def scaleAdd(src1: Mat, alpha: float, src2: Mat, dst: Mat | None = None) -> Mat:
+    """`src1 * alpha + src2`, saturated."""
+    return _apply(lambda a, b: ops.scale_add(a, alpha, b), (src1, src2), dst)
+
+
+def min(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
+    """The lesser of each pair."""
+    return _apply(ops.minimum, (src1, src2), dst)
+
+
+def max(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
+    """The greater of each pair."""
+    return _apply(ops.maximum, (src1, src2), dst)
+
+
+def bitwise_and(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
+    """`src1 & src2` on the raw bits."""
+    return _apply(ops.bitwise_and, (src1, src2), dst, mask)
+
+
+def bitwise_or(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
+    """`src1 | src2` on the raw bits."""
+    return _apply(ops.bitwise_or, (src1, src2), dst, mask)
+
+
+def bitwise_xor(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
+    """`src1 ^ src2` on the raw bits."""
+    return _apply(ops.bitwise_xor, (src1, src2), dst, mask)
+
+
+def bitwise_not(src: Mat, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
+    """Every bit inverted."""
+    return _apply(ops.bitwise_not, (src,), dst, mask)
+
+
+def compare(src1: Operand, src2: Operand, cmpop: int, dst: Mat | None = None) -> Mat:
+    """255 where the comparison holds, else 0."""
+    return _apply(_flag("comparison", cmpop, _COMPARISONS), (src1, src2), dst)
+
+
+def inRange(src: Mat, lowerb: Operand, upperb: Operand, dst: Mat | None = None) -> Mat:
+    """255 where every channel is within its bounds, else 0."""
+
+    def inside(image: Array, low: Operand, high: Operand) -> Array:
+        tests = ops.in_range(image, low, high)
+        return tests if tests.ndim < 3 else ops.in_range(tests, [255] * _channels(tests), 255)
+
+    return _apply(inside, (src, lowerb, upperb), dst)
+
+
+def threshold(src: Mat, thresh: float, maxval: float, type: int, dst: Mat | None = None) -> tuple[float, Mat]:
+    """The threshold that was used, and the result. Otsu's and the triangle method are absent."""
+    result = _apply(
+        ops.threshold, (src,), dst, thresh=thresh, maxval=maxval, type=_flag("threshold type", type, _THRESHOLDS)
+    )
+    return float(thresh if src.dtype.kind == "f" else np.floor(thresh)), result
+
+
+def convertScaleAbs(src: Mat, dst: Mat | None = None, alpha: float = 1.0, beta: float = 0.0) -> Mat:
+    """`|src * alpha + beta|` as uint8."""
+    return _apply(ops.convert_scale_abs, (src,), dst, alpha=alpha, beta=beta)
+
+
+def LUT(src: Mat, lut: Mat, dst: Mat | None = None) -> Mat:
+    """Looks each element up in a table with one channel, or as many as the image."""
+    table = _image(lut, src)
+    entries = ops.copy(table).reshape(-1, _channels(table))
+    return _deliver(lambda: ops.lut(_image(src, lut), entries), (src, lut), dst)
+
+
+def copyTo(src: Mat, mask: Mat | None, dst: Mat | None = None) -> Mat:
+    """Copies the pixels where the mask is not zero."""
+    return _apply(ops.copy, (src,), dst, mask)
+
+
+def flip(src: Mat, flipCode: int, dst: Mat | None = None) -> Mat:
+    """Reverses the rows (0), the columns (positive) or both (negative)."""
+    return _apply(ops.flip, (src,), dst, axes=[0, 1] if flipCode < 0 else int(flipCode > 0))
+
+
+def rotate(src: Mat, rotateCode: int, dst: Mat | None = None) -> Mat:
+    """Turns an image by a quarter or a half."""
+    return _apply(ops.rot90, (src,), dst, k=_flag("rotation", rotateCode, _TURNS))
+
+
+def transpose(src: Mat, dst: Mat | None = None) -> Mat:
+    """Swaps rows and columns."""
+    return _apply(lambda image: ops.permute(image, [1, 0, *range(2, image.ndim)]), (src,), dst)
+
+
+def split(m: Mat, mv: Sequence[Mat] | None = None) -> tuple[Mat, ...]:
+    """Each channel as an image of its own."""
+    planes, targets = _planes(_image(m)), iter(mv or ())
+    return tuple(_deliver(plane.copy, (m,), next(targets, None)) for plane in planes)
+
+
+def merge(mv: Sequence[Mat], dst: Mat | None = None) -> Mat:
+    """The channels of several images, in one."""
+    planes = [plane for x in mv for plane in _planes(_image(x, *mv))]
+    return _deliver(lambda: planes[0] if len(planes) == 1 else ops.stack(planes, -1), mv, dst)
+
+
+def _planes(image: Array) -> list[Array]:
+    return [image[..., channel] for channel in range(image.shape[2])] if image.ndim == 3 else [image]
+
+
+def _per_channel(reduce: Callable[..., Array], src: Mat, mask: Mat | None) -> tuple[float, ...]:
+    image = _image(src, mask)
+    if _channels(image) > 4:
+        raise ValueError(f"a scalar holds four channels, but the image has {_channels(image)}")
+    values = reduce(image, (0, 1) if image.ndim == 3 else None, None if mask is None else _image(mask, image))
+    return (*values.numpy().ravel().tolist(), 0.0, 0.0, 0.0)[:4]
+
+
+def sumElems(src: Mat) -> tuple[float, ...]:
+    """The sum of each channel, as four numbers."""
+    return _per_channel(reductions.sum, src, None)
+
+
+def mean(src: Mat, mask: Mat | None = None) -> tuple[float, ...]:
+    """The mean of each channel, as four numbers."""
+    return _per_channel(reductions.mean, src, mask)
+
+
+def _one_channel(src: Mat, *others: object) -> Array:
+    image = _image(src, *others)
+    if image.ndim > 2:
+        raise ValueError(f"the image must have one channel, but its shape is {image.shape}")
+    return image
+
+
+def minMaxLoc(src: Mat, mask: Mat | None = None) -> tuple[float, float, Point, Point]:
+    """The least and greatest element of one channel, and the (x, y) where each first occurs."""
+    image = _one_channel(src, mask)
+    found = reductions.min_max_loc(image, None if mask is None else _image(mask, image))
+    if found is None:
+        return 0.0, 0.0, (-1, -1), (-1, -1)
+    (low_y, low_x), (high_y, high_x) = [(0, 0, *index)[-2:] for index in (found.min_index, found.max_index)]
+    return found.min, found.max, (low_x, low_y), (high_x, high_y)
+
+
+def countNonZero(src: Mat) -> int:
+    """The elements of one channel that are not zero."""
+    return int(reductions.count_nonzero(_one_channel(src)))
+
+
+def norm(src1: Mat, *args: Any, **keywords: Any) -> float:
+    """`norm(src1, normType=NORM_L2, mask=None)`, or `norm(src1, src2, normType=NORM_L2, mask=None)`."""
+    has_second = "src2" in keywords or (args and isinstance(args[0], Array | np.ndarray))
+    return _norm(src1, *args, **keywords) if has_second else _norm(src1, None, *args, **keywords)
+
+
+def _norm(src1: Mat, src2: Mat | None, normType: int = NORM_L2, mask: Mat | None = None) -> float:
+    kind = _flag("norm", normType if src2 is None else normType & ~NORM_RELATIVE, _NORMS)
+    a = _image(src1, src2, mask)
+    b, selection = [None if x is None else _image(x, a) for x in (src2, mask)]
+    if b is not None and b.shape != a.shape:
+        raise ValueError(f"the images' shapes differ: {a.shape} and {b.shape}")
+    value = float(reductions.norm(a, kind, mask=selection, minus=b))
+    if b is not None and normType & NORM_RELATIVE:
+        value /= float(reductions.norm(b, kind, mask=selection)) + sys.float_info.epsilon
+    return value

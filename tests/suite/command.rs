@@ -1,0 +1,180 @@
+//! The `wgpix` command: programs, exit statuses, and the reference against OpenCV.
+
+use std::{fs, path::PathBuf, process::Command};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// A test binary that was copied to another machine finds the command through a variable.
+fn program() -> String {
+    std::env::var("WGPIX_TEST_COMMAND").unwrap_or(env!("CARGO_BIN_EXE_wgpix").into())
+}
+
+/// A scratch folder that the command runs in.
+pub struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn run_with(&self, args: &[&str], variables: &[(&str, &str)]) -> Ran {
+        let output =
+            Command::new(program()).args(args).envs(variables.iter().copied()).current_dir(&self.0).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { status: output.status.code().expect("no signal"), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.run_with(args, &[])
+    }
+
+    /// Runs `eval` on the CPU engine.
+    pub fn eval(&self, args: &[&str]) -> Ran {
+        self.run(&[&["eval", "--backend", "cpu"], args].concat())
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        assert_eq!(self.status, 0, "{self:?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.succeeds().out).unwrap()
+    }
+
+    #[track_caller]
+    pub fn fails(self, status: i32, words: &[&str]) {
+        assert!(
+            self.status == status && words.iter().all(|word| self.err.contains(word)),
+            "{self:?} lacks status {status} or one of {words:?}"
+        );
+    }
+}
+
+/// Each key is a type and a program over that type's `a`, `b` and mask `m`.
+#[test]
+fn the_reference_gives_opencvs_bytes() {
+    let (folder, files) = (Folder::new(), archive(&fixture("opencv.npz")));
+    let mut checked = 0;
+    for (key, expected) in &files {
+        let (set, program) = key.split_once(' ').unwrap();
+        if !["a", "b", "m"].contains(&program) {
+            ["a", "b", "m"]
+                .iter()
+                .for_each(|name| fs::write(folder.path(name), &files[&format!("{set} {name}")]).unwrap());
+            folder.eval(&[program, "a=a", "b=b", "m=m", "-o", "out.raw"]).succeeds();
+            assert!(fs::read(folder.path("out.raw")).unwrap() == npy_data(expected), "{key}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 250, "only {checked} fixtures");
+}
+
+#[test]
+fn statements_behave_as_if_they_ran_at_once() {
+    let cases = [
+        ("b = a + 1; a[0] = 9; b", json!([2, 3, 4])),
+        ("b = a[1:]; a[1] = 9; b", json!([9, 3])),
+        ("b = copy(a); a[...] = 0; b", json!([1, 2, 3])),
+        ("b = a * 2; c = b[::-1]; c[0] = 0; b", json!([2, 4, 0])),
+        ("b = a; a += 10\nb # the same array", json!([11, 12, 13])),
+        ("a[1:] = a[:-1]; a", json!([1, 1, 2])),
+        ("add(a, 100, mask=a > 1, out=a); a", json!([1, 102, 103])),
+        ("add(a, 100, mask=a > 1)", json!([0, 102, 103])),
+        ("~a & 0x0F | -(-2) * 8", json!([30, 29, 28])),
+        ("reshape(pad(a, (1, 0)), (2, -1))[:, None, 1]", json!([[1], [3]])),
+        ("[sum(a), convert(a, 'float32')[0] / 0]", json!([6.0, "inf"])),
+        ("min_max_loc(a)", json!({"min": 1.0, "max": 3.0, "min_index": [0], "max_index": [2]})),
+    ];
+    for (program, expected) in cases {
+        assert_eq!(
+            Folder::new().eval(&[&format!("a = full([3], [1, 2, 3], 'u8'); {program}")]).json(),
+            expected,
+            "{program}"
+        );
+    }
+}
+
+#[test]
+fn mistakes_are_shown_in_place() {
+    let folder = Folder::new();
+    folder
+        .eval(&["x = 1\n2 + add_wieghted(x)"])
+        .fails(1, &["line 2, column 5", "did you mean `add_weighted`", "      ^^^^^^^^^^^^"]);
+    folder.eval(&["add(1,, 2)"]).fails(1, &["column 7"]);
+    folder.eval(&["add(1, 2, dtpe='u8')"]).fails(1, &["did you mean `dtype`"]);
+    folder.eval(&["é + zeros([2], 'u8')"]).fails(1, &["unknown name `é`"]);
+    folder.eval(&["zeros([2], 'u8') + zeros([3], 'u8')"]).fails(1, &["column 18", "[2]", "[3]"]);
+    folder.eval(&["x = 1"]).fails(1, &["must end with an expression"]);
+    for deep in ["(", "[", "-", "abs(", "a["] {
+        folder.eval(&[&deep.repeat(20_000)]).fails(1, &["nested more than 64"]);
+    }
+    folder.eval(&[&format!("a = [1]; {}a", "a = [a, a]; ".repeat(99))]).fails(1, &["a million"]);
+    assert_eq!(folder.eval(&[&format!("zeros([], 'u16'){}", "+1".repeat(30_000))]).json(), 30_000);
+    folder.eval(&["a", "a.png"]).fails(2, &["NAME=FILE"]);
+    folder.eval(&["1", "-o", "a.gif"]).fails(2, &[".png"]);
+    folder.run(&["eval", "1", "--backend", "cuda"]).fails(2, &["vulkan"]);
+}
+
+#[test]
+fn check_and_stats_run_on_the_gpu() {
+    let (folder, photo) = (Folder::new(), fixture("../../examples/data/cat.jpg"));
+    let program = "add_weighted(a, 0.7, flip(a, [1]), 0.3, 0) - [10, 0, 0]";
+    let ran = folder
+        .run(&["eval", program, &format!("a={}", photo.display()), "-o", "out.png", "--check", "--stats"])
+        .succeeds();
+    let stats: Value = serde_json::from_str(ran.err.lines().last().unwrap()).unwrap();
+    assert_eq!(stats["backend"], GPU.info().adapter.backend.to_string());
+    assert_eq!((&stats["dispatches"], &stats["pipelines_compiled"]), (&json!(1), &json!(1)));
+    assert_eq!(image::image_dimensions(folder.path("out.png")).unwrap(), image::image_dimensions(photo).unwrap());
+    assert!(folder.run(&["info"]).succeeds().out.contains(&GPU.info().adapter.name));
+    assert_eq!(folder.run(&["formats"]).succeeds().out.lines().count(), 1 + 185);
+    folder.run_with(&["eval", "1"], &[("WGPU_ADAPTER_NAME", "no such card")]).fails(1, &["no such card"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_commands_in_the_docs_run() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("frames")).unwrap();
+    for (from, to) in [("cat", "day.jpg"), ("coffee", "night.jpg"), ("cat", "frames/1.jpg")] {
+        fs::copy(format!("examples/data/{from}.jpg"), folder.path(to)).unwrap();
+    }
+    let pages = ["README.md", "docs/command.md"].map(|page| fs::read_to_string(page).unwrap()).concat();
+    let lines: Vec<_> = pages.lines().filter_map(|line| line.strip_prefix("wgpix eval ")).collect();
+    assert!(lines.len() >= 4);
+    for line in lines {
+        let output = Command::new("sh")
+            .args(["-c", &format!("\"$0\" eval {line}"), &program()])
+            .current_dir(&folder.0)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+    }
+}
+
+#[test]
+fn selftest_gives_the_published_digest_on_the_gpu_and_the_cpu() {
+    let docs = fs::read_to_string("docs/backends.md").unwrap();
+    for backend in [GPU.info().adapter.backend.to_string(), "cpu".into()] {
+        let table = Folder::new().run(&["selftest", "--backend", &backend]).succeeds().out;
+        assert!(docs.contains(table.lines().last().unwrap()), "docs/backends.md lacks the digest of\n{table}");
+    }
+}

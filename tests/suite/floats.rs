@@ -1,0 +1,82 @@
+//! Native and software floats against Rust's own, on millions of seeded and edge operands.
+
+use fastrand::Rng;
+use wgpix::*;
+
+use crate::support::*;
+
+const LEN: usize = 1 << 19;
+
+macro_rules! against_rust {
+    ($name:ident, $float:ty, $dtype:expr, $nan:expr) => {
+        #[test]
+        fn $name() -> Result<()> {
+            let mut rng = Rng::with_seed(7);
+            let [a, mut b] =
+                [(); 2].map(|()| bytemuck::pod_collect_to_vec::<u8, $float>(&noise(&mut rng, $dtype, LEN)));
+            let alpha = 0.7 as $float;
+            // Sums and fused products that all but cancel.
+            for i in (0..LEN).step_by(8) {
+                b[i] = -<$float>::from_bits(a[i].to_bits() ^ [0, 1, 2, 3][rng.usize(..4)]);
+                b[i + 1] = -(a[i + 1] * alpha);
+            }
+            for engine in [&*GPU, &PORTABLE] {
+                let (x, y) = (engine.upload(&a, [LEN])?, engine.upload(&b, [LEN])?);
+                let operations: [(&str, Expr, &dyn Fn($float, $float) -> $float); 10] = [
+                    ("add", &x + &y, &|a, b| a + b),
+                    ("subtract", &x - &y, &|a, b| a - b),
+                    ("multiply", &x * &y, &|a, b| a * b),
+                    ("divide", &x / &y, &|a, b| a / b),
+                    ("sqrt", sqrt(&x), &|a, _| a.sqrt()),
+                    ("fma", scale_add(&x, 0.7, &y), &|a, b| a.mul_add(alpha, b)),
+                    ("fma, tiny weight", scale_add(&x, 3e-30, &y), &|a, b| a.mul_add(3e-30, b)),
+                    ("unfused", &x * 0.7 + &y, &|a, b| a * alpha + b),
+                    ("in order", (&x + 12582912) - 12582912 + &y - &y, &|a, b| (a + 12582912.0) - 12582912.0 + b - b),
+                    ("less", convert(less(&x, &y), $dtype).into(), &|a, b| if a < b { 255.0 } else { 0.0 }),
+                ];
+                for (name, expr, rust) in operations {
+                    for (i, got) in values::<$float>(expr).into_iter().enumerate() {
+                        let expected = rust(a[i], b[i]).to_bits();
+                        let expected = if expected << 1 > <$float>::INFINITY.to_bits() << 1 { $nan } else { expected };
+                        assert_eq!(got.to_bits(), expected, "{name} of {:e} and {:e} on {engine:?}", a[i], b[i]);
+                    }
+                }
+            }
+            Ok(())
+        }
+    };
+}
+
+against_rust!(f32_is_ieee, f32, DType::F32, 0x7FC0_0000);
+against_rust!(f64_is_ieee, f64, DType::F64, 0x7FF8 << 48);
+
+#[test]
+fn conversions_match_between_all_types() {
+    for engine in [&*GPU, &PORTABLE] {
+        for &from in DType::ALL {
+            for &to in DType::ALL.iter().filter(|to| from.is_float() || to.is_float()) {
+                check(engine, &format!("{from} to {to}"), 1, |engine, rng| {
+                    convert(random(engine, rng, from, &[30_000]), to).eval()
+                });
+            }
+        }
+    }
+}
+
+#[test]
+fn a_fused_chain_equals_its_steps() -> Result<()> {
+    for dtype in [DType::U8, DType::I16, DType::F16, DType::F32] {
+        let mut rng = Rng::with_seed(2);
+        let [a, b] = [(); 2].map(|()| random(&GPU, &mut rng, dtype, &[50_000]));
+        let steps: [&dyn Fn(Expr) -> Expr; 5] = [
+            &|x| add_weighted(x, 0.7, &b, 0.3, 10.0).into(),
+            &|x| x - &a,
+            &|x| multiply(x, &b).scale(0.01).into(),
+            &|x| absdiff(x, &a),
+            &|x| maximum(x, &b),
+        ];
+        let fused = steps.iter().fold(Expr::from(&a), |x, step| step(x)).eval()?;
+        assert_same("chain", &fused, &steps.iter().try_fold(a.clone(), |x, step| step(x.into()).eval())?);
+    }
+    Ok(())
+}
