@@ -35,7 +35,7 @@ fn first_calls(engine: &Engine) -> Result<()> {
         ("masked add", add(&a, &b).mask(&mask)),
         ("five-step chain", maximum(absdiff(multiply(blend - &b, &a).scale(0.01), &b), &a)),
         ("f32 add_weighted", add_weighted(&floats, 0.7, &floats, 0.3, 10.0).into()),
-        ("f32 divide", &floats / &floats),
+        ("f32 divide", divide(&floats, &floats).into()),
         ("shift", shift(&floats, 1, 1).into()),
         ("transpose", copy(a.permute(&[1, 0, 2])?)),
         ("pack sRGB", pack(&floats, PixelFormat::from_names("sRGBA", "UNORM_INT8")?).into()),

@@ -57,9 +57,9 @@ impl<'a> Graph<'a> {
     fn of(root: &'a Term) -> Self {
         let mut graph = Self { nodes: SmallVec::new(), buffers: Numbering::new() };
         let mut terms = Numbering::<TermNode>::new();
-        // Each entry is a term and the numbers of the inputs that are done.
-        let mut stack: SmallVec<[(&TermNode, SmallVec<[usize; 3]>); 8]> =
-            smallvec::smallvec![(&**root, SmallVec::new())];
+        /// A term, and the numbers of its inputs that are done.
+        type Visit<'a> = (&'a TermNode, SmallVec<[usize; 3]>);
+        let mut stack: SmallVec<[Visit; 8]> = smallvec::smallvec![(&**root, SmallVec::new())];
         while let Some((term, mut inputs)) = stack.pop() {
             while let Some(known) = term.inputs.get(inputs.len()).and_then(|input| terms.find(input)) {
                 inputs.push(known);

@@ -123,6 +123,8 @@ fn measure(engine: &Engine, bytes: f64, mut call: impl FnMut() -> Result<()>) ->
     };
     seconds_each(1)?;
     let calls = (0.02 / seconds_each(2)?).ceil() as usize;
+    // The card slows its clock while the host prepares a row, and needs steady work to recover.
+    seconds_each(25 * calls)?;
     let mut rates = (0..SAMPLES).map(|_| Ok(bytes / seconds_each(calls)? / 1e9)).collect::<Result<Vec<_>>>()?;
     rates.sort_by(f64::total_cmp);
     Ok(rates)

@@ -74,7 +74,7 @@ pub fn wrap_buffer(
     let row = layout.strides.first().map_or(size, |&stride| stride as u64 * size);
     let pitch = row_pitch.unwrap_or(row);
     ensure!(
-        offset % size == 0 && pitch % size == 0,
+        offset.is_multiple_of(size) && pitch.is_multiple_of(size),
         Argument,
         NAME,
         "the offset {offset} and row pitch {pitch} must be multiples of {size} for {dtype}"
