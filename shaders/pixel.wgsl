@@ -27,7 +27,8 @@ fn srgb_estimate(c: f32) -> f32 {
 // The estimate only has to find the nearest threshold; comparing with it is exact.
 fn srgb_encode(a: u32) -> u32 {
     let value = a & ~SIGN;
-    let above = min(u32(srgb_estimate(as_f32(value))) + 1u, 255u);
+    let halfway = min(srgb_estimate(as_f32(value)) + 0.5, 255.0);
+    let above = bitcast<u32>(halfway + BIAS) - BIAS_BITS;
     return above - u32(value < srgb_tables[above]);
 }
 

@@ -75,7 +75,8 @@ fn complete(start: i32, first_row: Cursor, end: i32, old: Run) -> Run {
         // Lanes of `run` that are not yet written are still those of `old`.
         let value = evaluate(at, run);
         if is_whole(at) {
-            return value;
+            run = value;
+            break;
         }
         run = merge_runs(run, value, at.first, at.last);
         if OUTER_AXES == 0 || at.last == LANES {

@@ -31,13 +31,15 @@ CHARTED = [
 ]
 
 
-def table(rows: list[dict[str, Any]], copy: float | None) -> list[str]:
-    """Shares of `copy`, or without it microseconds."""
+def table(rows: list[dict[str, Any]], shares: bool) -> list[str]:
+    """Shares of the copy in each row's own run, or microseconds."""
     lines = [f"| Work | {' | '.join(PEERS)} | Lead | Spread |", "|---" * (len(PEERS) + 3) + "|"]
     for row in rows:
         cells = dict.fromkeys(PEERS, "")
         for name, timing in row["peers"].items():
-            figure = f"{row['bytes'] / timing['seconds'] / copy:.2f}" if copy else f"{timing['seconds'] * 1e6:,.0f}"
+            figure = (
+                f"{row['bytes'] / timing['seconds'] / row['copy']:.2f}" if shares else f"{timing['seconds'] * 1e6:,.0f}"
+            )
             cells[name] = figure + "†" * (not timing["exact"])
         ours = row["peers"]["wgpix"]
         rivals = [timing["seconds"] for name, timing in row["peers"].items() if name != "wgpix" and timing["exact"]]
@@ -51,13 +53,11 @@ def tables(results: dict[str, Any]) -> str:
     def rows(size: str, job: bool = False) -> list[dict[str, Any]]:
         return [row for row in results["rows"] if (row["size"], row["job"]) == (size, job)]
 
-    lines = [
-        f"{results['device']}; {results['versions']}. A CUDA copy of 256 MiB ran at {results['copy'] / 1e9:,.0f} GB/s."
-    ]
-    lines += ["", "### 256 MiB operands, as shares of copy", "", *table(rows("256 MiB"), results["copy"])]
+    lines = [f"{results['device']}; {results['versions']}."]
+    lines += ["", "### 256 MiB operands, as shares of copy", "", *table(rows("256 MiB"), shares=True)]
     for size in ("4K", "1080p"):
-        lines += ["", f"### {size}, in microseconds", "", *table(rows(size), None)]
-    lines += ["", "### Whole jobs at 4K, in microseconds", "", *table(rows("4K", job=True), None)]
+        lines += ["", f"### {size}, in microseconds", "", *table(rows(size), shares=False)]
+    lines += ["", "### Whole jobs at 4K, in microseconds", "", *table(rows("4K", job=True), shares=False)]
     lines += [
         "",
         "### From Python: small arrays and transfers",
@@ -85,7 +85,7 @@ def chart(results: dict[str, Any]) -> str:
         parts.append(f'<text x="{45 + 130 * index}" y="42" fill="{colour}">■ {name}</text>')
         for group, row in enumerate(rows):
             if timing := row["peers"].get(name):
-                height = row["bytes"] / timing["seconds"] / results["copy"] * scale
+                height = row["bytes"] / timing["seconds"] / row["copy"] * scale
                 place = (
                     f'x="{55 + pitch * group + 17 * index}" y="{base - height:.1f}" width="14" height="{height:.1f}"'
                 )

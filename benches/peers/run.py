@@ -1,7 +1,8 @@
 """Times wgpix beside its peers on one NVIDIA GPU, then writes the JSON, the tables and the chart.
 
-    python benches/peers/run.py [RESULTS.json]
+    python benches/peers/run.py [WORK...]
 
+With names, it times those rows again and keeps the saved others.
 It needs the wgpix wheel, PyTorch, CuPy, OpenCV and NPP's libraries.
 """
 
@@ -134,7 +135,7 @@ def overheads(peer: peers.Peer) -> dict[str, float]:
     }
 
 
-def main(path: Path) -> None:
+def main(path: Path, works: list[str]) -> None:
     engine = wgpix.Engine("gpu")
     everyone = [
         peers.opencv(False),
@@ -150,13 +151,13 @@ def main(path: Path) -> None:
     results: dict[str, Any] = {
         "device": f"{engine.adapter} ({engine.backend})",
         "versions": f"PyTorch {torch.__version__}, CuPy {cupy.__version__}, OpenCV {cv2.__version__}",
-        "copy": 2 * source.numel() / copy["seconds"],
         "overheads": {peer.name: overheads(peer) for peer in everyone if peer.name in ("wgpix", "PyTorch", "CuPy")},
-        "rows": [],
+        "rows": json.loads(path.read_text())["rows"] if works else [],
     }
-    for row in ROWS:
+    for row in (row for row in ROWS if not works or row.work in works):
         for size in ["4K"] if row.job_inputs else SIZES:
-            results["rows"] += compare(everyone, row, size)
+            timed = [new | {"copy": 2 * source.numel() / copy["seconds"]} for new in compare(everyone, row, size)]
+            results["rows"] = list({(x["name"], x["size"]): x for x in results["rows"] + timed}.values())
         path.write_text(json.dumps(results))
         print(row.name, file=sys.stderr)
     report.write(path)
@@ -166,4 +167,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as vendors:
         Path(vendors, "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
         os.environ.setdefault("OCL_ICD_VENDORS", vendors)
-        main(Path(sys.argv[1]) if len(sys.argv) > 1 else report.RESULTS)
+        main(report.RESULTS, sys.argv[1:])

@@ -43,7 +43,9 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::AbsDiff => ty.encode_int((int(a) - int(b)).abs()),
         Func::Multiply => float!(|a, b| a * b),
         Func::Divide | Func::DivideSmall => float!(|a, b| a / b),
-        Func::Fma => float!(|a, b, c| a.mul_add(b, c)),
+        // `mul_add` calls the C library, and MinGW's rounds twice.
+        Func::Fma if ty == Ty::F32 => rounded(ty, libm::fmaf(single(a), single(b), single(c)).into()),
+        Func::Fma => rounded(ty, libm::fma(real(a), real(b), real(c))),
         Func::Sqrt => float!(|a| a.sqrt()),
         Func::Min => {
             if order() == Some(Ordering::Less) {

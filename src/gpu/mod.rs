@@ -110,8 +110,8 @@ impl Gpu {
             stats: Stats::default(),
         };
         let pipelines = Mutex::new(Pipelines::new(options.pipeline_capacity));
-        let guarded =
-            matches!(device.adapter_info().backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12 | wgpu::Backend::Metal);
+        // HLSL compilers join neighbouring reads, and then all of them fail if one is out of bounds.
+        let guarded = device.adapter_info().backend == wgpu::Backend::Vulkan;
         let behaviour = Behaviour { unguarded: !guarded || options.portable, ..Behaviour::default() };
         let mut gpu = Self {
             device,

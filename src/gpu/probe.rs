@@ -43,7 +43,7 @@ fn judge(ty: Ty, samples: &[Sample]) -> ExactFloats {
     for sample in samples {
         let [a, b, c] = sample.operands.map(|bits| ty.decode(bits));
         // Rounding an f64 result to f32 is the same as working in f32, except for fma.
-        let fused = if ty == Ty::F32 { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) };
+        let fused = if ty == Ty::F32 { libm::fmaf(a as f32, b as f32, c as f32).into() } else { libm::fma(a, b, c) };
         for (index, expected) in [a + c, a * c, fused, a / b, a.abs().sqrt()].into_iter().enumerate() {
             let got = sample.results[index];
             exact[index] &= got == ty.encode(expected) || (expected.is_nan() && ty.decode(got).is_nan());

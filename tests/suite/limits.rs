@@ -8,7 +8,8 @@ use crate::support::*;
 fn every_family_splits_at_the_binding_limit() {
     let format = PixelFormat::from_names("sRGB", "UNORM_INT8").unwrap();
     let indices: Vec<_> = (0..50).map(|i| i * i % 300).collect();
-    let cases: [(&str, DType, &dyn Fn(&Array) -> Result<Expr>); 14] = [
+    type Work<'a> = &'a dyn Fn(&Array) -> Result<Expr>;
+    let cases: [(&str, DType, Work); 14] = [
         ("mirror", DType::U8, &|a| Ok(a + a.flip(&[0, 1])?)),
         ("transpose", DType::U8, &|a| Ok(a.permute(&[1, 0, 2])?.into())),
         ("planar", DType::F64, &|a| Ok(a.permute(&[2, 0, 1])?.into())),
