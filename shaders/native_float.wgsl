@@ -155,13 +155,21 @@ fn native_f32_of_word(a: u32, ty: u32) -> u32 {
 const BIAS: f32 = 12582912.0;
 const BIAS_BITS: u32 = 0x4B400000u;
 
+// Scaling by a power of two is exact, and lets `saturate`, which is free, clamp at 0. Where it can,
+// the kernel scales the weights that a value is made with, rather than each value.
+fn native_fraction_of_range(a: u32, ty: u32) -> u32 {
+    return bitcast<u32>(as_f32(a) * (1.0 / (f32(highest(ty)) + 1.0)));
+}
+
+fn native_unsigned_of_fraction(a: u32, ty: u32) -> u32 {
+    let range = f32(highest(ty)) + 1.0;
+    return bitcast<u32>(min(saturate(as_f32(a)), 1.0 - 1.0 / range) * range + BIAS) - BIAS_BITS;
+}
+
 // For any operand but NaN. A denormal gives 0 whether it is flushed or not.
 fn native_narrow_of_f32(a: u32, ty: u32) -> u32 {
     if !is_signed(ty) {
-        // Scaling by a power of two is exact, and lets `saturate`, which is free, clamp at 0.
-        let range = f32(highest(ty)) + 1.0;
-        let fraction = min(saturate(as_f32(a) * (1.0 / range)), 1.0 - 1.0 / range);
-        return bitcast<u32>(fraction * range + BIAS) - BIAS_BITS;
+        return native_unsigned_of_fraction(native_fraction_of_range(a, ty), ty);
     }
     return bitcast<u32>(clamp(as_f32(a), f32(i32(lowest(ty))), f32(highest(ty))) + BIAS) - BIAS_BITS;
 }

@@ -20,7 +20,7 @@ struct Header {
     tile_shift: u32,
     tile_band: u32,
     tile_columns: u32,
-    // For dividing by the last two.
+    // For dividing by the last two, or in a reduction by `outputs`.
     tile_reciprocals: vec2u,
     // Reductions: terms per result, and results. Counts: the bins and the first one's value.
     terms: u32,
@@ -31,7 +31,7 @@ struct Header {
     grid_width: u32,
     // Zero, which no compiler can know.
     zero: u32,
-    // Maps: the chunks that each invocation stores.
+    // The runs that each invocation evaluates.
     turns: u32,
 }
 

@@ -19,16 +19,14 @@ fn soft_quantise(a: u32, highest_code: u32) -> u32 {
     return i64_of_real(real_of_f32(f32_of_real(multiply_real(real_of_f32(a), real_of_f32(highest_code))))).x;
 }
 
-// The unrounded code of a value in 0..=1, as well as the device's `pow` allows.
-fn srgb_estimate(c: f32) -> f32 {
-    return select(269.025 * exp2(log2(max(c, 0.003)) * (5.0 / 12.0)) - 14.025, 3294.6 * c, c < 0.0031308);
-}
-
-// The estimate only has to find the nearest threshold; comparing with it is exact.
+// A fit that is within 0.4 of the unrounded code plus one, toe included, finds a threshold next to
+// the value. Comparing with that threshold is exact.
 fn srgb_encode(a: u32) -> u32 {
-    let value = a & ~SIGN;
-    let halfway = min(srgb_estimate(as_f32(value)) + 0.5, 255.0);
-    let above = bitcast<u32>(halfway + BIAS) - BIAS_BITS;
+    // As integers, NaNs and negative values are all above infinity.
+    let value = select(a, 0u, a > INFINITY_F32);
+    let c = saturate(as_f32(value));
+    let r = inverseSqrt(c + 0.0079);
+    let above = u32(c * ((9.305532 * r + 276.3) * r - 29.447635) + 0.6034);
     return above - u32(value < srgb_tables[above]);
 }
 
@@ -39,7 +37,7 @@ fn srgb_decode(code: u32) -> u32 {
 // One Newton step on y^12 = c^5 mends a loose `pow`.
 fn srgb_curve(a: u32) -> u32 {
     let c = as_f32(a);
-    let y = (srgb_estimate(c) + 14.025) / 269.025;
+    let y = exp2(log2(max(c, 0.003)) * (5.0 / 12.0));
     let ratio = c / (y * y);
     let error = ratio * ratio * ratio * ratio * ratio / (y * y) - 1.0;
     return bitcast<u32>(select(269.025 * (y + y * error / 12.0) - 14.025, 3294.6 * c, c < 0.0031308));

@@ -36,17 +36,29 @@ fn normalised(negative: bool, exponent: i32, digits: vec2u) -> Real {
     return Real(select(FINITE, ZERO, zeros == 64u), negative, exponent + 1 - i32(zeros), moved_digits);
 }
 
-// Unpacks a float with these field widths from the top of 64 bits.
-fn unpack_real(bits: vec2u, exponent_bits: u32) -> Real {
-    let all_ones = (1u << exponent_bits) - 1u;
-    let biased = (bits.y >> (31u - exponent_bits)) & all_ones;
-    var digits = shift_left64(bits, exponent_bits - 1u);
-    digits.y &= 0x3FFFFFFFu;
-    if biased == all_ones {
-        return special(select(NAN, INFINITE, is_zero64(digits)), bits.y >= SIGN);
+fn real_of_f32(bits: u32) -> Real {
+    let biased = (bits >> 23u) & 0xFFu;
+    let fraction = bits & 0x7FFFFFu;
+    if biased == 0xFFu {
+        return special(select(NAN, INFINITE, fraction == 0u), bits >= SIGN);
     }
-    digits.y |= u32(biased != 0u) << 30u;
-    return normalised(bits.y >= SIGN, i32(max(biased, 1u)) - i32(all_ones >> 1u), digits);
+    let digits = fraction | (u32(biased != 0u) << 23u);
+    let zeros = countLeadingZeros(digits);
+    let exponent = i32(max(biased, 1u)) - 119 - i32(zeros);
+    return Real(select(FINITE, ZERO, digits == 0u), bits >= SIGN, exponent, vec2u(0u, digits << (zeros - 1u)));
+}
+
+fn real_of_f64(bits: vec2u) -> Real {
+    let biased = (bits.y >> 20u) & 0x7FFu;
+    let fraction = vec2u(bits.x, bits.y & 0xFFFFFu);
+    if biased == 0x7FFu {
+        return special(select(NAN, INFINITE, is_zero64(fraction)), bits.y >= SIGN);
+    }
+    return normalised(bits.y >= SIGN, i32(max(biased, 1u)) - 1013, fraction | vec2u(0u, u32(biased != 0u) << 20u));
+}
+
+fn real_of_i64(value: vec2u) -> Real {
+    return normalised(value.y >= SIGN, 62, negate_if(value, value.y >= SIGN));
 }
 
 // `digits / 2^bits`, rounded to nearest and ties to even, for 2 or more bits.
@@ -55,45 +67,24 @@ fn round_off(digits: vec2u, bits: u32) -> vec2u {
     return shift_right64(add64(guarded, vec2u(1u + ((guarded.x >> 2u) & 1u), 0u)), 2u);
 }
 
-// Packs into the bottom of 64 bits. A carry out of the fraction raises the exponent by itself.
-fn pack_real(value: Real, exponent_bits: u32, fraction_bits: u32) -> vec2u {
-    let all_ones = (1u << exponent_bits) - 1u;
-    if value.kind == NAN {
-        return shift_left64(vec2u(all_ones * 2u + 1u, 0u), fraction_bits - 1u);
-    }
-    let biased = value.exponent + i32(all_ones >> 1u);
-    let fraction = round_off(value.digits, 62u - fraction_bits + u32(max(1 - biased, 0)));
-    var bits = add64(fraction, shift_left64(vec2u(u32(max(biased - 1, 0)), 0u), fraction_bits));
-    if value.kind == ZERO {
-        bits = vec2u();
-    } else if value.kind == INFINITE || biased >= i32(all_ones) {
-        bits = shift_left64(vec2u(all_ones, 0u), fraction_bits);
-    }
-    return bits | shift_left64(vec2u(u32(value.negative), 0u), exponent_bits + fraction_bits);
-}
-
-fn real_of_f16(bits: u32) -> Real {
-    return unpack_real(vec2u(0u, bits << 16u), 5u);
-}
-
-fn real_of_f32(bits: u32) -> Real {
-    return unpack_real(vec2u(0u, bits), 8u);
-}
-
-fn real_of_f64(bits: vec2u) -> Real {
-    return unpack_real(bits, 11u);
-}
-
-fn real_of_i64(value: vec2u) -> Real {
-    return normalised(value.y >= SIGN, 62, negate_if(value, value.y >= SIGN));
-}
-
+// Here and in f64, a carry out of the fraction raises the exponent by itself.
 fn f32_of_real(value: Real) -> u32 {
-    return pack_real(value, 8u, 23u).x;
+    let biased = value.exponent + 127;
+    let digits = value.digits.y | u32(value.digits.x != 0u);
+    let shift = u32(clamp(8 - biased, 7, 31));
+    let fraction = (digits + (1u << (shift - 1u)) - 1u + ((digits >> shift) & 1u)) >> shift;
+    var bits = select(fraction + (u32(max(biased - 1, 0)) << 23u), INFINITY_F32, biased >= 0xFF);
+    bits = select(select(bits, 0u, (value.kind == ZERO) | (biased < -23)), INFINITY_F32, value.kind == INFINITE);
+    return select(bits | (u32(value.negative) << 31u), NAN_F32, value.kind == NAN);
 }
 
 fn f64_of_real(value: Real) -> vec2u {
-    return pack_real(value, 11u, 52u);
+    let biased = value.exponent + 1023;
+    let infinity = vec2u(0u, 0x7FF00000u);
+    let fraction = round_off(value.digits, u32(max(11 - biased, 10)));
+    var bits = select(fraction + vec2u(0u, u32(max(biased - 1, 0)) << 20u), infinity, biased >= 0x7FF);
+    bits = select(select(bits, vec2u(), value.kind == ZERO), infinity, value.kind == INFINITE);
+    return select(bits | vec2u(0u, u32(value.negative) << 31u), NAN_F64, value.kind == NAN);
 }
 
 // Rounds to even. NaN gives 0, and anything huge a value beyond every 32-bit type.

@@ -78,14 +78,20 @@ fn store_column(start: i32, staged: u32, column: u32, columns: u32) {
     }
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn transpose_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let group = min(group_number(id), params.header.groups - 1u);
+// The column and row of a workgroup's tile, and its image.
+fn tile_of(group: u32) -> vec3u {
     let down = divide_by(group, params.header.tile_band, params.header.tile_reciprocals.x);
     let across = divide_by(down.x, params.header.tile_columns, params.header.tile_reciprocals.y);
     let bands = divide_by(across.x, params.header.outputs, u32(params.header.axes[0].w));
-    let image = i32(bands.x);
-    let corner = vec2u(across.y * TILE_BLOCKS, (bands.y * params.header.tile_band + down.y) * TILE_ROWS / 4u);
+    return vec3u(across.y, bands.y * params.header.tile_band + down.y, bands.x);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn transpose_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let group = min(group_number(id), params.header.groups - 1u);
+    let tile = tile_of(group);
+    let image = i32(tile.z);
+    let corner = tile.xy * vec2u(TILE_BLOCKS, TILE_ROWS / 4u);
     stage_block(image, corner, vec2u(thread / 16u, thread % 16u));
     if TILE_BLOCKS > 16u {
         stage_block(image, corner, vec2u(thread / 16u + 16u, thread % 16u));
@@ -102,5 +108,45 @@ fn transpose_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_in
         store_column(start, staged, thread % 16u, columns);
         store_column(start, staged, thread % 16u + 16u, columns);
         store_column(start, staged, thread % 16u + 32u, columns);
+    }
+}
+
+// Pixels of a word, in rows that start on whole chunks. Strides count chunks here.
+
+@group(0) @binding(1) var<storage, read_write> turned_chunks: array<vec4u>;
+@group(0) @binding(2) var<storage, read> upright_chunks: array<vec4u>;
+
+var<workgroup> tile_chunks: array<vec4u, 1024>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn transpose_words_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let group = min(group_number(id), params.header.groups - 1u);
+    let tile = tile_of(group);
+    let blocks = vec2u(u32(params.header.row), params.header.terms) / 4u;
+    let local = vec2u(thread / 16u, thread % 16u);
+    let read = vec2i(min(tile.xy * 16u + local, blocks - 1u));
+    let source = params.sources[0];
+    let chunk = source.offset + i32(tile.z) * source.outer.x + read.x * 4 * source.pixel + read.y;
+    let a = upright_chunks[chunk];
+    let b = upright_chunks[chunk + source.pixel];
+    let c = upright_chunks[chunk + 2 * source.pixel];
+    let d = upright_chunks[chunk + 3 * source.pixel];
+    // The XOR spreads both a row and a column of blocks over the banks.
+    let staged = local.y * 16u + (local.x ^ local.y);
+    tile_chunks[staged] = vec4u(a.x, b.x, c.x, d.x);
+    tile_chunks[staged + 256u] = vec4u(a.y, b.y, c.y, d.y);
+    tile_chunks[staged + 512u] = vec4u(a.z, b.z, c.z, d.z);
+    tile_chunks[staged + 768u] = vec4u(a.w, b.w, c.w, d.w);
+    workgroupBarrier();
+
+    let block = tile.xy * 16u + local.yx;
+    if all(block < blocks) && group == group_number(id) {
+        let pitch = params.header.axes[0].z;
+        let start = params.header.origin + i32(tile.z) * params.header.axes[1].z + i32(block.y) * 4 * pitch + i32(block.x);
+        let own = local.x * 16u + (local.x ^ local.y);
+        turned_chunks[start] = tile_chunks[own];
+        turned_chunks[start + pitch] = tile_chunks[own + 256u];
+        turned_chunks[start + 2 * pitch] = tile_chunks[own + 512u];
+        turned_chunks[start + 3 * pitch] = tile_chunks[own + 768u];
     }
 }

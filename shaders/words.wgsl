@@ -37,14 +37,16 @@ fn high_bits(ty: u32) -> u32 {
     return low_bits(ty) << (width_of(ty) - 1u);
 }
 
+// NVIDIA's compiler turns `extractBits`, but not a shift and a mask, into one instruction, and
+// joins it to a conversion that follows.
 fn element_at_bit(word: u32, bit: u32, ty: u32) -> u32 {
     if size_of(ty) >= 4u {
         return word;
     }
     if is_signed(ty) {
-        return u32(i32(word << (32u - width_of(ty) - bit)) >> (32u - width_of(ty)));
+        return u32(extractBits(i32(word), bit, width_of(ty)));
     }
-    return (word >> bit) & element_mask(ty);
+    return extractBits(word, bit, width_of(ty));
 }
 
 // A lane of a run, given the word that holds it.
@@ -126,11 +128,9 @@ fn absdiff_packed(a: u32, b: u32, ty: u32) -> u32 {
     return larger - (a ^ b ^ larger);
 }
 
-// Fills each element in which `a > b`: there, `a + ~b` carries.
+// Fills each element in which `a > b`: there, the mean of `a` and `~b` has its highest bit set.
 fn greater_packed(a: u32, b: u32, ty: u32) -> u32 {
-    let rest = ~high_bits(ty);
-    let sum = (a & rest) + (~b & rest);
-    return spread((a & ~b) | ((a | ~b) & sum), ty);
+    return spread((a & ~b) + (((a ^ ~b) & ~low_bits(ty)) >> 1u), ty);
 }
 
 fn min_packed(a: u32, b: u32, ty: u32) -> u32 {

@@ -70,7 +70,7 @@ pub(crate) enum Func {
     },
     /// Half bits to f32, keeping NaN payloads.
     UnpackHalf,
-    /// f32 in 0..=1 to its sRGB code.
+    /// f32 to its sRGB code, saturated. NaN gives zero.
     SrgbEncode,
     /// f32 in 0..=1 to its unrounded sRGB code, within 1e-3.
     SrgbCurve,
@@ -86,6 +86,8 @@ pub(crate) enum Func {
     Lookup(u8),
     /// Kernels only: the caller's function of this number.
     Custom(u8),
+    /// Kernels only: what a reduction makes of its operand's many values. Later steps see only this.
+    Total,
 }
 
 /// One call, whose operands are earlier steps.
@@ -125,6 +127,20 @@ impl Program {
     pub fn constant(&mut self, ty: Ty, bits: u64) -> u8 {
         self.constants.push(bits);
         self.push(Func::Const((self.constants.len() - 1) as u8), ty, &[])
+    }
+
+    /// Adds another program, whose inputs are these steps, and returns its result.
+    pub fn append(&mut self, other: &Self, inputs: &[u8]) -> u8 {
+        let mut steps: SmallVec<[u8; 16]> = SmallVec::new();
+        for step in &other.steps {
+            let args: SmallVec<[u8; 8]> = step.args().iter().map(|&arg| steps[usize::from(arg)]).collect();
+            steps.push(match step.func {
+                Func::Input(input) => inputs[usize::from(input)],
+                Func::Const(number) => self.constant(step.ty, other.constants[usize::from(number)]),
+                func => self.push(func, step.ty, &args),
+            });
+        }
+        steps[steps.len() - 1]
     }
 
     /// The number of the last step.

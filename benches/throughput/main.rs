@@ -1,6 +1,6 @@
 //! Times each kernel family on large resident arrays, as a share of the device's copy speed.
 //!
-//!     cargo bench --bench throughput -- [--mib 512] [--cuda-copy GB/S] [--portable] [--no-check] [NAME...]
+//!     cargo bench --bench throughput -- [--mib 256] [--cuda-copy GB/S] [--portable] [--no-check] [NAME...]
 //!
 //! Without `--cuda-copy`, the copy is the faster of wgpu's buffer copy and our copy kernel.
 
@@ -28,7 +28,7 @@ struct Settings {
 }
 
 fn settings() -> std::result::Result<Settings, Box<dyn std::error::Error>> {
-    let mut settings = Settings { bytes: 512 << 20, cuda_copy: None, portable: false, check: true, names: Vec::new() };
+    let mut settings = Settings { bytes: 256 << 20, cuda_copy: None, portable: false, check: true, names: Vec::new() };
     let mut args = std::env::args().skip(1);
     while let Some(arg) = args.next() {
         match arg.as_str() {

@@ -98,7 +98,7 @@ functions! {
     pack(a: Operand, order: &str, ty: &str, rounding: &str) => w::pack(a.0, format(order, ty)?).rounding(named(rounding)?);
     unpack(bytes: Operand, order: &str, ty: &str, dtype: &str) => w::unpack(bytes.0, format(order, ty)?).dtype(named(dtype)?);
     pack_error(a: Operand, bytes: Operand, order: &str, ty: &str) => w::pack_error(a.0, bytes.0, format(order, ty)?);
-    norm(a: Operand, minus: Option<Operand>, scope: Scope, kind: &str) =>
+    norm(a: Operand, scope: Scope, minus: Option<Operand>, kind: &str) =>
         scoped!(w::norm(a.0, named(kind)?).with(minus, |x, b| x.minus(b.0)), scope);
     histogram(a: Operand, scope: Scope, bins: usize, range: (f64, f64)) => scoped!(w::histogram(a.0, bins, range), scope);
 }

@@ -95,7 +95,10 @@ impl Value {
 impl Value {
     #[getter]
     fn shape(&self) -> PyResult<Vec<usize>> {
-        self.expr()?.shape().map(<[usize]>::to_vec).or_raise()
+        match self.0.get()? {
+            Kind::Stored(array) => Ok(array.shape().to_vec()),
+            Kind::Pending(expr) => expr.shape().map(<[usize]>::to_vec).or_raise(),
+        }
     }
 
     #[getter]
@@ -156,6 +159,11 @@ impl Value {
 
     fn permute(&self, axes: Vec<isize>) -> PyResult<Self> {
         view!(self, permute(&axes))
+    }
+
+    /// The axes in reverse order.
+    fn transposed(&self) -> PyResult<Self> {
+        self.permute((0..self.shape()?.len() as isize).rev().collect())
     }
 
     fn reshape(&self, shape: Vec<usize>) -> PyResult<Self> {

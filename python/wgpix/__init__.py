@@ -6,7 +6,7 @@ names too. Importing opens no device.
 """
 
 from . import cv
-from ._array import Array, asarray, fuse
+from ._array import Array, asarray
 from ._core import version as __version__
 from ._engine import Engine, get_engine, set_engine, stats, synchronize
 from ._functions import (
@@ -57,6 +57,7 @@ from ._functions import (
     unpack,
     zeros,
 )
+from ._fuse import fuse
 from ._reductions import Extrema, count_nonzero, histogram, max, mean, min, min_max_loc, norm, sum
 
 __all__ = [

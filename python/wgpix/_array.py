@@ -6,27 +6,22 @@ memory, and recipes that read an array are evaluated before that array is writte
 
 from __future__ import annotations
 
-import functools
 import math
-import operator
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._engine import Engine, get_engine
-from ._types import NUMPY_TYPES, bytes_of, packed, short_name
+from ._types import NUMPY_TYPES, Axes, as_list, as_shape, bytes_of, packed, short_name
 
 ArrayIn: TypeAlias = "Array | NDArray[Any]"
 Operand: TypeAlias = "Array | NDArray[Any] | float | np.number[Any] | Sequence[float]"
-Axes: TypeAlias = "int | Sequence[int]"
 _View: TypeAlias = Callable[[_core.Value], _core.Value]
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
 
 
 class _Trace(threading.local):
@@ -35,7 +30,7 @@ class _Trace(threading.local):
     pending: list[weakref.ref[Array]] | None = None
 
 
-_trace = _Trace()
+trace = _Trace()
 
 
 def _operator(function: Callable[..., _core.Value], *rest: None) -> tuple[Callable[[Array, Operand], Array], ...]:
@@ -86,17 +81,22 @@ class Array:
 
     def _view(self, view: _View) -> Array:
         value = view(self._now())
-        return Array(self._engine, value) if value.is_stored else _postpone(Array(self._engine, value, (self, view)))
+        if value.is_stored:
+            return Array(self._engine, value)
+        recipe = Array(self._engine, value, (self, view))
+        if trace.pending is not None:
+            trace.pending.append(weakref.ref(recipe))
+        return recipe
 
     def _write(self, value: _core.Operand, mask: _core.Operand | None, spared: Array | None = None) -> None:
-        pending = _trace.pending
+        pending = trace.pending
         if pending is not None and self._source is None and not self._value.is_stored and mask is None:
             # A recipe that is overwritten whole needs no memory of its own.
             if isinstance(value, _core.Value) and (value.shape, value.dtype) == (self._value.shape, self._value.dtype):
                 self._value = _core.copy(value)
                 return
         destination = self._stored()
-        for other in _alive(pending) if pending else ():
+        for other in alive(pending) if pending else ():
             if other is not spared and not other._now().is_stored and other._now().reads(destination):
                 other._stored()
         destination.assign(value, mask)
@@ -134,8 +134,7 @@ class Array:
     @property
     def T(self) -> Array:
         """A view with the axes in reverse order."""
-        axes = list(range(self.ndim))[::-1]
-        return self._view(lambda value: value.permute(axes))
+        return self._view(_core.Value.transposed)
 
     def reshape(self, *shape: Axes) -> Array:
         """A view under another shape, in which one extent may be -1. Fails where no view exists."""
@@ -147,7 +146,7 @@ class Array:
 
     def copy(self) -> Array:
         """A new, packed array of the same elements."""
-        return call(_core.copy, (self,))
+        return finish(self._engine, _core.copy(self._now()))
 
     def astype(self, dtype: DTypeLike) -> Array:
         """The elements in another type, rounded to even and saturated, unlike NumPy's."""
@@ -206,7 +205,7 @@ class Array:
             and not value._value.is_stored
             and value.shape == view.shape
         )
-        if not recipe or _trace.pending is None:
+        if not recipe or trace.pending is None:
             return view._write(operand(value, self._engine), None)
         # The caller's recipe may read this array. Afterwards the view holds its value, so it
         # needs no kernel of its own to outlive the write.
@@ -264,6 +263,7 @@ class Array:
 
 
 _OPERAND_TYPES = (Array, int, float, np.ndarray, np.generic, list, tuple)
+_NUMBER_TYPES = (int, float, np.number, np.bool_)
 
 
 def asarray(x: ArrayLike, dtype: DTypeLike | None = None, *, engine: Engine | None = None) -> Array:
@@ -278,23 +278,12 @@ def asarray(x: ArrayLike, dtype: DTypeLike | None = None, *, engine: Engine | No
     return x if dtype is None or short_name(dtype) == x._value.dtype else x.astype(dtype)
 
 
-def as_list(axes: Axes) -> list[int]:
-    return [operator.index(axis) for axis in axes] if np.ndim(axes) else [operator.index(axes)]  # type: ignore[union-attr, arg-type]
-
-
-def as_shape(shape: Axes) -> list[int]:
-    extents = as_list(shape)
-    if any(extent < 0 for extent in extents):
-        raise ValueError(f"the shape {tuple(extents)} has a negative extent")
-    return extents
-
-
 def operand(x: Operand, engine: Engine) -> _core.Operand:
     if isinstance(x, Array):
-        return x._now()
-    if isinstance(x, int | float | np.number | np.bool_):
+        return x._value if x._source is None else x._now()
+    if isinstance(x, _NUMBER_TYPES):
         return float(x)
-    if isinstance(x, list | tuple):
+    if isinstance(x, (list, tuple)):
         return list(x)
     return asarray(x, engine=engine)._now()
 
@@ -306,14 +295,8 @@ def engine_of(operands: Sequence[object]) -> Engine:
     return get_engine()
 
 
-def _alive(pending: list[weakref.ref[Array]]) -> list[Array]:
+def alive(pending: list[weakref.ref[Array]]) -> list[Array]:
     return [array for reference in pending if (array := reference()) is not None]
-
-
-def _postpone(array: Array) -> Array:
-    if _trace.pending is not None:
-        _trace.pending.append(weakref.ref(array))
-    return array
 
 
 def finish(engine: Engine, value: _core.Value, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -325,7 +308,12 @@ def finish(engine: Engine, value: _core.Value, mask: ArrayIn | None = None, out:
         return out
     if mask is not None:
         value = value.mask(operand(mask, engine))
-    return Array(engine, value.eval()) if _trace.pending is None else _postpone(Array(engine, value))
+    pending = trace.pending
+    if pending is None:
+        return Array(engine, value.eval())
+    array = Array(engine, value)
+    pending.append(weakref.ref(array))
+    return array
 
 
 def call(
@@ -338,34 +326,11 @@ def call(
     """Calls a native function with its operands, then its other arguments."""
     first = operands[0]
     engine = first._engine if isinstance(first, Array) else engine_of((*operands, out, mask))
-    return finish(engine, function(*[operand(x, engine) for x in operands], *rest), mask, out)
-
-
-def fuse(function: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Makes a function's chain of calls run as one kernel, with the same bytes as without it.
-
-    The function runs on every call, so it may branch and loop freely, and NumPy arguments become
-    wgpix arrays. New sizes and new scalars of the same class compile nothing.
-    """
-
-    # The work is in a function of this module, so that cloudpickle can send the wrapper.
-    @functools.wraps(function)
-    def fused(*args: _P.args, **keywords: _P.kwargs) -> _R:
-        return _run_fused(function, args, keywords)
-
-    return fused
-
-
-def _run_fused(function: Callable[..., _R], args: Sequence[Any], keywords: dict[str, Any]) -> _R:
-    def on_device(x: Any) -> Any:
-        return asarray(x, engine=engine_of((*args, *keywords.values()))) if isinstance(x, np.ndarray) else x
-
-    outer = _trace.pending
-    pending = _trace.pending = [] if outer is None else outer
-    try:
-        return function(*map(on_device, args), **{name: on_device(x) for name, x in keywords.items()})
-    finally:
-        _trace.pending = outer
-        # Whatever is still held has outlived the call.
-        for array in _alive(pending) if outer is None else ():
-            array._stored()
+    # One and two operands are spelled out, which saves a fifth of a small call's time.
+    if len(operands) == 1:
+        value = function(operand(first, engine), *rest)
+    elif len(operands) == 2:
+        value = function(operand(first, engine), operand(operands[1], engine), *rest)
+    else:
+        value = function(*[operand(x, engine) for x in operands], *rest)
+    return finish(engine, value, mask, out)

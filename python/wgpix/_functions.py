@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._array import Array, ArrayIn, Axes, Operand, as_list, as_shape, asarray, call, engine_of, finish, operand
+from ._array import Array, ArrayIn, Operand, asarray, call, engine_of, finish, operand
 from ._engine import Engine, get_engine
-from ._types import optional_name, short_name
+from ._types import Axes, as_list, as_shape, optional_name, short_name
 
 
 def zeros(shape: Axes, dtype: DTypeLike, *, engine: Engine | None = None) -> Array:

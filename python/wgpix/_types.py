@@ -1,11 +1,15 @@
-"""Element types, and host arrays in the form that an engine takes."""
+"""Element types, axes and shapes, and host arrays in the form that an engine takes."""
 
 from __future__ import annotations
 
-from typing import Any
+import operator
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Axes: TypeAlias = "int | Sequence[int]"
 
 NUMPY_TYPES: dict[str, np.dtype[Any]] = {
     "u8": np.dtype("uint8"),
@@ -33,6 +37,19 @@ def short_name(dtype: DTypeLike) -> str:
 
 def optional_name(dtype: DTypeLike | None) -> str | None:
     return None if dtype is None else short_name(dtype)
+
+
+def as_list(axes: Axes) -> list[int]:
+    if isinstance(axes, int) or not (isinstance(axes, (list, tuple)) or np.ndim(axes)):
+        return [operator.index(axes)]  # type: ignore[arg-type]
+    return [operator.index(axis) for axis in axes]
+
+
+def as_shape(shape: Axes) -> list[int]:
+    extents = as_list(shape)
+    if any(extent < 0 for extent in extents):
+        raise ValueError(f"the shape {tuple(extents)} has a negative extent")
+    return extents
 
 
 def packed(x: ArrayLike) -> NDArray[Any]:

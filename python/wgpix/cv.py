@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from . import _functions as ops
 from . import _reductions as reductions
-from ._array import Array, Operand, asarray, engine_of, fuse
+from ._array import Array, Operand, asarray, engine_of
+from ._fuse import fuse
 
 Mat: TypeAlias = "Array | NDArray[Any]"
 Point: TypeAlias = tuple[int, int]

@@ -1,6 +1,10 @@
 //! Gathers commands into few submissions, and bounds the work in flight.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use wgpu::{PollError, PollType, SubmissionIndex};
 
@@ -16,6 +20,8 @@ const MAX_IN_FLIGHT: usize = 8;
 /// After a wait the device is idle, so this much work is submitted at once. Each submission
 /// then quadruples the amount, since the device has something to get on with.
 const EAGER_BYTES: u64 = 4 << 20;
+/// The most that one submission writes, lest a driver's watchdog end it. Discrete cards get more.
+const MAX_BYTES: u64 = 4 << 30;
 const ARENA_BYTES: usize = 128 << 10;
 /// The largest uniform offset alignment that any device has.
 const PARAMS_ALIGNMENT: usize = 256;
@@ -102,7 +108,8 @@ impl Gpu {
         if batch.commands.len() < MAX_COMMANDS && batch.params.len() < ARENA_BYTES && batch.bytes < batch.eager_bytes {
             return Ok(());
         }
-        batch.eager_bytes = (4 * batch.bytes.max(batch.eager_bytes)).min(1 << 32);
+        batch.eager_bytes =
+            (4 * batch.bytes.max(batch.eager_bytes)).min(if self.discrete { 8 * MAX_BYTES } else { MAX_BYTES });
         self.flush(state)
     }
 
@@ -151,29 +158,40 @@ impl Gpu {
 
     /// Returns whether anything was in flight.
     pub(super) fn wait_for_oldest(&self, state: &mut State) -> Result<bool> {
-        state.batch.in_flight.pop_front().map_or(Ok(false), |oldest| self.waiter(Some(oldest))().map(|()| true))
+        state
+            .batch
+            .in_flight
+            .pop_front()
+            .map_or(Ok(false), |oldest| self.waiter(Some(oldest))(Duration::ZERO).map(|()| true))
     }
 
     /// Submits everything, and waits for it where the platform can.
     pub(super) fn drain(&self, state: &mut State) -> Result<()> {
         self.flush(state)?;
         state.batch.in_flight.clear();
-        self.waiter(None)()
+        self.waiter(None)(Duration::ZERO)
     }
 
     /// A call that waits for a submission, or for all of them, and runs the callbacks then due.
     /// It waits in slices, because OpenGL holds a lock meanwhile and panics if that takes long.
-    pub(super) fn waiter(&self, submission_index: Option<SubmissionIndex>) -> impl FnOnce() -> Result<()> + use<> {
+    pub(super) fn waiter(
+        &self,
+        submission_index: Option<SubmissionIndex>,
+    ) -> impl FnOnce(Duration) -> Result<()> + use<> {
         let (device, faults) = (self.device.clone(), self.faults.clone());
-        move || loop {
-            let wait = PollType::Wait {
-                submission_index: submission_index.clone(),
-                timeout: Some(Duration::from_millis(200)),
-            };
-            match faults.catch(|| device.poll(wait))? {
-                Ok(_) | Err(PollError::CantWait) => return faults.check(),
-                Err(PollError::Timeout) => faults.check()?,
-                Err(error) => return Err(faults.lose(error)),
+        move |spin| {
+            // A browser has no clock here, and never spins.
+            let deadline = (!spin.is_zero()).then(|| Instant::now() + spin);
+            loop {
+                let spinning = deadline.is_some_and(|deadline| Instant::now() < deadline);
+                let timeout = Some(Duration::from_millis(if spinning { 0 } else { 200 }));
+                let wait = PollType::Wait { submission_index: submission_index.clone(), timeout };
+                match faults.catch(|| device.poll(wait))? {
+                    Ok(_) | Err(PollError::CantWait) => return faults.check(),
+                    Err(PollError::Timeout) => faults.check()?,
+                    Err(error) => return Err(faults.lose(error)),
+                }
+                std::thread::yield_now();
             }
         }
     }

@@ -57,6 +57,9 @@ pub(crate) struct Gpu {
     pub limits: Limits,
     pub behaviour: Behaviour,
     pub plans: PlanCache,
+    /// Whether the device has memory and power of its own.
+    discrete: bool,
+    backend: wgpu::Backend,
     faults: Faults,
     pipelines: Mutex<Pipelines>,
     state: Mutex<State>,
@@ -111,9 +114,12 @@ impl Gpu {
         };
         let pipelines = Mutex::new(Pipelines::new(options.pipeline_capacity));
         // HLSL compilers join neighbouring reads, and then all of them fail if one is out of bounds.
-        let guarded = device.adapter_info().backend == wgpu::Backend::Vulkan;
+        let wgpu::AdapterInfo { backend, device_type, .. } = device.adapter_info();
+        let guarded = backend == wgpu::Backend::Vulkan;
         let behaviour = Behaviour { unguarded: !guarded || options.portable, ..Behaviour::default() };
         let mut gpu = Self {
+            discrete: device_type == wgpu::DeviceType::DiscreteGpu,
+            backend,
             device,
             queue,
             limits,
@@ -171,12 +177,6 @@ impl Gpu {
         self.drain(state)?;
         state.staging.clear();
         Ok(())
-    }
-
-    /// Compiles the pipelines of a plan.
-    pub fn compile(&self, plan: &Plan) -> Result<SmallVec<[Arc<Pipeline>; 2]>> {
-        self.check()?;
-        plan.dispatches.iter().map(|dispatch| self.pipeline(&dispatch.kernel)).collect()
     }
 
     /// Records a plan whose first buffers are `given`. A refusal comes before any of them changes.
@@ -257,7 +257,7 @@ impl Gpu {
         let grid = [dispatch.header.grid_width, dispatch.header.groups.div_ceil(dispatch.header.grid_width)];
         let command = Command::Dispatch { pipeline: pipeline.clone(), group: group.clone(), params, grid };
         stats.dispatches += 1;
-        self.push(state, command, dispatch.header.span as u64 * dispatch.kernel.result().size() as u64)
+        self.push(state, command, dispatch.header.span as u64 * dispatch.kernel.evaluated().1.size() as u64)
     }
 
     /// Refuses a caller's buffer that belongs to another device, or is destroyed.

@@ -1,13 +1,20 @@
 //! Compiles kernels, and keeps the most recently used.
 
-use std::{num::NonZeroUsize, sync::Arc};
+use std::{borrow::Cow, num::NonZeroUsize, sync::Arc};
 
 use foldhash::{HashMap, fast::RandomState};
 use lru::LruCache;
+use smallvec::SmallVec;
 use wgpu::BufferBindingType;
 
-use super::{Gpu, shader};
-use crate::{error::Result, plan::Kernel};
+use super::{
+    Gpu,
+    shader::{self, Shader},
+};
+use crate::{
+    error::Result,
+    plan::{Kernel, Plan},
+};
 
 pub(crate) struct Pipeline {
     pub(super) pipeline: wgpu::ComputePipeline,
@@ -40,8 +47,30 @@ impl Pipelines {
 }
 
 impl Gpu {
+    /// The pipelines of a plan.
+    pub fn compile(&self, plan: &Plan) -> Result<SmallVec<[Arc<Pipeline>; 2]>> {
+        self.check()?;
+        // OpenGL compiles under one lock, and a browser has one thread.
+        #[cfg(not(target_family = "wasm"))]
+        if plan.dispatches.len() > 1 && self.backend != wgpu::Backend::Gl {
+            use rayon::prelude::*;
+            let missing: foldhash::HashSet<_> = {
+                let known = &self.pipelines.lock().cache;
+                plan.dispatches
+                    .iter()
+                    .map(|dispatch| &dispatch.kernel)
+                    .filter(|&kernel| !known.contains(kernel))
+                    .collect()
+            };
+            if missing.len() > 1 {
+                missing.into_par_iter().try_for_each(|kernel| self.pipeline(kernel).map(drop))?;
+            }
+        }
+        plan.dispatches.iter().map(|dispatch| self.pipeline(&dispatch.kernel)).collect()
+    }
+
     /// Compiling holds no lock, so other threads' cached kernels keep running meanwhile.
-    pub(super) fn pipeline(&self, kernel: &Kernel) -> Result<Arc<Pipeline>> {
+    fn pipeline(&self, kernel: &Kernel) -> Result<Arc<Pipeline>> {
         if let Some(pipeline) = self.pipelines.lock().cache.get(kernel) {
             return Ok(pipeline.clone());
         }
@@ -50,8 +79,7 @@ impl Gpu {
         let pipeline = Arc::new(self.faults.guard(&self.device, || {
             let sources = kernel.bindings + usize::from(shader.needs_srgb);
             let layout = self.pipelines.lock().layouts.entry(sources).or_insert_with(|| self.layout(sources)).clone();
-            let constants: Vec<_> = shader.overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect();
-            let pipeline = self.create_pipeline(&shader.source, shader.entry_point, &constants, Some(&layout));
+            let pipeline = self.create_pipeline(&shader, Some(&layout));
             Pipeline { pipeline, layout, needs_srgb: shader.needs_srgb }
         })?);
         let mut pipelines = self.pipelines.lock();
@@ -83,16 +111,20 @@ impl Gpu {
 
     pub(super) fn create_pipeline(
         &self,
-        source: &str,
-        entry_point: &str,
-        constants: &[(&str, f64)],
+        shader: &Shader,
         layout: Option<&wgpu::BindGroupLayout>,
     ) -> wgpu::ComputePipeline {
-        let label = Some(entry_point);
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label,
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
+        let label = Some(shader.entry_point);
+        // The other back ends write text, in which flattened code would nest too deep.
+        let (source, constants) =
+            match (self.backend == wgpu::Backend::Vulkan).then(|| shader::flatten(shader)).flatten() {
+                Some(module) => (wgpu::ShaderSource::Naga(Cow::Owned(module)), Vec::new()),
+                None => (
+                    wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
+                    shader.overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
+                ),
+            };
+        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let layout = layout.map(|layout| {
             self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
@@ -104,10 +136,10 @@ impl Gpu {
             label,
             layout: layout.as_ref(),
             module: &module,
-            entry_point: Some(entry_point),
+            entry_point: label,
             // Every kernel writes the workgroup memory that it reads.
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants,
+                constants: &constants,
                 zero_initialize_workgroup_memory: false,
             },
             cache: None,

@@ -58,11 +58,10 @@ impl Gpu {
     pub(super) async fn probe(&self, waiting: Waiting) -> Result<Behaviour> {
         let mut floats = self.behaviour;
         // Metal compiles with fast math, so one kernel says nothing about the next.
-        let backend = self.device.adapter_info().backend;
-        if backend != wgpu::Backend::Metal {
+        if self.backend != wgpu::Backend::Metal {
             floats.f32 = self.probe_type(Ty::F32, waiting).await?;
             // Only Vulkan's doubles have been run; elsewhere software is the safe choice.
-            if backend == wgpu::Backend::Vulkan && self.device.features().contains(F64_FEATURES) {
+            if self.backend == wgpu::Backend::Vulkan && self.device.features().contains(F64_FEATURES) {
                 floats.f64 = self.probe_type(Ty::F64, waiting).await?;
             }
         }
@@ -75,8 +74,7 @@ impl Gpu {
         let block = self.allocate(bytes.len() as u64)?;
         self.upload(&block, bytes)?;
         self.encode(|encoder| {
-            let entry_point = format!("probe_{ty}");
-            let pipeline = self.create_pipeline(&shader::link(&entry_point, ""), &entry_point, &[], None);
+            let pipeline = self.create_pipeline(&shader::probe(ty), None);
             let ranges = [(&block.buffer, 0, bytes.len() as u64)].into_iter();
             let group = bind_group(&self.device, &pipeline.get_bind_group_layout(0), ranges);
             let mut pass = encoder.begin_compute_pass(&Default::default());

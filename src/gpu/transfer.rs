@@ -1,6 +1,6 @@
 //! Moves bytes between the host and a device.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, time::Duration};
 
 use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
 use wgpu::{BufferAsyncError, MapMode, SubmissionIndex, WriteOnly};
@@ -12,6 +12,8 @@ use crate::error::Result;
 const WORD: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
 /// Pieces of one download that are under way at once.
 const PIECES_AHEAD: usize = 4;
+/// How long a blocked thread polls a discrete card before it sleeps. Waking can take 0.3 ms.
+const SPIN: Duration = Duration::from_millis(30);
 
 /// How a future gets its result on a native target, where someone has to poll the device.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -123,11 +125,13 @@ impl Gpu {
         #[cfg(not(target_family = "wasm"))]
         if waiting == Waiting::Yield {
             let (sender, waited) = oneshot_channel();
-            let spawned = std::thread::Builder::new().name("wgpix wait".into()).spawn(move || _ = sender.send(wait()));
+            let spawned = std::thread::Builder::new()
+                .name("wgpix wait".into())
+                .spawn(move || _ = sender.send(wait(Duration::ZERO)));
             spawned.map_err(|error| crate::Error::Device(format!("no thread to wait on: {error}")))?;
             waited.receive().await.transpose()?;
         } else {
-            wait()?;
+            wait(if self.discrete { SPIN } else { Duration::ZERO })?;
         }
         // A browser polls by itself.
         #[cfg(target_family = "wasm")]

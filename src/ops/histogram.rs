@@ -66,7 +66,15 @@ impl Histogram {
         );
 
         let edges = self.edges(if a.ty.is_float() { a.ty } else { Ty::F64 })?;
-        let bin = if a.ty.is_narrow() { by_table(a, &edges)? } else { self.by_search(a, &edges)? };
+        let bin = match dropped_bits(a.ty, &edges) {
+            Some(0) => Recipe::of(NAME, [a], |recipe, [value]| recipe.cast(value, Ty::U32))?,
+            Some(bits) => Recipe::of(NAME, [a], |recipe, [value]| {
+                let args = [value, recipe.bits(Ty::U32, bits.into()), recipe.bits(Ty::U32, a.ty.all_bits())];
+                recipe.call(Func::Field, Ty::U32, &args)
+            })?,
+            None if a.ty.is_narrow() => by_table(a, &edges)?,
+            None => self.by_search(a, &edges)?,
+        };
         let mut bin = masked_with(NAME, &bin, self.scope.mask.as_ref(), NOWHERE)?;
         if count(&a.shape) == 0 {
             return Ok(Term::filled(Ty::U32, &shape, 0).beside(a));
@@ -120,6 +128,14 @@ impl Histogram {
             recipe.select(inside, bin, nowhere)
         })
     }
+}
+
+/// How many low bits to drop, if what remains of every u8 or u16 is its bin.
+fn dropped_bits(ty: Ty, edges: &[f64]) -> Option<u32> {
+    let (bins, highest) = (edges.len() - 1, matches!(ty, Ty::U8 | Ty::U16).then(|| ty.all_bits() as usize)?);
+    let bits = ((highest + 1) / bins).checked_ilog2()?;
+    let starts_agree = (1..bins).all(|bin| edges[bin].ceil() == (bin << bits) as f64);
+    (bins << bits > highest && starts_agree && edges[0] <= 0.0 && edges[bins] >= highest as f64).then_some(bits)
 }
 
 /// Looks the bin of each 8- or 16-bit element up.

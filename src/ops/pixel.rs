@@ -222,10 +222,7 @@ impl Pack {
                 ];
                 recipe.call(Func::Quantise, ty, &args)
             }
-            Coding::Srgb => {
-                let clamped = recipe.call(Func::ClampUnit { signed: false }, Ty::F32, &[value]);
-                recipe.call(Func::SrgbEncode, ty, &[clamped])
-            }
+            Coding::Srgb => recipe.call(Func::SrgbEncode, ty, &[value]),
             Coding::Half => recipe.call(Func::PackHalf { toward_zero: self.rounding == Rounding::Rtz }, ty, &[value]),
             Coding::Float | Coding::Integer => recipe.cast(value, ty),
             Coding::Fixed14 => {

@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::{
-    Binding, CHUNK_BYTES, Dispatch, Family, Feed, Header, Kernel, Load, MAX_CHANNELS, Planner, Source, SourceParams,
+    Binding, CHUNK_BYTES, Dispatch, Family, Feed, Guards, Header, Kernel, Load, MAX_CHANNELS, Planner, Source,
+    SourceParams,
     bounds::step_sizes,
-    fused::{Fused, Operand, Origin},
+    program::{Fused, Operand, Origin},
     reciprocal,
 };
 use crate::{
@@ -18,6 +19,8 @@ use crate::{
 pub(super) const MAX_POSITIONS: i64 = 1 << 30;
 /// The longest stride, in elements, that is worth reading the gaps of.
 pub(super) const NEAR: i64 = 4;
+/// The most consecutive bytes of a source that one invocation should read.
+pub(super) const MAX_STRETCH_BYTES: usize = 32;
 
 /// Rewrites the walked layout and the operands alike, so that the walk has few axes, runs
 /// forwards through memory, and ends in an axis of stride 1.
@@ -228,26 +231,29 @@ impl Planner<'_> {
         let picks = |first: i64| channel.map(|by| std::array::from_fn(|c| first as i8 + c as i8 * by));
 
         // A mask that changes with the channel selects some lane of every run.
-        let mut guards = operand.guards;
-        for (number, load) in kernel.loads.iter().enumerate() {
-            if kernel.sources[load.source].feed == Feed::ChannelRange {
-                (guards.set, guards.clear) = (guards.set & !(1 << number), guards.clear & !(1 << number));
-            }
-        }
+        let feeds = kernel.loads.iter().map(|load| kernel.sources[load.source].feed).enumerate();
+        let idle: u32 = feeds.map(|(number, feed)| u32::from(feed == Feed::ChannelRange) << number).sum();
+        let guards_of =
+            |operand: &Operand| Guards { set: operand.guards.set & !idle, clear: operand.guards.clear & !idle };
+        let guards = guards_of(operand);
 
-        // Other channels of the same pixels come out of the same reads.
-        let shares = |&(number, load): &(usize, &Load)| {
-            let (other, source) = (&fused.operands[number], &kernel.sources[load.source]);
-            matches!(source.feed, Feed::Storage(_))
-                && load.picks.is_some_and(|picks| picks[0] == 0)
-                && (&other.origin, other.ty, source.guards) == (&operand.origin, operand.ty, guards)
+        // The channels of the same pixels come out of the same reads, which start at the first.
+        let shareable = channel.is_some()
+            && matches!(operand.origin, Origin::Buffer(buffer) if !self.oversized(buffer) && buffer != walk.destination.buffer);
+        let akin = |other: &Operand| {
+            shareable
+                && (&other.origin, other.ty, guards_of(other)) == (&operand.origin, operand.ty, guards)
                 && other.layout.strides == layout.strides
-                && (other.layout.offset - layout.offset).abs() < step.map_or(1, |step| i64::from(step).abs())
-                && matches!(operand.origin, Origin::Buffer(buffer) if !self.oversized(buffer))
         };
-        if let Some((number, &load)) = kernel.loads.iter().enumerate().find(shares) {
-            let picks = picks(layout.offset - fused.operands[number].layout.offset);
-            return dispatch.kernel.loads.push(Load { picks, ..load });
+        let first_channel = |offset: i64| {
+            let offsets = fused.operands.iter().filter(|other| akin(other)).map(|other| other.layout.offset);
+            offsets.filter(|first| offset - first < step.map_or(1, |step| i64::from(step).abs())).fold(offset, i64::min)
+        };
+        let first = first_channel(layout.offset);
+        let picks = picks(layout.offset - first);
+        let shares = |other: &Operand| akin(other) && first_channel(other.layout.offset) == first;
+        if let Some(earlier) = fused.operands[..index].iter().position(shares) {
+            return dispatch.kernel.loads.push(Load { picks, ..dispatch.kernel.loads[earlier] });
         }
 
         let scale = if matches!(operand.origin, Origin::Buffer(_) | Origin::List(_)) { size } else { 1 };
@@ -262,7 +268,7 @@ impl Planner<'_> {
             &Origin::Buffer(buffer) if buffer == walk.destination.buffer => Feed::Destination,
             &Origin::Buffer(buffer) => {
                 let binding = self.binding(buffer, operand.ty, layout.span());
-                params.offset = (layout.offset * size - binding.offset as i64) as i32;
+                params.offset = (first * size - binding.offset as i64) as i32;
                 params.last = (binding.size / CHUNK_BYTES as u64 - 1) as u32;
                 Feed::Storage(dispatch.bind(binding))
             }
@@ -303,7 +309,7 @@ impl Planner<'_> {
             let pixels = kernel.lanes / if strides.periodic { kernel.channels } else { 1 };
             alignment = 1 << (pixels as i64 * strides.pixel * size).trailing_zeros().min(4);
         }
-        kernel.loads.push(Load { source: kernel.sources.len(), picks: picks(0) });
+        kernel.loads.push(Load { source: kernel.sources.len(), picks });
         kernel.sources.push(Source { feed, ty: operand.ty, periodic: strides.periodic, step, alignment, guards });
         dispatch.sources.push(params);
     }

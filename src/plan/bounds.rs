@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{
     Size,
-    fused::{Fused, Origin},
+    program::{Fused, Origin},
 };
 use crate::{
     dtype::{Ty, read_bits},
@@ -70,7 +70,8 @@ pub(super) fn step_sizes(fused: &Fused) -> SmallVec<[Size; 16]> {
             Func::Select | Func::Blend => Some(arg(1)?.either(arg(2)?)),
             _ => None,
         };
-        bounds.push(bound().filter(|bound| bound.grain >= -126 && bound.top <= 126));
+        // The margin below is for scaling by the range of a u16.
+        bounds.push(bound().filter(|bound| bound.grain >= -126 + 16 && bound.top <= 126));
     }
     let size = |(bound, step): (&Option<Bound>, &Step)| match (bound, step.func) {
         (None, _) => Size::Unknown,

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{
     Guards, Planner,
     fuse::{Item, Link, MAX_LIST_BYTES, Mask, Region},
-    fused::{Fused, Origin, Table},
+    program::{Fused, Origin, Table},
 };
 use crate::{
     dtype::read_bits,
@@ -80,18 +80,7 @@ impl Planner<'_> {
     fn emit_node(&mut self, fused: &mut Fused, item: &Item, inputs: &[u8]) -> u8 {
         let node = &self.nodes[item.node];
         match node.op {
-            Op::Map(program) => {
-                let mut steps: SmallVec<[u8; 16]> = SmallVec::new();
-                for step in &program.steps {
-                    let args: SmallVec<[u8; 8]> = step.args().iter().map(|&arg| steps[usize::from(arg)]).collect();
-                    steps.push(match step.func {
-                        Func::Input(input) => inputs[usize::from(input)],
-                        Func::Const(number) => fused.program.constant(step.ty, program.constants[usize::from(number)]),
-                        func => fused.program.push(func, step.ty, &args),
-                    });
-                }
-                steps[steps.len() - 1]
-            }
+            Op::Map(program) => fused.program.append(program, inputs),
             Op::Custom(function) => {
                 let known = fused.functions.iter().position(|known| known == function);
                 let number = known.unwrap_or_else(|| {

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Guards, Planner, fused::Fused};
+use super::{Guards, Planner, program::Fused};
 use crate::{
     graph::{Func, Op},
     layout::{Layout, View, count},

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     dtype::Ty,
-    graph::{Fold, Step, UserFunction},
+    graph::{Fold, Func, Step, UserFunction},
     layout::MAX_RANK,
 };
 
@@ -45,8 +45,11 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    pub fn result(&self) -> Ty {
-        self.steps[self.steps.len() - 1].ty
+    /// The step that runs hold, and its type: the last one, or the terms of a reduction.
+    pub fn evaluated(&self) -> (usize, Ty) {
+        let total = self.steps.iter().find(|step| step.func == Func::Total);
+        let step = total.map_or(self.steps.len() - 1, |total| total.args()[0].into());
+        (step, self.steps[step].ty)
     }
 }
 
@@ -68,12 +71,12 @@ pub(crate) enum Family {
     Map,
     /// Has no steps to evaluate: it copies tiles of pixels, swapping two axes.
     Transpose,
-    /// Folds the lanes of many runs into one result per workgroup.
-    ReduceAlong(Fold),
+    /// Folds the lanes of many runs into this many results per workgroup, which they go to in turn.
+    ReduceAlong(Fold, usize),
     /// Folds many runs into one, lane by lane.
     ReduceAcross(Fold),
-    /// Counts each value.
-    Count,
+    /// Counts each value, first in workgroup memory if it is `local`.
+    Count { local: bool },
 }
 
 /// A way of reading a run, which loads from neighbouring channels share.

@@ -2,8 +2,8 @@
 
 use super::{
     CHUNK_BYTES, Dispatch, Family, Feed, Guards, Planner, WORKGROUP_SIZE,
-    access::{NEAR, Walk, halve, simplify},
-    fused::{Fused, Origin},
+    access::{MAX_STRETCH_BYTES, NEAR, Walk, halve, simplify},
+    program::{Fused, Origin},
     reciprocal,
 };
 use crate::{
@@ -11,8 +11,6 @@ use crate::{
     layout::Layout,
 };
 
-/// The most consecutive bytes of a source that one invocation should read.
-const MAX_STRETCH_BYTES: usize = 32;
 /// Enough to keep the largest devices busy.
 const BUSY_INVOCATIONS: usize = 1 << 19;
 /// A row longer than this, in bytes, may have left the cache by the time the next one wants it.
@@ -96,7 +94,7 @@ impl Planner<'_> {
 /// Hands chunks to invocations by tiles, where neighbouring rows read the same part of a source.
 fn tile(dispatch: &mut Dispatch) {
     let (kernel, header) = (&dispatch.kernel, &mut dispatch.header);
-    let size = kernel.result().size();
+    let size = kernel.evaluated().1.size();
     let mut best = None;
     for (source, params) in kernel.sources.iter().zip(&dispatch.sources) {
         for axis in (0..kernel.outer_axes).filter(|_| matches!(source.feed, Feed::Storage(_))) {

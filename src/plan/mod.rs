@@ -6,11 +6,12 @@
 mod access;
 mod bounds;
 mod cache;
+mod count;
 mod emit;
 mod fuse;
-mod fused;
 mod kernel;
 mod map;
+mod program;
 mod reduce;
 mod transpose;
 
@@ -18,7 +19,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use self::fused::Fused;
+use self::program::Fused;
 pub(crate) use self::{cache::PlanCache, kernel::*};
 use crate::{
     dtype::Ty,
@@ -145,9 +146,11 @@ impl Planner<'_> {
             let Some(layout) = destination.layout.resized(destination.ty.size(), ty.size()) else { break };
             (index, destination) = (input, Place { ty, layout, ..destination });
         }
+        if let Some(reduction) = self.reduction(index, &destination, private) {
+            return self.fold(reduction, destination);
+        }
         let node = &self.nodes[index];
         match node.op {
-            Op::Reduce(fold, axes) if private => return self.reduce(*fold, axes, node.inputs[0], destination),
             Op::Count if private => return self.count(node.inputs[0], destination),
             Op::Lookup if private && !self.fusable(index) => return self.look_up_by_windows(index, destination),
             _ => {}

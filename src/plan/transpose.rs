@@ -1,19 +1,20 @@
-//! Plans plain transposes of pixels smaller than a word.
+//! Plans plain transposes of pixels of up to a word.
 //!
-//! The general kernel reads such pixels one by one. `shaders/transpose.wgsl` reads whole words,
+//! The general kernel reads such pixels one by one. `shaders/transpose.wgsl` reads four at a time,
 //! but only copies, and needs aligned rows and sides that are multiples of four.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Dispatch, Family, Header, Kernel, Planner, SourceParams,
-    fused::{Fused, Origin},
+    CHUNK_BYTES, Dispatch, Family, Header, Kernel, Planner, SourceParams,
+    program::{Fused, Origin},
     reciprocal,
 };
 use crate::{graph::Place, layout::Layout};
 
 const TILE_ROWS: usize = 64;
 /// Tiles down before tiles across, so that running workgroups read and write long stretches.
+/// Tiles of words have those in themselves.
 const BAND: usize = 8;
 /// Narrower images would leave most of each tile idle.
 const MIN_SIDE: usize = 32;
@@ -33,7 +34,7 @@ impl Planner<'_> {
         let y = (0..x).find(|&axis| from.strides[axis].abs() == channels as i64)?;
         let (width, height, pixel_bytes) = (to.shape[x], to.shape[y], channels * ty.size());
         let sides_fit = [width, height].iter().all(|&side| side % 4 == 0 && side >= MIN_SIDE);
-        if pixel_bytes > 3 || x > 2 || to.strides[x] != channels as i64 || !sides_fit {
+        if pixel_bytes > 4 || x > 2 || to.strides[x] != channels as i64 || !sides_fit {
             return None;
         }
         if from.strides[y] < 0 {
@@ -41,14 +42,16 @@ impl Planner<'_> {
         }
 
         let bindings = [self.binding(destination.buffer, ty, to.span()), self.binding(buffer, ty, from.span())];
-        let words =
-            |elements: i64| Some(elements * ty.size() as i64).filter(|bytes| bytes % 4 == 0).map(|bytes| bytes / 4);
+        let unit = if pixel_bytes == 4 { CHUNK_BYTES as i64 } else { 4 };
+        let units = |elements: i64| {
+            Some(elements * ty.size() as i64).filter(|bytes| bytes % unit == 0).map(|bytes| bytes / unit)
+        };
         let start = |layout: &Layout, binding: usize| {
-            Some((words(layout.offset)? - bindings[binding].offset as i64 / 4) as i32)
+            Some((units(layout.offset)? - bindings[binding].offset as i64 / unit) as i32)
         };
         let batch = (x == 2).then(|| 1 - y);
         let stride = |layout: &Layout, axis: Option<usize>| {
-            axis.map_or(Some(0), |axis| Some(words(layout.strides[axis])? as i32))
+            axis.map_or(Some(0), |axis| Some(units(layout.strides[axis])? as i32))
         };
         let mut params =
             SourceParams { offset: start(&from, 1)?, pixel: stride(&from, Some(x))?, ..SourceParams::default() };
@@ -56,7 +59,7 @@ impl Planner<'_> {
 
         let images = batch.map_or(1, |axis| to.shape[axis]);
         let (tiles, columns) = (height.div_ceil(TILE_ROWS), width.div_ceil(if pixel_bytes == 1 { 192 } else { 64 }));
-        let bands = tiles.div_ceil(BAND);
+        let bands = tiles.div_ceil(if pixel_bytes == 4 { 2 } else { BAND });
         let band = tiles.div_ceil(bands);
         let mut header = Header {
             span: to.count() as i32,

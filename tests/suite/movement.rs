@@ -116,7 +116,9 @@ fn the_rest_follow_numpy() -> Result<()> {
 
 #[test]
 fn transposes_match_by_tiles_and_in_general() {
-    for (dtype, channels) in [(DType::U8, 1), (DType::U8, 2), (DType::U16, 1), (DType::U8, 3), (DType::F32, 1)] {
+    for (dtype, channels) in
+        [(DType::U8, 1), (DType::U8, 2), (DType::U16, 1), (DType::U8, 3), (DType::U8, 4), (DType::F32, 1)]
+    {
         for (height, width) in [(260, 580), (131, 77)] {
             for turns in [1, 3] {
                 check(&GPU, &format!("{dtype} {height}x{width}x{channels}"), 1, |engine, rng| {

@@ -88,6 +88,21 @@ fn every_8_and_16_bit_code_survives_a_round_trip() -> Result<()> {
 }
 
 #[test]
+fn srgb_codes_change_exactly_at_their_thresholds() {
+    let light = |code: f64| if code < 10.3 { code / 255.0 / 12.92 } else { ((code / 255.0 + 0.055) / 1.055).powf(2.4) };
+    let around = |code: f64| (0..8).map(move |ulps| f32::from_bits((light(code) as f32).to_bits() + ulps - 4));
+    let beyond = [-0.0, -1.0, 1e-45, 1.5, f32::MAX, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, -f32::NAN];
+    let colours: Vec<f32> = (1..=510).flat_map(|half| around(f64::from(half) / 2.0)).chain(beyond).collect();
+    let packed = both().map(|engine| {
+        values::<u8>(pack(engine.upload(&colours, [colours.len() / 3, 3]).unwrap(), format("sRGB", "UNORM_INT8")))
+    });
+    assert_eq!(packed[0], packed[1]);
+    let (codes, rest) = packed[0].split_at(510 * 8);
+    assert!((0..255).zip(codes.chunks(16)).all(|(code, run)| (run[0], run[7], run[15]) == (code, code + 1, code + 1)));
+    assert_eq!(rest, [0, 0, 0, 255, 255, 255, 0, 0, 0]);
+}
+
+#[test]
 fn formats_on_views_match_the_reference() {
     let formats: Vec<_> = PixelFormat::all().collect();
     for seed in 0..cases(30) {

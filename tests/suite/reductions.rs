@@ -56,3 +56,52 @@ fn a_float_sum_is_the_documented_tree_whatever_the_strides_or_engine() -> Result
     assert_eq!(values::<f64>(sum(columns).axis(&[0])), [level[0]; 33]);
     Ok(())
 }
+
+#[test]
+fn long_integer_reductions_match_whole_and_by_channel() {
+    for (dtype, channels) in [(DType::U8, 1), (DType::U8, 3), (DType::U8, 4), (DType::I16, 2), (DType::F32, 3)] {
+        check(&GPU, &format!("{dtype}x{channels}"), 1, |engine, rng| {
+            let (a, mask) = (random(engine, rng, dtype, &[211, 333, channels]), random_mask(engine, rng, &[211, 332]));
+            let region = a.slice(s![.., 1..])?;
+            let whole: Expr =
+                if dtype.is_float() { count_nonzero(&a).axis(&[0, 1]) } else { sum(&a).axis(&[0, 1]) }.into();
+            let results = [whole, min(&region).axis(&[0, 1]).mask(&mask).into()];
+            stack(results.map(|result| convert(result, DType::F64)), 0).eval()
+        });
+    }
+}
+
+#[test]
+fn a_reduction_ends_in_its_last_pass() -> Result<()> {
+    let engine = open(EngineOptions::new());
+    let (small, large) = (engine.full([99], 7, DType::U8)?, engine.full([500, 700, 3], [1, 2, 250], DType::U8)?);
+    assert_eq!(dispatches(&engine, || mean(&small).eval()), 1);
+    assert_eq!(dispatches(&engine, || mean(&large).axis(&[0, 1]).eval()), 2);
+    assert_eq!(values::<f64>(sum(&large).axis(&[0, 1])), [35e4, 70e4, 875e5]);
+
+    // One byte of a word is written, and so is an element that the terms include.
+    assert_eq!(dispatches(&engine, || small.slice(s![1])?.assign(max(&large) - 1)), 2);
+    small.slice(s![2])?.assign(max(&small) + 1)?;
+    assert_eq!(small.to_vec::<u8>()?[..4], [7, 249, 250, 7]);
+    Ok(())
+}
+
+#[test]
+fn every_code_falls_in_numpys_bin() -> Result<()> {
+    let codes: Vec<u16> = (0..=u16::MAX).collect();
+    let cases = [(256, 65536.0), (256, 65535.0), (256, 65400.0), (257, 65792.0), (4095, 65536.0), (4096, 65536.0)];
+    for engine in both() {
+        let a = engine.upload(&codes, [codes.len()])?;
+        for (bins, high) in cases {
+            let first_code = |bin: usize| (bin as f64 * (high / bins as f64)).ceil().min(65536.0);
+            let end = |bin: usize| if bin + 1 == bins { (high + 1.0).min(65536.0) } else { first_code(bin + 1) };
+            let expected: Vec<_> = (0..bins).map(|bin| (end(bin) - first_code(bin)) as u32).collect();
+            assert_eq!(values::<u32>(histogram(&a, bins, (0.0, high))), expected, "{bins} bins up to {high}");
+        }
+        assert_eq!(
+            values::<u32>(histogram(convert(a.slice(s![..300])?, DType::U8), 256, (0.0, 255.0)))[254..],
+            [1, 45]
+        );
+    }
+    Ok(())
+}

@@ -75,9 +75,41 @@ fn function_name(func: Func) -> &'static str {
 pub(super) struct Calls<'a> {
     pub kernel: &'a Kernel,
     pub behaviour: Behaviour,
+    /// For a weight that carries the scale of a later rounding, and for that rounding: its step.
+    scaled_for: Vec<Option<usize>>,
 }
 
-impl Calls<'_> {
+/// Constants that scale a step exactly if they are all scaled, and change nothing else.
+fn weights(kernel: &Kernel, index: u8) -> Option<Vec<u8>> {
+    let uses = kernel.steps.iter().flat_map(Step::args).filter(|&&arg| arg == index).count();
+    if uses > 1 || kernel.sizes[usize::from(index)] < Size::Ordinary {
+        return None;
+    }
+    let step = &kernel.steps[usize::from(index)];
+    let of = |number: usize| weights(kernel, step.args()[number]);
+    match step.func {
+        Func::Const(_) => Some(vec![index]),
+        Func::Multiply => of(1).or_else(|| of(0)),
+        Func::Fma => Some([of(1)?, of(2)?].concat()),
+        _ => None,
+    }
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(kernel: &'a Kernel, behaviour: Behaviour) -> Self {
+        let mut scaled_for = vec![None; kernel.steps.len()];
+        for (index, step) in kernel.steps.iter().enumerate() {
+            if step.func == Func::Cast
+                && matches!(step.ty, Ty::U8 | Ty::U16)
+                && behaviour.f32.add_multiply
+                && let Some(weights) = weights(kernel, step.args()[0])
+            {
+                weights.into_iter().map(usize::from).chain([index]).for_each(|step| scaled_for[step] = Some(index));
+            }
+        }
+        Self { kernel, behaviour, scaled_for }
+    }
+
     fn ty(&self, step: u8) -> Ty {
         self.kernel.steps[usize::from(step)].ty
     }
@@ -109,7 +141,13 @@ impl Calls<'_> {
         let args = list(0..step.args().len(), arg);
         let call = match step.func {
             Func::Input(_) => unreachable!("loads are parameters of the lane function"),
-            Func::Const(number) => format!("params.data[{number}].{}", if step.ty.size() == 8 { "xy" } else { "x" }),
+            Func::Const(number) => match self.scaled_for[index] {
+                Some(rounding) => format!("native_fraction_of_range(params.data[{number}].x, TYPE{rounding})"),
+                None => format!("params.data[{number}].{}", if step.ty.size() == 8 { "xy" } else { "x" }),
+            },
+            Func::Cast if self.scaled_for[index].is_some() => {
+                format!("native_unsigned_of_fraction({args}, TYPE{index})")
+            }
             Func::Cast => return self.cast(index, exact),
             Func::DivideSmall if self.behaviour.f32.fma => format!("native_divide_small({args})"),
             Func::Add | Func::Subtract | Func::Multiply | Func::Divide | Func::DivideSmall | Func::Fma | Func::Sqrt
@@ -208,6 +246,7 @@ impl Calls<'_> {
                     value => self.saturated(format!("i64_of_real({value})"), index),
                 }
             }
+            _ if from.is_unsigned() && from.size() < to.size() && to.size() <= 4 => value,
             _ if from.is_narrow() && to != Ty::I64 => format!("saturate_i32({value}, TYPE{index})"),
             _ => self.saturated(widened(value, arg, from), index),
         };

@@ -34,7 +34,7 @@ static DECLARATIONS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
         text += code;
         text.push('\n');
         if !code.starts_with(' ') && code.ends_with([';', '}']) {
-            let keywords = ["fn", "struct", "const", "override", "var"];
+            let keywords = ["fn", "struct", "alias", "const", "override", "var"];
             let qualifiers = ["uniform", "storage", "read", "read_write", "workgroup", "private"];
             let name = identifiers(&text)
                 .skip_while(|word| !keywords.contains(word))
@@ -98,7 +98,7 @@ fn declaration(name: &str) -> Option<String> {
 }
 
 /// `generated`, followed by the entry point and everything that either mentions.
-pub(crate) fn link(entry_point: &str, generated: &str) -> String {
+pub(super) fn link(entry_point: &str, generated: &str) -> String {
     let (mut source, mut seen) = (String::new(), HashSet::default());
     let mut pending = vec![call_specialised(generated)];
     pending.extend(seen.insert(entry_point.to_owned()).then(|| declaration(entry_point)).flatten());

@@ -4,13 +4,16 @@
 //! do; the rest form one function of a lane ([`calls`]), which is called once per lane.
 
 mod calls;
+mod flatten;
+mod hooks;
 mod library;
 mod reads;
 #[cfg(test)]
 mod tests;
 
 use self::calls::{Calls, Effort, is_packed};
-pub(super) use self::library::link;
+pub(super) use self::flatten::flatten;
+use self::library::link;
 use super::Behaviour;
 use crate::{
     dtype::Ty,
@@ -25,7 +28,7 @@ const MAX_UNROLLED: usize = 1024;
 /// Likewise for steps in software floats, each of which is over a hundred instructions.
 const MAX_UNROLLED_SOFT: usize = 4;
 
-pub(super) struct Shader {
+pub(crate) struct Shader {
     pub source: String,
     pub entry_point: &'static str,
     pub overrides: Vec<(String, f64)>,
@@ -44,10 +47,12 @@ macro_rules! line {
 use line;
 
 pub(super) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
-    let (result, last) = (kernel.result(), kernel.steps.len() - 1);
+    let (last, result) = kernel.evaluated();
     if kernel.family == Family::Transpose {
-        let (entry_point, overrides) =
-            ("transpose_main", vec![("PIXEL_BYTES".to_owned(), (kernel.channels * result.size()) as f64)]);
+        let (entry_point, overrides) = match kernel.channels * result.size() {
+            4 => ("transpose_words_main", Vec::new()),
+            bytes => ("transpose_main", vec![("PIXEL_BYTES".to_owned(), bytes as f64)]),
+        };
         return Shader {
             source: link(entry_point, "const SOURCES: u32 = 1;"),
             entry_point,
@@ -66,7 +71,8 @@ pub(super) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
     for number in 0..kernel.tables.len() {
         text += &reads::table_function(kernel, number);
     }
-    text += &evaluate_function(&Calls { kernel, behaviour: device });
+    let calls = Calls::new(kernel, device);
+    text += &evaluate_function(&calls);
     for binding in 0..kernel.bindings {
         // Words are cheaper to address in an array of words, so only whole chunks get vectors.
         let (ty, word) = if text.contains(&format!("source{binding}[")) {
@@ -84,14 +90,13 @@ pub(super) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
     let merged = list(0..run_words, |w| format!("merge_word(old[{w}], value[{w}], first, last, {w}u, TYPE{last})"));
     line!(text, "fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run {{ return Run({merged}); }}");
 
-    let (entry_point, fold) = match kernel.family {
-        Family::Map | Family::Transpose => ("map_main", Fold::Sum),
-        Family::ReduceAlong(fold) => ("reduce_along_main", fold),
-        Family::ReduceAcross(fold) => ("reduce_across_main", fold),
-        Family::Count => ("count_main", Fold::Sum),
+    let (entry_point, fold, hooks) = match kernel.family {
+        Family::Map | Family::Transpose => ("map_main", Fold::Sum, hooks::for_map(run_words)),
+        Family::ReduceAlong(fold, _) => ("reduce_along_main", fold, hooks::for_reduction(&calls)),
+        Family::ReduceAcross(fold) => ("reduce_across_main", fold, hooks::for_reduction(&calls)),
+        Family::Count { .. } => ("count_main", Fold::Sum, hooks::for_count(kernel)),
     };
-    text +=
-        &if kernel.family == Family::Map { store_functions(run_words) } else { reduction_functions(kernel, device) };
+    text += &hooks;
 
     // Steps of one type share an override, and so share the functions specialised for it.
     let mut types = Vec::new();
@@ -113,12 +118,20 @@ pub(super) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
         ("CLAMP_READS", f64::from(device.unguarded)),
         ("FOLD", f64::from(fold as u8)),
         ("TERM_TYPE", type_code(result)),
+        ("RESULT_TYPE", type_code(kernel.steps[kernel.steps.len() - 1].ty)),
+        ("LOCAL", f64::from(kernel.family == Family::Count { local: true })),
     ];
     let declared = optional.into_iter().filter(|(name, _)| source.contains(&format!("override {name}:")));
     overrides.extend(declared.map(|(name, value)| (name.to_owned(), value)));
     let needs_srgb = source.contains("srgb_tables");
     source.extend(kernel.functions.iter().map(|function| function.source.as_str()));
     Shader { source, entry_point, overrides, needs_srgb }
+}
+
+/// The shader that tries the instructions of f32 or f64.
+pub(super) fn probe(ty: Ty) -> Shader {
+    let entry_point = if ty == Ty::F32 { "probe_f32" } else { "probe_f64" };
+    Shader { source: link(entry_point, ""), entry_point, overrides: Vec::new(), needs_srgb: false }
 }
 
 /// What `shaders/words.wgsl` knows a type by.
@@ -181,7 +194,7 @@ fn ancestors(kernel: &Kernel, root: usize, descend: impl Fn(usize) -> bool) -> V
 }
 
 fn evaluate_function(calls: &Calls) -> String {
-    let (kernel, last) = (calls.kernel, calls.kernel.steps.len() - 1);
+    let (kernel, last) = (calls.kernel, calls.kernel.evaluated().0);
     let (mut body, loads) = reads::read_all(kernel);
     let mut text = String::new();
 
@@ -286,55 +299,4 @@ fn by_lanes(
         line!(body, "}}");
     }
     words
-}
-
-/// What `shaders/map.wgsl` needs that depends on a run's length.
-fn store_functions(words: usize) -> String {
-    let (chunk, unpacked) = match words {
-        1 => ("u32".to_owned(), "chunk".to_owned()),
-        _ => (format!("vec{words}u"), list(0..words, |word| format!("chunk[{word}]"))),
-    };
-    let mut text = format!("alias Chunk = {chunk};\n");
-    line!(text, "fn run_of(chunk: Chunk) -> Run {{ return Run({unpacked}); }}");
-    line!(
-        text,
-        "fn chunk_of(run: Run) -> Chunk {{ return Chunk({}); }}",
-        list(0..words, |word| format!("run[{word}]"))
-    );
-    text
-}
-
-/// What `shaders/reduce.wgsl` and `shaders/count.wgsl` need that depends on a run's length.
-fn reduction_functions(kernel: &Kernel, floats: Behaviour) -> String {
-    let (ty, last) = (kernel.result(), kernel.steps.len() - 1);
-    let mut text = String::new();
-    let repeated = list(0..words_in(kernel.lanes, ty), |word| calls::splat("value", word, last, ty));
-    line!(text, "fn repeated(value: vec2u) -> Run {{ return Run({repeated}); }}");
-    let words: Vec<_> = (0..words_in(kernel.lanes, ty)).map(|word| format!("run[{word}]")).collect();
-    if kernel.family == Family::Count {
-        line!(text, "fn count_run(run: Run) {{");
-        words.iter().for_each(|word| line!(text, "count_value({word});"));
-        return text + "}\n";
-    }
-    let native = floats.f64.add_multiply;
-    let sum = match (ty.is_float(), native) {
-        (false, _) => "a",
-        (true, true) => "native_add_term(a, b)",
-        (true, false) => "f64_of_real(add_real(real_of_f64(a), real_of_f64(b)))",
-    };
-    line!(text, "fn add_terms(a: vec2u, b: vec2u) -> vec2u {{ return {sum}; }}");
-    let term = |lane: String| match ty {
-        Ty::F32 if native => format!("native_f64_of_f32({lane})"),
-        Ty::F32 => format!("f64_of_real(real_of_f32({lane}))"),
-        _ => calls::widened(lane, last, ty),
-    };
-    line!(text, "fn term_of(run: Run, lane: i32) -> vec2u {{ return {}; }}", term(any_lane_of(&words, last, ty)));
-    line!(text, "fn accumulate_run(start: vec2u, run: Run) -> vec2u {{\nvar total = start;");
-    if ty.is_float() && !native {
-        line!(text, "for (var lane = 0; lane < LANES; lane++) {{ total = accumulate(total, term_of(run, lane)); }}");
-    } else {
-        (0..kernel.lanes)
-            .for_each(|lane| line!(text, "total = accumulate(total, {});", term(lane_of(&words, lane, last, ty))));
-    }
-    text + "return total;\n}\n"
 }

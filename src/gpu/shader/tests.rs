@@ -27,7 +27,10 @@ fn translate(shader: &Shader) {
     let constants = shader.overrides.iter().cloned().collect();
     let (module, info) =
         back::pipeline_constants::process_overrides(&module, &info, Some((stage, name)), &constants).unwrap();
-    assert!(!back::spv::write_vec(&module, &info, &Default::default(), None).unwrap().is_empty());
+    let flat = flatten(shader).unwrap();
+    let capabilities = valid::Capabilities::FLOAT64 | valid::Capabilities::SHADER_INT64;
+    let flat_info = valid::Validator::new(valid::ValidationFlags::all(), capabilities).validate(&flat).unwrap();
+    assert!(!back::spv::write_vec(&flat, &flat_info, &Default::default(), None).unwrap().is_empty());
     if shader.source.starts_with("enable wgpu_f64") {
         return;
     }
@@ -96,15 +99,13 @@ fn every_family_translates_for_every_type() -> Result<()> {
             entry_points.insert(shader.entry_point);
         }
     }
-    assert_eq!(entry_points.len(), 5);
+    assert_eq!(entry_points.len(), 6);
     Ok(())
 }
 
 #[test]
 fn the_probes_translate() {
-    for entry_point in ["probe_f32", "probe_f64"] {
-        translate(&Shader { source: link(entry_point, ""), entry_point, overrides: Vec::new(), needs_srgb: false });
-    }
+    [Ty::F32, Ty::F64].into_iter().for_each(|ty| translate(&probe(ty)));
 }
 
 #[test]
