@@ -74,9 +74,10 @@ fn by_bit(a: u32, b: u32, byte: i32, bit: i32) -> u32 {
     return select(a, b, (byte & bit) != 0);
 }
 
-// The bytes under `mask` of a word that has been moved up or down by `bytes`.
-fn moved(word: u32, bytes: i32, mask: u32) -> u32 {
-    return select(word >> (u32(-bytes * 8) & 31u), word << (u32(bytes * 8) & 31u), bytes >= 0) & mask;
+// A word with `count` of its bytes, from `place` on, taken from byte `start` of another. Shifts and
+// masks would do, but NVIDIA's driver 580 loses two bytes when they swap the low ones.
+fn with_bytes(word: u32, place: u32, other: u32, start: u32, count: u32) -> u32 {
+    return insertBits(word, extractBits(other, 8u * start, 8u * count), 8u * place, 8u * count);
 }
 
 fn blend(mask: u32, a: u32, b: u32) -> u32 {

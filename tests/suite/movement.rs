@@ -115,6 +115,18 @@ fn the_rest_follow_numpy() -> Result<()> {
 }
 
 #[test]
+fn swapping_the_low_bytes_of_a_word_keeps_them() -> Result<()> {
+    let bytes: Vec<u8> = (0..240).collect();
+    for channels in [2, 3, 4, 5] {
+        let a = GPU.upload(&bytes, [240 / channels, channels])?;
+        let backwards: Vec<_> = bytes.chunks(channels).flat_map(|pixel| pixel.iter().rev().copied()).collect();
+        assert_eq!(values::<u8>(reverse(&a, [1])), backwards, "{channels} channels");
+        assert_eq!(values::<f64>(sum(a.flip(&[1])?)), [28_680.0], "{channels} channels");
+    }
+    Ok(())
+}
+
+#[test]
 fn transposes_match_by_tiles_and_in_general() {
     for (dtype, channels) in
         [(DType::U8, 1), (DType::U8, 2), (DType::U16, 1), (DType::U8, 3), (DType::U8, 4), (DType::F32, 1)]

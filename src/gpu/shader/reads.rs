@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
         let bytes = (high + 1 - low) as usize;
         // Unaligned chunks would need a dozen selections, which cost more than reading words.
         let unit: usize = if bytes > 12 && alignment == 16 { 16 } else { 4 };
-        let slack = unit.saturating_sub(alignment);
+        let slack = 4usize.saturating_sub(alignment);
         let (params, address) = (format!("params.sources[{number}]"), self.name());
         line!(
             self.reads,
@@ -224,14 +224,17 @@ impl<'a> Reader<'a> {
 
     /// A word made of the given bytes of other words. Bytes that move together are moved once.
     fn shuffle(&mut self, bytes: &[(&String, i32)]) -> String {
-        let mut moves = BTreeMap::new();
-        for (to, &(word, from)) in bytes.iter().enumerate() {
-            *moves.entry((word, to as i32 - from)).or_insert(0) |= 0xFFu32 << (8 * to);
+        let in_place = |word: &String| (0..).zip(bytes).filter(|&(place, &byte)| byte == (word, place)).count();
+        let words = bytes.iter().map(|&(word, _)| word).filter(|_| bytes.len() == 4);
+        let base = words.max_by_key(|word| in_place(word));
+        let (mut value, mut place) = (base.map_or("0u".to_owned(), String::clone), 0);
+        for run in bytes.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
+            let ((word, start), count) = (run[0], run.len() as i32);
+            if (Some(word), start) != (base, place) {
+                value = format!("with_bytes({value}, {place}u, {word}, {start}u, {count}u)");
+            }
+            place += count;
         }
-        let term = |((word, distance), mask): ((&String, i32), u32)| match mask {
-            u32::MAX => word.clone(),
-            _ => format!("moved({word}, {distance}, {mask:#x}u)"),
-        };
-        self.bind(moves.into_iter().map(term).collect::<Vec<_>>().join(" | "))
+        self.bind(value)
     }
 }
