@@ -60,11 +60,13 @@ pub use self::{
         bits::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor},
         compare::{clamp, equal, greater, greater_equal, in_range, less, less_equal, maximum, minimum, not_equal},
         custom::WgslFunction,
+        extrema::{Extrema, min_max_loc},
         histogram::histogram,
         mapping::{Threshold, convert, convert_scale_abs, copy, lut, select, threshold},
         movement::{pad, reverse, roll, shift, shift_carry, stack, take},
+        norm::{Norm, norm},
         pixel::{Rounding, pack, pack_error, unpack},
-        reduce::{Extrema, Norm, count_nonzero, max, mean, min, min_max_loc, norm, sum},
+        reduce::{count_nonzero, max, mean, min, sum},
     },
     options::{Backend, EngineOptions},
     slice::Slice,
@@ -78,10 +80,12 @@ struct Readme;
 pub mod builder {
     pub use crate::ops::{
         arithmetic::{AddWeighted, Product, Sum},
+        extrema::MinMaxLoc,
         histogram::Histogram,
         mapping::{Convert, ConvertScaleAbs},
         movement::{Pad, Reverse, Shift, ShiftCarry},
+        norm::NormOf,
         pixel::{Pack, Unpack},
-        reduce::{MinMaxLoc, NormOf, Reduction},
+        reduce::Reduction,
     };
 }

@@ -11,7 +11,7 @@ use super::{Gpu, State};
 use crate::error::Result;
 
 /// A long transfer goes in pieces, so that the host copies one while the device copies another.
-pub(super) const PIECE_BYTES: usize = 8 << 20;
+pub(super) const PIECE_BYTES: usize = 16 << 20;
 const MIN_BYTES: usize = 16 << 10;
 /// What is kept for reuse. Transfers under way can hold more.
 const MAX_BYTES: u64 = 128 << 20;

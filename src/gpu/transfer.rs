@@ -33,10 +33,11 @@ struct Piece {
     mapped: OneshotReceiver<Result<(), BufferAsyncError>>,
 }
 
-/// One core cannot saturate the bus, so long copies are shared out.
+/// One core cannot saturate the bus, so long copies are shared out, in parts small enough that
+/// threads which wake late hold nothing up.
 fn copy_in_parallel(mut to: WriteOnly<'_, [u8]>, from: &[u8]) {
     #[cfg(not(target_family = "wasm"))]
-    if from.len() > 512 << 10 {
+    if from.len() > if rayon::current_thread_index().is_some() { 128 << 10 } else { 512 << 10 } {
         let half = (from.len() / 2).next_multiple_of(4096);
         let (to, from) = (to.split_at(half), from.split_at(half));
         rayon::join(|| copy_in_parallel(to.0, from.0), || copy_in_parallel(to.1, from.1));

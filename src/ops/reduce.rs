@@ -1,15 +1,12 @@
 //! Reductions, whose results stay on the device.
 
-use std::str::FromStr;
-
-use super::{Recipe, aligned_mask, common_type, masked_with, movement::concatenate, operators::builder, parse_name};
+use super::{Recipe, aligned_mask, masked_with, operators::builder};
 use crate::{
-    Array, Error, Expr, IntoExpr,
+    Expr, IntoExpr,
     dtype::Ty,
     error::{Result, ensure},
-    expr::Operand,
     graph::{Fold, Func, Op},
-    layout::{Layout, Shape, count, resolve_axes, with_extent},
+    layout::{Shape, count, resolve_axes, with_extent},
     term::Term,
 };
 
@@ -38,16 +35,6 @@ pub fn count_nonzero(a: impl IntoExpr) -> Reduction {
     Reduction::new(Kind::CountNonzero, a)
 }
 
-/// A norm, as f64.
-pub fn norm(a: impl IntoExpr, norm: Norm) -> NormOf {
-    NormOf { a: a.into_expr(), norm, subtrahend: None, scope: Scope::default() }
-}
-
-/// The least and greatest element, skipping NaN, and where each first occurs.
-pub fn min_max_loc(a: impl IntoExpr) -> MinMaxLoc {
-    MinMaxLoc { a: a.into_expr(), mask: None }
-}
-
 /// The elements that a reduction takes.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Scope {
@@ -65,7 +52,7 @@ impl Scope {
     }
 
     /// The sum as f64.
-    fn sum(&self, operation: &'static str, terms: &Term) -> Result<Term> {
+    pub fn sum(&self, operation: &'static str, terms: &Term) -> Result<Term> {
         let terms = masked_with(operation, terms, self.mask.as_ref(), 0)?;
         let axes = self.axes(operation, terms.shape.len())?;
         let len: u64 = axes.iter().map(|&axis| terms.shape[axis] as u64).product();
@@ -83,7 +70,7 @@ impl Scope {
     }
 
     /// The least or greatest element, in its own type. `empty` is the result of none.
-    fn extreme(&self, operation: &'static str, fold: Fold, a: &Term, empty: f64) -> Result<Term> {
+    pub fn extreme(&self, operation: &'static str, fold: Fold, a: &Term, empty: f64) -> Result<Term> {
         let terms = masked_with(operation, a, self.mask.as_ref(), a.ty.encode(empty))?;
         let axes = self.axes(operation, a.shape.len())?;
         if !a.ty.is_float() {
@@ -222,178 +209,4 @@ fn mean_of(a: &Term, scope: &Scope) -> Result<Term> {
         let reciprocal = recipe.call(Func::Divide, Ty::F64, &args);
         recipe.call(Func::Multiply, Ty::F64, &[sum, reciprocal])
     })
-}
-
-/// A kind of [`norm`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Norm {
-    /// The greatest magnitude, skipping NaN.
-    Inf,
-    /// The sum of magnitudes.
-    L1,
-    /// The root of the sum of squares.
-    L2,
-    /// The sum of squares.
-    L2Sqr,
-    /// The set bits of u8.
-    Hamming,
-    /// The pairs of bits of u8 that are not zero.
-    Hamming2,
-}
-
-impl FromStr for Norm {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        use Norm::*;
-        let names =
-            [("inf", Inf), ("l1", L1), ("l2", L2), ("l2sqr", L2Sqr), ("hamming", Hamming), ("hamming2", Hamming2)];
-        parse_name("norm", "norm", name, &names)
-    }
-}
-
-/// A call of [`norm`].
-#[derive(Debug, Clone)]
-#[must_use]
-pub struct NormOf {
-    a: Expr,
-    norm: Norm,
-    subtrahend: Option<Expr>,
-    scope: Scope,
-}
-
-scoped!(NormOf);
-
-impl NormOf {
-    /// Takes the norm of `a - b`, which does not saturate; for the Hamming norms, of `a ^ b`.
-    pub fn minus(self, b: impl IntoExpr) -> Self {
-        Self { subtrahend: Some(b.into_expr()), ..self }
-    }
-
-    fn build(self) -> Result<Term> {
-        let a = Operand::Term(self.a.term("norm")?.clone());
-        let subtracts = self.subtrahend.is_some();
-        let b = self.subtrahend.unwrap_or_else(|| 0.into()).operand()?;
-        let ty = common_type("norm", &[&a, &b])?;
-        let mut recipe = Recipe::over("norm", &[&a, &b])?;
-        let args = [recipe.operand(&a, ty)?, recipe.operand(&b, ty)?];
-        let magnitude = if matches!(self.norm, Norm::Hamming | Norm::Hamming2) {
-            ensure!(ty == Ty::U8, Type, "norm", "the Hamming norms take u8, not {ty}");
-            let mut bits = recipe.call(Func::Xor, ty, &args);
-            if self.norm == Norm::Hamming2 {
-                let field = [bits, recipe.bits(ty, 1), recipe.bits(ty, 0x55)];
-                let halves = [recipe.call(Func::Field, ty, &field), recipe.with(Func::And, bits, 0x55.into())];
-                bits = recipe.call(Func::Or, ty, &halves);
-            }
-            recipe.call(Func::CountOnes, ty, &[bits])
-        } else if ty.is_float() {
-            let args = args.map(|arg| recipe.widen_half(arg));
-            let value = if subtracts { recipe.call(Func::Subtract, recipe.ty(args[0]), &args) } else { args[0] };
-            recipe.magnitude(value)
-        } else {
-            recipe.call(Func::AbsDiff, ty.bits(), &args)
-        };
-        let term = match self.norm {
-            Norm::L2 | Norm::L2Sqr if ty.is_narrow() => {
-                let zero = recipe.bits(Ty::U32, 0);
-                recipe.call(
-                    Func::MultiplyAdd,
-                    if ty.size() == 1 { Ty::U16 } else { Ty::U32 },
-                    &[magnitude, magnitude, zero],
-                )
-            }
-            Norm::L2 | Norm::L2Sqr => {
-                let wide = recipe.cast(magnitude, Ty::F64);
-                recipe.call(Func::Multiply, Ty::F64, &[wide, wide])
-            }
-            _ => magnitude,
-        };
-        let terms = recipe.finish(term);
-        let total = match self.norm {
-            Norm::Inf => self.scope.extreme("norm", Fold::Max, &terms, 0.0)?,
-            _ => self.scope.sum("norm", &terms)?,
-        };
-        Recipe::of("norm", [&total], |recipe, [total]| match self.norm {
-            Norm::L2 => recipe.call(Func::Sqrt, Ty::F64, &[total]),
-            _ => recipe.cast(total, Ty::F64),
-        })
-    }
-}
-
-/// What [`min_max_loc`] finds. An index has one entry per axis, in NumPy's order.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Extrema {
-    /// The least element.
-    pub min: f64,
-    /// The greatest element.
-    pub max: f64,
-    /// The first index, in C order, of the least.
-    pub min_index: Vec<usize>,
-    /// The first index, in C order, of the greatest.
-    pub max_index: Vec<usize>,
-}
-
-/// A call of [`min_max_loc`].
-#[derive(Debug, Clone)]
-#[must_use]
-pub struct MinMaxLoc {
-    a: Expr,
-    mask: Option<Expr>,
-}
-
-impl MinMaxLoc {
-    /// Takes only the elements where a mask is not zero.
-    pub fn mask(self, mask: impl IntoExpr) -> Self {
-        Self { mask: Some(mask.into_expr()), ..self }
-    }
-
-    /// Waits for the result, which is `None` if nothing but NaN is selected.
-    #[cfg(not(target_family = "wasm"))]
-    pub fn get(self) -> Result<Option<Extrema>> {
-        self.decode(&self.search()?.to_vec()?)
-    }
-
-    /// The result, without blocking; `None` if nothing but NaN is selected.
-    pub async fn get_async(self) -> Result<Option<Extrema>> {
-        self.decode(&self.search()?.to_vec_async().await?)
-    }
-
-    /// The least element and its position, then the greatest and its position.
-    fn search(&self) -> Result<Array> {
-        const NAME: &str = "min_max_loc";
-        let (a, scope) = (self.a.term(NAME)?, Scope { axes: None, mask: self.mask.clone() });
-        let positions = Term::new(Op::Position(Layout::contiguous(&a.shape)), Ty::I64, &a.shape, []);
-        let position_type = if count(&a.shape) < u32::MAX as usize { Ty::U32 } else { Ty::I64 };
-        let mut found = Vec::new();
-        for (fold, empty) in [(Fold::Min, f64::INFINITY), (Fold::Max, f64::NEG_INFINITY)] {
-            let extreme = scope.extreme(NAME, fold, a, empty)?;
-            let matches = Recipe::of(NAME, [a, &extreme, &positions], |recipe, [value, extreme, position]| {
-                let (equal, position) =
-                    (recipe.test(Func::Equal, value, extreme), recipe.cast(position, position_type));
-                let nowhere = recipe.number(position_type, f64::INFINITY);
-                recipe.select(equal, position, nowhere)
-            })?;
-            for term in [extreme, scope.extreme(NAME, Fold::Min, &matches, f64::INFINITY)?] {
-                found.push(Recipe::of(NAME, [&term], |recipe, [value]| recipe.cast(value, Ty::F64))?.reshape(&[1]));
-            }
-        }
-        Expr::new(|| Ok(concatenate(found, 0))).eval()
-    }
-
-    fn decode(&self, found: &[f64]) -> Result<Option<Extrema>> {
-        let shape = self.a.shape()?;
-        let strides = Layout::contiguous(shape).strides;
-        let index = |position: f64| {
-            strides.iter().zip(shape).map(|(&stride, &extent)| position as usize / stride as usize % extent).collect()
-        };
-        let exists = found[1] < count(shape) as f64;
-        Ok(exists.then(|| Extrema {
-            min: found[0],
-            max: found[2],
-            min_index: index(found[1]),
-            max_index: index(found[3]),
-        }))
-    }
 }

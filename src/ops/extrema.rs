@@ -1,0 +1,93 @@
+//! The least and greatest element with their places, as host values.
+
+use super::{Recipe, movement::concatenate, reduce::Scope};
+use crate::{
+    Array, Expr, IntoExpr,
+    dtype::Ty,
+    error::Result,
+    graph::{Fold, Func, Op},
+    layout::{Layout, count},
+    term::Term,
+};
+
+/// The least and greatest element, skipping NaN, and where each first occurs.
+pub fn min_max_loc(a: impl IntoExpr) -> MinMaxLoc {
+    MinMaxLoc { a: a.into_expr(), mask: None }
+}
+
+/// What [`min_max_loc`] finds. An index has one entry per axis, in NumPy's order.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Extrema {
+    /// The least element.
+    pub min: f64,
+    /// The greatest element.
+    pub max: f64,
+    /// The first index, in C order, of the least.
+    pub min_index: Vec<usize>,
+    /// The first index, in C order, of the greatest.
+    pub max_index: Vec<usize>,
+}
+
+/// A call of [`min_max_loc`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct MinMaxLoc {
+    a: Expr,
+    mask: Option<Expr>,
+}
+
+impl MinMaxLoc {
+    /// Takes only the elements where a mask is not zero.
+    pub fn mask(self, mask: impl IntoExpr) -> Self {
+        Self { mask: Some(mask.into_expr()), ..self }
+    }
+
+    /// Waits for the result, which is `None` if nothing but NaN is selected.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn get(self) -> Result<Option<Extrema>> {
+        self.decode(&self.search()?.to_vec()?)
+    }
+
+    /// The result, without blocking; `None` if nothing but NaN is selected.
+    pub async fn get_async(self) -> Result<Option<Extrema>> {
+        self.decode(&self.search()?.to_vec_async().await?)
+    }
+
+    /// The least element and its position, then the greatest and its position.
+    fn search(&self) -> Result<Array> {
+        const NAME: &str = "min_max_loc";
+        let (a, scope) = (self.a.term(NAME)?, Scope { axes: None, mask: self.mask.clone() });
+        let positions = Term::new(Op::Position(Layout::contiguous(&a.shape)), Ty::I64, &a.shape, []);
+        let position_type = if count(&a.shape) < u32::MAX as usize { Ty::U32 } else { Ty::I64 };
+        let mut found = Vec::new();
+        for (fold, empty) in [(Fold::Min, f64::INFINITY), (Fold::Max, f64::NEG_INFINITY)] {
+            let extreme = scope.extreme(NAME, fold, a, empty)?;
+            let matches = Recipe::of(NAME, [a, &extreme, &positions], |recipe, [value, extreme, position]| {
+                let (equal, position) =
+                    (recipe.test(Func::Equal, value, extreme), recipe.cast(position, position_type));
+                let nowhere = recipe.number(position_type, f64::INFINITY);
+                recipe.select(equal, position, nowhere)
+            })?;
+            for term in [extreme, scope.extreme(NAME, Fold::Min, &matches, f64::INFINITY)?] {
+                found.push(Recipe::of(NAME, [&term], |recipe, [value]| recipe.cast(value, Ty::F64))?.reshape(&[1]));
+            }
+        }
+        Expr::new(|| Ok(concatenate(found, 0))).eval()
+    }
+
+    fn decode(&self, found: &[f64]) -> Result<Option<Extrema>> {
+        let shape = self.a.shape()?;
+        let strides = Layout::contiguous(shape).strides;
+        let index = |position: f64| {
+            strides.iter().zip(shape).map(|(&stride, &extent)| position as usize / stride as usize % extent).collect()
+        };
+        let exists = found[1] < count(shape) as f64;
+        Ok(exists.then(|| Extrema {
+            min: found[0],
+            max: found[2],
+            min_index: index(found[1]),
+            max_index: index(found[3]),
+        }))
+    }
+}

@@ -1,0 +1,120 @@
+//! Norms of an array, or of a difference.
+
+use std::str::FromStr;
+
+use super::{
+    Recipe, common_type,
+    operators::builder,
+    parse_name,
+    reduce::{Scope, scoped},
+};
+use crate::{
+    Error, Expr, IntoExpr,
+    dtype::Ty,
+    error::{Result, ensure},
+    expr::Operand,
+    graph::{Fold, Func},
+    term::Term,
+};
+
+/// A norm, as f64.
+pub fn norm(a: impl IntoExpr, norm: Norm) -> NormOf {
+    NormOf { a: a.into_expr(), norm, subtrahend: None, scope: Scope::default() }
+}
+
+/// A kind of [`norm`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Norm {
+    /// The greatest magnitude, skipping NaN.
+    Inf,
+    /// The sum of magnitudes.
+    L1,
+    /// The root of the sum of squares.
+    L2,
+    /// The sum of squares.
+    L2Sqr,
+    /// The set bits of u8.
+    Hamming,
+    /// The pairs of bits of u8 that are not zero.
+    Hamming2,
+}
+
+impl FromStr for Norm {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        use Norm::*;
+        let names =
+            [("inf", Inf), ("l1", L1), ("l2", L2), ("l2sqr", L2Sqr), ("hamming", Hamming), ("hamming2", Hamming2)];
+        parse_name("norm", "norm", name, &names)
+    }
+}
+
+/// A call of [`norm`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct NormOf {
+    a: Expr,
+    norm: Norm,
+    subtrahend: Option<Expr>,
+    scope: Scope,
+}
+
+scoped!(NormOf);
+
+impl NormOf {
+    /// Takes the norm of `a - b`, which does not saturate; for the Hamming norms, of `a ^ b`.
+    pub fn minus(self, b: impl IntoExpr) -> Self {
+        Self { subtrahend: Some(b.into_expr()), ..self }
+    }
+
+    fn build(self) -> Result<Term> {
+        let a = Operand::Term(self.a.term("norm")?.clone());
+        let subtracts = self.subtrahend.is_some();
+        let b = self.subtrahend.unwrap_or_else(|| 0.into()).operand()?;
+        let ty = common_type("norm", &[&a, &b])?;
+        let mut recipe = Recipe::over("norm", &[&a, &b])?;
+        let args = [recipe.operand(&a, ty)?, recipe.operand(&b, ty)?];
+        let magnitude = if matches!(self.norm, Norm::Hamming | Norm::Hamming2) {
+            ensure!(ty == Ty::U8, Type, "norm", "the Hamming norms take u8, not {ty}");
+            let mut bits = recipe.call(Func::Xor, ty, &args);
+            if self.norm == Norm::Hamming2 {
+                let field = [bits, recipe.bits(ty, 1), recipe.bits(ty, 0x55)];
+                let halves = [recipe.call(Func::Field, ty, &field), recipe.with(Func::And, bits, 0x55.into())];
+                bits = recipe.call(Func::Or, ty, &halves);
+            }
+            recipe.call(Func::CountOnes, ty, &[bits])
+        } else if ty.is_float() {
+            let args = args.map(|arg| recipe.widen_half(arg));
+            let value = if subtracts { recipe.call(Func::Subtract, recipe.ty(args[0]), &args) } else { args[0] };
+            recipe.magnitude(value)
+        } else {
+            recipe.call(Func::AbsDiff, ty.bits(), &args)
+        };
+        let term = match self.norm {
+            Norm::L2 | Norm::L2Sqr if ty.is_narrow() => {
+                let zero = recipe.bits(Ty::U32, 0);
+                recipe.call(
+                    Func::MultiplyAdd,
+                    if ty.size() == 1 { Ty::U16 } else { Ty::U32 },
+                    &[magnitude, magnitude, zero],
+                )
+            }
+            Norm::L2 | Norm::L2Sqr => {
+                let wide = recipe.cast(magnitude, Ty::F64);
+                recipe.call(Func::Multiply, Ty::F64, &[wide, wide])
+            }
+            _ => magnitude,
+        };
+        let terms = recipe.finish(term);
+        let total = match self.norm {
+            Norm::Inf => self.scope.extreme("norm", Fold::Max, &terms, 0.0)?,
+            _ => self.scope.sum("norm", &terms)?,
+        };
+        Recipe::of("norm", [&total], |recipe, [total]| match self.norm {
+            Norm::L2 => recipe.call(Func::Sqrt, Ty::F64, &[total]),
+            _ => recipe.cast(total, Ty::F64),
+        })
+    }
+}
