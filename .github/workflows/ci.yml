@@ -8,6 +8,12 @@ jobs:
       - uses: actions/checkout@v4
       - run: bash .ci/run
 
+  packaging:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: bash .ci/packaging
+
   portability:
     runs-on: ubuntu-latest
     env:

@@ -1,5 +1,7 @@
 """wgpix.cv against OpenCV itself, at tolerance 0, over its own test grid with full value ranges."""
 
+import os
+
 import cv2
 import numpy as np
 import pytest
@@ -11,7 +13,8 @@ from wgpix import cv
 DEPTHS = ["u1", "i1", "u2", "i2", "i4", "f4", "f8"]
 sides = st.floats(0, 1).map(lambda x: round(356**x))
 grid = given(st.integers(0, 2**32), sides, sides, st.integers(1, 4), st.booleans())
-few = settings(max_examples=3)
+EFFORT = int(os.environ.get("WGPIX_TEST_EFFORT", 1))
+few = settings(max_examples=3 * EFFORT)
 
 
 def noise(rng, dtype, shape):
@@ -102,7 +105,7 @@ def test_element_wise(name, depth, seed, height, width, channels, roi):
 
 @pytest.mark.parametrize("depth", DEPTHS)
 @pytest.mark.parametrize("name", ["add", "subtract", "bitwise_and", "bitwise_or", "bitwise_xor"])
-@settings(max_examples=4)
+@settings(max_examples=4 * EFFORT)
 @grid
 def test_masks_and_scalars_change_nothing_else_of_the_parent(name, depth, seed, height, width, channels, roi):
     images = Images(seed, height + 1, width + 4, channels, roi)
