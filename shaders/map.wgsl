@@ -46,7 +46,8 @@ fn map_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) t
         end = line_start(line + 1u);
     }
     for (var turn = 0u; turn < params.header.turns; turn++) {
-        if chunk < end && group < params.header.groups {
+        // A flat walk has no tiles, and nothing beyond its span.
+        if OUTER_AXES == 0 || (chunk < end && group < params.header.groups) {
             store_chunk(chunk);
         }
         chunk += stride;

@@ -32,6 +32,11 @@ fn native_fma(a: u32, b: u32, c: u32) -> u32 {
     return bitcast<u32>(fma(as_f32(a), as_f32(b), as_f32(c)));
 }
 
+// A product that needs no fence before it is multiplied again. Adding -0 changes no bit.
+fn native_sealed_multiply(a: u32, b: u32) -> u32 {
+    return native_fma(a, b, fence(SIGN));
+}
+
 // The bits of 2^exponent.
 fn power_of_two(exponent: i32) -> u32 {
     return u32(exponent + 127) << 23u;

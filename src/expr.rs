@@ -76,6 +76,7 @@ impl Expr {
     /// Compiles the kernels that [`eval`](Self::eval) would run, and runs nothing.
     ///
     /// They serve other sizes and scalars too, so small stand-in arrays can warm an engine up.
+    /// A reduction is the exception: a long one has other kernels than a short one.
     pub fn prepare(&self) -> Result<()> {
         evaluate::prepare(self.term("prepare")?)
     }

@@ -13,4 +13,4 @@ cargo test --all-features
 
 python_environment
 maturin develop --extras test
-pytest -q
+pytest -q --numprocesses auto --maxprocesses 4

@@ -27,7 +27,7 @@ CHARTED = [
     "chain u8x3",
     "mirror u8x3",
     "transpose u8x1",
-    "sum u8x1",
+    "max f32x1",
 ]
 
 

@@ -64,6 +64,24 @@ fn conversions_match_between_all_types() {
 }
 
 #[test]
+fn products_of_integers_round_in_order_with_their_signs() -> Result<()> {
+    let (a, b): (Vec<u8>, Vec<u8>) = (0..=u16::MAX).map(|pair| (pair as u8, (pair >> 8) as u8)).unzip();
+    let (x, y) = (GPU.upload(&a, [a.len()])?, GPU.upload(&b, [b.len()])?);
+    for (first, second) in [(1.0 / 255.0, 0.7f32), (-0.3, 1e-7), (6e-8, 3e7)] {
+        let product = multiply(&x, &y).scale(first.into());
+        let exact = a.iter().zip(&b).map(|(&a, &b)| f32::from(a) * first * f32::from(b));
+        let scaled = Expr::from(product.clone().dtype(DType::F32)) * second;
+        let (bits, rounded) = (values::<f32>(&scaled), values::<u16>(convert(scaled, DType::U16)));
+        for (i, (exact, byte)) in exact.zip(values::<u8>(product)).enumerate() {
+            let expected =
+                (exact.round_ties_even() as u8, (exact * second).to_bits(), (exact * second).round_ties_even() as u16);
+            assert_eq!((byte, bits[i].to_bits(), rounded[i]), expected, "{} x {first} x {}", a[i], b[i]);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_fused_chain_equals_its_steps() -> Result<()> {
     for dtype in [DType::U8, DType::I16, DType::F16, DType::F32] {
         let mut rng = Rng::with_seed(2);

@@ -268,6 +268,7 @@ impl<'a> Calls<'a> {
         let iterates = matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt);
         match ty {
             Ty::F64 if native => (format!("native_{name}_f64({args})"), Effort::Plain),
+            Ty::F32 if self.is_sealed(index) => (format!("native_sealed_multiply({args})"), Effort::Plain),
             Ty::F32 if native && self.kernel.sizes[index] >= Size::Ordinary => {
                 (format!("native_{name}({args})"), Effort::Plain)
             }
@@ -290,6 +291,16 @@ impl<'a> Calls<'a> {
         }
     }
 
+    /// Whether a step is a product of ordinary values that another product takes up.
+    fn is_sealed(&self, index: usize) -> bool {
+        let steps = &self.kernel.steps;
+        let takes_it = |step: &Step| step.func == Func::Multiply && step.args().contains(&(index as u8));
+        self.behaviour.f32.fma
+            && steps[index].func == Func::Multiply
+            && self.kernel.sizes[index] >= Size::Ordinary
+            && steps.iter().any(takes_it)
+    }
+
     /// An operand of a native instruction, hidden from the compiler wherever it could fuse or
     /// reorder the two, or cancel a value against itself.
     fn fenced(&self, step: &Step, number: usize) -> String {
@@ -300,6 +311,7 @@ impl<'a> Calls<'a> {
             Func::Input(_) | Func::Const(_) => true,
             Func::Cast => self.ty(self.kernel.steps[usize::from(arg)].args()[0]).is_narrow(),
             Func::Fma => step.func == Func::Fma,
+            Func::Multiply => step.func == Func::Multiply && self.is_sealed(arg.into()),
             _ => false,
         };
         match (harmless && !step.args()[..number].contains(&arg), step.ty) {
