@@ -90,6 +90,13 @@ pub(crate) enum Func {
     Total,
 }
 
+impl Func {
+    /// Whether a kernel with this step needs a binding for the sRGB tables.
+    pub fn reads_srgb(self) -> bool {
+        matches!(self, Self::SrgbEncode | Self::SrgbDecode)
+    }
+}
+
 /// One call, whose operands are earlier steps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Step {

@@ -262,7 +262,7 @@ impl<'a> Planner<'a> {
                 for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
                     cost.steps += 1;
                     cost.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
-                    cost.srgb |= matches!(step.func, Func::SrgbEncode | Func::SrgbDecode);
+                    cost.srgb |= step.func.reads_srgb();
                 }
             }
             Op::View(_) => {}

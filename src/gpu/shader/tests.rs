@@ -65,6 +65,7 @@ fn families(dtype: DType) -> Result<Vec<Expr>> {
         copy(engine.zeros([64, 64], dtype)?.rot90(1)?),
         sum(&a).into(),
         max(&a).axis(&[0]).into(),
+        mean(&a).axis(&[0, 1]).into(),
         histogram(&a, 8, (0.0, 8.0)).into(),
     ];
     for (order, ty) in [("sRGB", "UNORM_INT8"), ("RG", "HALF_FLOAT")] {
