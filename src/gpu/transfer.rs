@@ -13,6 +13,7 @@ const WORD: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
 /// Pieces of one download that are under way at once.
 const PIECES_AHEAD: usize = 4;
 /// How long a blocked thread polls a discrete card before it sleeps. Waking can take 0.3 ms.
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 const SPIN: Duration = Duration::from_millis(30);
 
 /// How a future gets its result on a native target, where someone has to poll the device.
