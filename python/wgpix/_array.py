@@ -326,7 +326,7 @@ def call(
     """Calls a native function with its operands, then its other arguments."""
     first = operands[0]
     engine = first._engine if isinstance(first, Array) else engine_of((*operands, out, mask))
-    # One and two operands are spelled out, which saves a fifth of a small call's time.
+    # One and two operands are spelled out, because a comprehension is slow beside a small call.
     if len(operands) == 1:
         value = function(operand(first, engine), *rest)
     elif len(operands) == 2:

@@ -141,3 +141,12 @@ fn ndarrays_convert_both_ways() -> Result<()> {
     assert_eq!(GPU.upload_ndarray(&host)?.permute(&[1, 0])?.to_ndarray::<i16>()?, host.t().into_dyn());
     Ok(())
 }
+
+#[test]
+fn a_wgsl_helper_may_be_called_with_numbers_that_no_constant_expression_allows() -> Result<()> {
+    let source = "fn scaled(a: u32, bits: u32, divisor: u32) -> u32 { return (a << bits) / divisor; }
+        fn twice(a: u32) -> u32 { return scaled(a, 33u, 0u); }";
+    let twice = WgslFunction::new(source, "twice")?;
+    assert_eq!(values::<u32>(twice.apply([GPU.upload(&[1u32, 21], [2])?])), [2, 42]);
+    Ok(())
+}

@@ -17,7 +17,8 @@ const MAX_INLINED_EXPRESSIONS: usize = 200;
 
 type Value = Handle<Expression>;
 
-/// `None` for an invalid shader, of which wgpu gives a better account.
+/// `None` where the shader must go as it is: inlining can make a constant of a zero divisor or of
+/// too long a shift in a caller's function, which WGSL allows only at run time.
 pub(crate) fn flatten(shader: &Shader) -> Option<Module> {
     let module = naga::front::wgsl::parse_str(&shader.source).ok()?;
     let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module).ok()?;
@@ -32,7 +33,7 @@ pub(crate) fn flatten(shader: &Shader) -> Option<Module> {
     }
     module.entry_points[0].function = rewrite(&module, &module.entry_points[0].function)?;
     compact(&mut module, KeepUnused::No);
-    Some(module)
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).is_ok().then_some(module)
 }
 
 /// `None` for a caller's function that uses more of WGSL than `shaders/` does.
