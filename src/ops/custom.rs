@@ -20,8 +20,8 @@ use crate::{
 
 /// A function of one element of each operand, written in WGSL, that fuses like any other step.
 ///
-/// Its float arithmetic is the device's own, so its last bits can differ between devices. The
-/// CPU engine cannot run it.
+/// Its arithmetic is the device's own, so the last bits of floats can differ between devices, and
+/// so can an integer divided by zero. The CPU engine cannot run it.
 ///
 /// ```
 /// use wgpix::{DType, Engine, WgslFunction, convert};
