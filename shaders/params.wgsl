@@ -1,7 +1,8 @@
 // The run-time parameters of a dispatch. `plan/kernel.rs` has the same structs.
 //
 // Each kernel's generated part declares what these files leave open: its bindings, the constants
-// LANES, OUTER_AXES, CHANNELS and SOURCES, the type Run, and `evaluate` and `merge_runs`.
+// LANES, OUTER_AXES, CHANNELS and SOURCES, the type Run, `evaluate` and `merge_runs`, and what
+// `gpu/shader/hooks.rs` adds for its entry point.
 
 struct Header {
     // For each outer axis: its stride in the walk, what the axes inside it span in the walk, its

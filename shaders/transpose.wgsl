@@ -1,4 +1,4 @@
-// Copies pixels of one to three bytes, swapping two axes. Reference: `cpu::gather`, matched exactly.
+// Copies pixels of one to four bytes, swapping two axes. Reference: `cpu::gather`, matched exactly.
 //
 // Rows start on whole words, and both sides of the image are multiples of four pixels, so a block of
 // 4 x 4 pixels is whole words in the source and in the destination, and each word has one writer.

@@ -50,23 +50,24 @@ impl Gpu {
     /// The pipelines of a plan.
     pub fn compile(&self, plan: &Plan) -> Result<SmallVec<[Arc<Pipeline>; 2]>> {
         self.check()?;
+        let kernels = || plan.dispatches.iter().map(|dispatch| &dispatch.kernel);
+        let cached = {
+            let cache = &mut self.pipelines.lock().cache;
+            kernels().map(|kernel| cache.get(kernel).cloned()).collect()
+        };
+        if let Some(pipelines) = cached {
+            return Ok(pipelines);
+        }
         // OpenGL compiles under one lock, and a browser has one thread.
         #[cfg(not(target_family = "wasm"))]
-        if plan.dispatches.len() > 1 && self.backend != wgpu::Backend::Gl {
+        if self.backend != wgpu::Backend::Gl {
             use rayon::prelude::*;
-            let missing: foldhash::HashSet<_> = {
-                let known = &self.pipelines.lock().cache;
-                plan.dispatches
-                    .iter()
-                    .map(|dispatch| &dispatch.kernel)
-                    .filter(|&kernel| !known.contains(kernel))
-                    .collect()
-            };
-            if missing.len() > 1 {
-                missing.into_par_iter().try_for_each(|kernel| self.pipeline(kernel).map(drop))?;
+            let distinct: foldhash::HashSet<_> = kernels().collect();
+            if distinct.len() > 1 {
+                distinct.into_par_iter().try_for_each(|kernel| self.pipeline(kernel).map(drop))?;
             }
         }
-        plan.dispatches.iter().map(|dispatch| self.pipeline(&dispatch.kernel)).collect()
+        kernels().map(|kernel| self.pipeline(kernel)).collect()
     }
 
     /// Compiling holds no lock, so other threads' cached kernels keep running meanwhile.
