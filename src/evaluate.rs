@@ -153,6 +153,15 @@ pub(crate) fn plan_of(term: &Term, limits: Limits) -> Plan {
     plan::plan(&graph.nodes, &graph.sizes(Some(bytes_of(term))), place, true, limits)
 }
 
+/// What [`write`] would run under some limits.
+#[cfg(test)]
+pub(crate) fn plan_of_write(term: &Term, destination: &Array, limits: Limits) -> Plan {
+    let mut graph = Graph::of(term);
+    let buffer = graph.buffers.number(&destination.storage);
+    let place = Place { buffer, ty: term.ty, layout: destination.layout.clone() };
+    plan::plan(&graph.nodes, &graph.sizes(None), place, false, limits)
+}
+
 fn bytes_of(term: &Term) -> u64 {
     count(&term.shape) as u64 * term.ty.size() as u64
 }

@@ -44,6 +44,8 @@ mod options;
 mod plan;
 mod slice;
 mod term;
+#[cfg(test)]
+mod tests;
 
 pub use half::f16;
 

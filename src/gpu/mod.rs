@@ -9,7 +9,7 @@ mod faults;
 mod pipelines;
 mod pool;
 mod probe;
-mod shader;
+pub(crate) mod shader;
 mod srgb;
 mod staging;
 mod transfer;

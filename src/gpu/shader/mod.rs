@@ -46,7 +46,7 @@ macro_rules! line {
 }
 use line;
 
-pub(super) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
+pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
     let (last, result) = kernel.evaluated();
     if kernel.family == Family::Transpose {
         let (entry_point, overrides) = match kernel.channels * result.size() {

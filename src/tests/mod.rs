@@ -1,0 +1,29 @@
+//! Tests of the planner and of shader assembly. They build their cases with the public functions,
+//! and need no device.
+
+mod plans;
+mod snapshots;
+
+use crate::{
+    Array, DType, Engine, IntoExpr, evaluate, ops,
+    plan::{Limits, Plan},
+};
+
+/// WebGPU's default limits, on hardware.
+const LIMITS: Limits = Limits { binding_bytes: 1 << 27, offset_alignment: 256, bindings: 8, short_loops: false };
+
+/// A stand-in for an array on a device. Plans depend only on its shape and type.
+fn zeros(shape: &[usize], dtype: DType) -> Array {
+    Engine::cpu().allocate(shape, dtype).unwrap()
+}
+
+/// The plan that evaluates an expression to a new array.
+fn plan_eval(expr: impl IntoExpr, limits: Limits) -> Plan {
+    evaluate::plan_of(expr.into_expr().term("test").unwrap(), limits)
+}
+
+/// The plan that assigns an expression to an array.
+fn plan_assign(destination: &Array, expr: impl IntoExpr, limits: Limits) -> Plan {
+    let term = ops::assigned("test", destination, None, expr.into_expr()).unwrap();
+    evaluate::plan_of_write(&term, destination, limits)
+}

@@ -1,0 +1,139 @@
+//! How many kernels a graph takes, where it is split, and how it reads what it writes.
+
+use super::{LIMITS, plan_assign, plan_eval, zeros};
+use crate::{
+    DType::*,
+    graph::Fold,
+    plan::{Family, Feed, Limits, Plan},
+    *,
+};
+
+const IMAGE: &[usize] = &[40, 50, 3];
+const SMALL_BINDINGS: Limits = Limits { binding_bytes: 1 << 16, ..LIMITS };
+
+fn families(plan: &Plan) -> Vec<Family> {
+    plan.dispatches.iter().map(|dispatch| dispatch.kernel.family).collect()
+}
+
+fn reads_in_place(plan: &Plan) -> bool {
+    let mut sources = plan.dispatches.iter().flat_map(|dispatch| &dispatch.kernel.sources);
+    sources.any(|source| source.feed == Feed::Destination)
+}
+
+/// What every plan must keep to: the limits, and no buffer bound for both reading and writing.
+#[track_caller]
+fn assert_legal(plan: &Plan, limits: Limits) {
+    for dispatch in &plan.dispatches {
+        let (destination, sources) = dispatch.bindings.split_first().unwrap();
+        assert!(dispatch.bindings.len() <= limits.bindings, "{dispatch:?}");
+        assert!(sources.iter().all(|source| source.buffer != destination.buffer), "{dispatch:?}");
+        for binding in &dispatch.bindings {
+            assert!(binding.size <= limits.binding_bytes, "{binding:?}");
+            assert_eq!(binding.offset % limits.offset_alignment, 0, "{binding:?}");
+            assert!(binding.offset + binding.size <= plan.buffers[binding.buffer].bytes, "{binding:?}");
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_work_takes_its_kernels() -> Result<()> {
+    use Family::*;
+    let (a, b, large) = (zeros(IMAGE, U8), zeros(IMAGE, U8), zeros(&[500, 700, 3], U8));
+    let (along, across) = (|results| ReduceAlong(Fold::Sum, results), ReduceAcross(Fold::Max));
+    let cases: [(&str, Expr, &[Family]); 13] = [
+        ("a chain", maximum(absdiff(add_weighted(&a, 0.7, &b, 0.3, 0.0) - [1, 2, 3], &a), 3), &[Map]),
+        ("views of a chain", (&a + &b).flip(&[1]).slice(s![1..;2]).permute(&[2, 0, 1]) + 1, &[Map]),
+        ("movements", pad(roll(shift(&a, 1, 2), 0, 3), &[(1, 1)]).into(), &[Map]),
+        ("a reshape that is no view", (a.flip(&[1])? + 1).reshape([6000]) + 1, &[Map, Map]),
+        ("eight parts blend", stack([&a; 8], 0), &[Map]),
+        ("nine parts are written one by one", stack([&a; 9], 0), &[Map; 9]),
+        ("a plain transpose", copy(zeros(&[64, 64], U8).rot90(1)?), &[Transpose]),
+        ("a transpose with arithmetic", zeros(&[64, 64], U8).rot90(1)? + 1, &[Map]),
+        ("a short mean, with its division", mean(&a + &b).into(), &[along(1)]),
+        ("long sums of channels", sum(&large).axis(&[0, 1]).into(), &[along(3), along(3)]),
+        ("maxima of columns", convert(max(&a).axis(&[0]), I32).into(), &[across]),
+        ("a reduction within a chain", &a - max(&a), &[ReduceAlong(Fold::Max, 1), Map]),
+        ("a histogram clears its bins first", histogram(&a, 8, (0.0, 8.0)).into(), &[Map, Count { local: true }]),
+    ];
+    for (case, expr, expected) in cases {
+        let plan = plan_eval(expr, LIMITS);
+        assert_eq!(families(&plan), expected, "{case}");
+        assert_legal(&plan, LIMITS);
+    }
+    Ok(())
+}
+
+#[test]
+fn packed_axes_merge_and_regions_keep_their_rows() -> Result<()> {
+    let a = zeros(&[4, 40, 50, 3], U8);
+    let outer_axes = |expr: Expr| plan_eval(expr, LIMITS).dispatches[0].kernel.outer_axes;
+    assert_eq!(outer_axes(&a + 1), 0);
+    assert_eq!(outer_axes(a.slice(s![.., .., 1..])? + 1), 1);
+    assert_eq!(outer_axes(a.slice(s![.., 1.., 1..])? + 1), 2);
+    Ok(())
+}
+
+#[test]
+fn a_chain_splits_at_the_limits_of_one_kernel() {
+    let arrays: Vec<_> = (0..20).map(|_| zeros(&[100], F32)).collect();
+    let total = |count: usize| arrays[1..count].iter().fold(Expr::from(&arrays[0]), |total, next| total + next);
+    let repeated = |count: usize, step: fn(Expr) -> Expr| (0..count).fold(Expr::from(&arrays[0]), |x, _| step(x));
+    let four_bindings = Limits { bindings: 4, ..LIMITS };
+    let cases = [
+        ("seven sources fit eight bindings", total(7), LIMITS, 1),
+        ("eight do not", total(8), LIMITS, 2),
+        ("each later kernel adds two", total(9), four_bindings, 4),
+        ("twelve roots", repeated(12, sqrt), LIMITS, 1),
+        ("thirteen roots", repeated(13, sqrt), LIMITS, 2),
+        ("ninety scalars", repeated(90, |x| x + 1), LIMITS, 1),
+        ("a hundred scalars", repeated(100, |x| x + 1), LIMITS, 2),
+        ("shared nodes count once", repeated(60, |x| &x + &x), LIMITS, 1),
+    ];
+    for (case, expr, limits, kernels) in cases {
+        let plan = plan_eval(expr, limits);
+        assert_eq!(plan.dispatches.len(), kernels, "{case}");
+        assert_legal(&plan, limits);
+    }
+}
+
+#[test]
+fn long_arrays_split_at_the_binding_limit() -> Result<()> {
+    let (a, wide) = (zeros(&[300, 260, 3], U8), zeros(&[300, 260, 3], U16));
+    let flat = plan_eval(&a + 1, SMALL_BINDINGS);
+    assert_eq!(families(&flat), [Family::Map; 4]);
+    assert!(flat.dispatches.iter().all(|dispatch| dispatch.kernel == flat.dispatches[0].kernel));
+    let cases = [
+        &a + a.flip(&[0, 1])?,
+        copy(a.permute(&[1, 0, 2])?),
+        sum(convert(&a, F32)).into(),
+        lut(&wide, zeros(&[65536], U16)),
+        histogram(&wide, 40_000, (0.0, 65536.0)).into(),
+    ];
+    for expr in cases {
+        let plan = plan_eval(&expr, SMALL_BINDINGS);
+        assert!(plan.dispatches.len() > plan_eval(&expr, LIMITS).dispatches.len(), "{expr:?}");
+        assert_legal(&plan, SMALL_BINDINGS);
+    }
+    Ok(())
+}
+
+#[test]
+fn only_the_element_being_written_is_read_in_place() -> Result<()> {
+    let (a, b, table) = (zeros(IMAGE, U8), zeros(IMAGE, U8), zeros(&[256], U8));
+    let (top, bottom) = (a.slice(s![..20])?, a.slice(s![20..])?);
+    let cases = [
+        ("another array", &a, &b + 1, 1, false),
+        ("the same elements", &a, &a + &b, 1, true),
+        ("the same region", &top, !&top, 1, true),
+        ("a mirror", &a, a.flip(&[1])? + 1, 2, false),
+        ("a shift", &a, shift(&a, 0, 1).into(), 2, false),
+        ("another region of the buffer", &top, bottom.into(), 2, false),
+        ("a table that is the destination", &table, lut(&table, &table), 2, false),
+    ];
+    for (case, destination, expr, kernels, in_place) in cases {
+        let plan = plan_assign(destination, expr, LIMITS);
+        assert_eq!((plan.dispatches.len(), reads_in_place(&plan)), (kernels, in_place), "{case}");
+        assert_legal(&plan, LIMITS);
+    }
+    Ok(())
+}

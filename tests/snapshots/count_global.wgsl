@@ -1,0 +1,161 @@
+// entry point: count_main
+// override T0_TYPE = 36
+// override T1_TYPE = 4
+// override T2_TYPE = 1
+// override PHASED = 0
+// override CLAMP_READS = 0
+// override LOCAL = 0
+
+const LANES: i32 = 8;
+const OUTER_AXES: i32 = 0;
+const CHANNELS: i32 = 1;
+const SOURCES: u32 = 2;
+const SRGB_BINDING: u32 = 4;
+alias Run = array<u32, 8>;
+fn look_up0(wanted: vec2u) -> u32 {
+let entry = entry_at_for_T0_TYPE(params.sources[1], wanted);
+return select(u32(), element_at_bit_for_T0_TYPE(source1_word(entry.word), entry.bit), entry.found);
+}
+fn fast_lane(v0: u32) -> u32 {
+let v1 = params.data[0].x;
+let v2 = checked_subtract(v0, v1);
+let v3 = params.data[1].x;
+let v4 = params.data[2].x;
+let v5 = checked_weighted(fence(v2), v3, v4, true);
+let v6 = native_word_of_f32_for_T1_TYPE(v5);
+let v7 = params.data[3].x;
+let v8 = select(v7, v6, less_i64(widen_for_T1_TYPE(v6), widen_for_T1_TYPE(v7)));
+let v9 = look_up0(widen_for_T1_TYPE(v8));
+let v10 = truth(less_f32(v0, v9));
+let v11 = params.data[4].x;
+let v12 = subtract_unsigned_for_T1_TYPE(v8, v11);
+let v13 = select(v8, v12, !is_zero64(widen_for_T2_TYPE(v10)));
+let v14 = params.data[5].x;
+let v15 = params.data[6].x;
+let v16 = truth(less_equal_f32(v14, v0));
+let v17 = truth(less_equal_f32(v0, v15));
+let v18 = v16 & v17;
+let v19 = params.data[7].x;
+let v20 = select(v19, v13, !is_zero64(widen_for_T2_TYPE(v18)));
+return v20;
+}
+fn exact_lane(v0: u32) -> u32 {
+let v1 = params.data[0].x;
+let v2 = f32_of_real(subtract_real(real_of_f32(v0), real_of_f32(v1)));
+let v3 = params.data[1].x;
+let v4 = params.data[2].x;
+let v5 = f32_of_real(fma_real32(real_of_f32(v2), real_of_f32(v3), real_of_f32(v4)));
+let v6 = native_word_of_f32_for_T1_TYPE(v5);
+let v7 = params.data[3].x;
+let v8 = select(v7, v6, less_i64(widen_for_T1_TYPE(v6), widen_for_T1_TYPE(v7)));
+let v9 = look_up0(widen_for_T1_TYPE(v8));
+let v10 = truth(less_f32(v0, v9));
+let v11 = params.data[4].x;
+let v12 = subtract_unsigned_for_T1_TYPE(v8, v11);
+let v13 = select(v8, v12, !is_zero64(widen_for_T2_TYPE(v10)));
+let v14 = params.data[5].x;
+let v15 = params.data[6].x;
+let v16 = truth(less_equal_f32(v14, v0));
+let v17 = truth(less_equal_f32(v0, v15));
+let v18 = v16 & v17;
+let v19 = params.data[7].x;
+let v20 = select(v19, v13, !is_zero64(widen_for_T2_TYPE(v18)));
+return v20;
+}
+fn evaluate(at: Cursor, old: Run) -> Run {
+let start0 = address(params.sources[0], at, false);
+let w1 = start0 + 0 * params.sources[0].pixel + 0 * params.sources[0].channel + (0);
+let w2 = source0[chunk_at(params.sources[0], w1, 0, false)];
+let w3 = source0[chunk_at(params.sources[0], w1, 1, false)];
+let w4 = w2.x;
+let w5 = w2.y;
+let w6 = w2.z;
+let w7 = w2.w;
+let w8 = w3.x;
+let w9 = w3.y;
+let w10 = w3.z;
+let w11 = w3.w;
+var out0 = 0u;
+var out1 = 0u;
+var out2 = 0u;
+var out3 = 0u;
+var out4 = 0u;
+var out5 = 0u;
+var out6 = 0u;
+var out7 = 0u;
+doubtful = false;
+let r0 = fast_lane(element_for_T0_TYPE(w4, 0u));
+out0 += placed_for_T1_TYPE(r0, 0u);
+let r1 = fast_lane(element_for_T0_TYPE(w5, 1u));
+out1 += placed_for_T1_TYPE(r1, 1u);
+let r2 = fast_lane(element_for_T0_TYPE(w6, 2u));
+out2 += placed_for_T1_TYPE(r2, 2u);
+let r3 = fast_lane(element_for_T0_TYPE(w7, 3u));
+out3 += placed_for_T1_TYPE(r3, 3u);
+let r4 = fast_lane(element_for_T0_TYPE(w8, 4u));
+out4 += placed_for_T1_TYPE(r4, 4u);
+let r5 = fast_lane(element_for_T0_TYPE(w9, 5u));
+out5 += placed_for_T1_TYPE(r5, 5u);
+let r6 = fast_lane(element_for_T0_TYPE(w10, 6u));
+out6 += placed_for_T1_TYPE(r6, 6u);
+let r7 = fast_lane(element_for_T0_TYPE(w11, 7u));
+out7 += placed_for_T1_TYPE(r7, 7u);
+if doubtful {
+out0 = 0u;
+out1 = 0u;
+out2 = 0u;
+out3 = 0u;
+out4 = 0u;
+out5 = 0u;
+out6 = 0u;
+out7 = 0u;
+for (var lane = at.first; lane < at.last; lane++) {
+let r = exact_lane(element_for_T0_TYPE(select(select(select(select(select(select(select(w4, w5, lane >= 1), w6, lane >= 2), w7, lane >= 3), w8, lane >= 4), w9, lane >= 5), w10, lane >= 6), w11, lane >= 7), u32(lane)));
+out0 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 0u);
+out1 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 1u);
+out2 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 2u);
+out3 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 3u);
+out4 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 4u);
+out5 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 5u);
+out6 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 6u);
+out7 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 7u);
+}
+}
+return Run(out0, out1, out2, out3, out4, out5, out6, out7);
+}
+@group(0) @binding(2) var<storage, read> source0: array<vec4u>;
+fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
+@group(0) @binding(3) var<storage, read> source1: array<u32>;
+fn source1_word(word: u32) -> u32 { return source1[word]; }
+fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T1_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T1_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T1_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T1_TYPE(old[3], value[3], first, last, 3u), merge_word_for_T1_TYPE(old[4], value[4], first, last, 4u), merge_word_for_T1_TYPE(old[5], value[5], first, last, 5u), merge_word_for_T1_TYPE(old[6], value[6], first, last, 6u), merge_word_for_T1_TYPE(old[7], value[7], first, last, 7u)); }
+fn repeated(value: vec2u) -> Run { return Run(splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x)); }
+fn count_run(run: Run) {
+count_value(run[0]);
+count_value(run[1]);
+count_value(run[2]);
+count_value(run[3]);
+count_value(run[4]);
+count_value(run[5]);
+count_value(run[6]);
+count_value(run[7]);
+}
+override T0_TYPE: u32;
+override T1_TYPE: u32;
+override T2_TYPE: u32;
+
+// linked: CLAMP_READS Cursor Entry FINITE Header INFINITE
+// linked: INFINITY_F32 LOCAL LOCAL_COUNTS NAN NAN_F32 PHASED
+// linked: Params Real SIGN SourceParams WORKGROUP_SIZE ZERO
+// linked: add64 add_real add_special address as_f32 blend
+// linked: checked_add checked_subtract checked_weighted chunk_at complete count_main
+// linked: count_value counts divide_axis divide_by doubtful element_at_bit_for_T0_TYPE
+// linked: element_for_T0_TYPE element_mask_for_T1_TYPE entry_at_for_T0_TYPE f32_of_real fence fetch
+// linked: fma_real32 group_number highest_for_T1_TYPE is_finite_f32 is_nan_f32 is_signed_for_T0_TYPE
+// linked: is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_smaller is_tiny is_whole is_zero64
+// linked: lane_mask_for_T1_TYPE leading_zeros64 less_equal_f32 less_f32 less_i64 less_u64
+// linked: local_counts locate low_bits_for_T1_TYPE lowest_for_T1_TYPE merge_word_for_T1_TYPE multiply_words
+// linked: native_add native_fma native_word_of_f32_for_T1_TYPE negate_if negated normalised
+// linked: ordered_f32 params placed_for_T1_TYPE power_of_two product_kind rank_f32
+// linked: real_of_f32 shift_left64 shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE
+// linked: size_of_for_T1_TYPE special splat_for_T1_TYPE subtract64 subtract_real subtract_unsigned_for_T1_TYPE
+// linked: truth widen_for_T1_TYPE widen_for_T2_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE

@@ -1,0 +1,108 @@
+// entry point: reduce_across_main
+// override T0_TYPE = 36
+// override T1_TYPE = 1
+// override T2_TYPE = 20
+// override T3_TYPE = 24
+// override PHASED = 0
+// override CLAMP_READS = 0
+// override FOLD = 2
+// override TERM_TYPE = 20
+// override RESULT_TYPE = 36
+
+const LANES: i32 = 4;
+const OUTER_AXES: i32 = 0;
+const CHANNELS: i32 = 1;
+const SOURCES: u32 = 1;
+const SRGB_BINDING: u32 = 3;
+alias Run = array<u32, 4>;
+fn fast_lane(v0: u32) -> u32 {
+let v1 = truth(equal_f32(v0, v0));
+let v2 = params.data[0].x;
+let v3 = select(v2, v0, !is_zero64(widen_for_T1_TYPE(v1)));
+let v4 = order_key32(v3);
+return v4;
+}
+fn evaluate(at: Cursor, old: Run) -> Run {
+let start0 = address(params.sources[0], at, false);
+let w1 = start0 + 0 * params.sources[0].pixel + 0 * params.sources[0].channel + (0);
+let w2 = source0_word(word_at(params.sources[0], w1, 0, false));
+let w3 = source0_word(word_at(params.sources[0], w1, 1, false));
+let w4 = source0_word(word_at(params.sources[0], w1, 2, false));
+let w5 = source0_word(word_at(params.sources[0], w1, 3, false));
+let w6 = w2;
+let w7 = w3;
+let w8 = w4;
+let w9 = w5;
+var out0 = 0u;
+var out1 = 0u;
+var out2 = 0u;
+var out3 = 0u;
+let r0 = fast_lane(element_for_T0_TYPE(w6, 0u));
+out0 += placed_for_T2_TYPE(r0, 0u);
+let r1 = fast_lane(element_for_T0_TYPE(w7, 1u));
+out1 += placed_for_T2_TYPE(r1, 1u);
+let r2 = fast_lane(element_for_T0_TYPE(w8, 2u));
+out2 += placed_for_T2_TYPE(r2, 2u);
+let r3 = fast_lane(element_for_T0_TYPE(w9, 3u));
+out3 += placed_for_T2_TYPE(r3, 3u);
+return Run(out0, out1, out2, out3);
+}
+@group(0) @binding(2) var<storage, read> source0: array<u32>;
+fn source0_word(word: u32) -> u32 { return source0[word]; }
+fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T2_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T2_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T2_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T2_TYPE(old[3], value[3], first, last, 3u)); }
+fn repeated(value: vec2u) -> Run { return Run(splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x)); }
+fn add_terms(a: vec2u, b: vec2u) -> vec2u { return a; }
+fn term_of(run: Run, lane: i32) -> vec2u { return widen_for_T2_TYPE(element_for_T2_TYPE(select(select(select(run[0], run[1], lane >= 1), run[2], lane >= 2), run[3], lane >= 3), u32(lane))); }
+const GROUP_RESULTS: u32 = 1;
+fn accumulate_run(start: Totals, run: Run) -> Totals {
+var own = start;
+own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[0], 0u)));
+own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[1], 1u)));
+own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[2], 2u)));
+own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[3], 3u)));
+return own;
+}
+fn combine_totals(first: u32, stride: u32) -> vec2u {
+var total = neutral();
+total = combine(total, totals[first + 0u * stride]);
+total = combine(total, totals[first + 1u * stride]);
+total = combine(total, totals[first + 2u * stride]);
+total = combine(total, totals[first + 3u * stride]);
+total = combine(total, totals[first + 4u * stride]);
+total = combine(total, totals[first + 5u * stride]);
+total = combine(total, totals[first + 6u * stride]);
+total = combine(total, totals[first + 7u * stride]);
+total = combine(total, totals[first + 8u * stride]);
+total = combine(total, totals[first + 9u * stride]);
+total = combine(total, totals[first + 10u * stride]);
+total = combine(total, totals[first + 11u * stride]);
+total = combine(total, totals[first + 12u * stride]);
+total = combine(total, totals[first + 13u * stride]);
+total = combine(total, totals[first + 14u * stride]);
+total = combine(total, totals[first + 15u * stride]);
+return total;
+}
+fn finish(v5: vec2u) -> vec2u {
+let v6 = saturate_i64_for_T2_TYPE(v5);
+let v7 = order_key32(v6);
+return vec2u(v7);
+}
+override T0_TYPE: u32;
+override T1_TYPE: u32;
+override T2_TYPE: u32;
+override T3_TYPE: u32;
+
+// linked: CLAMP_READS Cursor FOLD Header INFINITY_F32 MIN
+// linked: PHASED Params RADIX RESULT_TYPE SIGN STAGED
+// linked: SUM SourceParams TERM_TYPE Totals WORKGROUP_SIZE accumulate
+// linked: accumulate_four add64 address blend combine complete
+// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_for_T0_TYPE element_for_T2_TYPE
+// linked: element_mask_for_RESULT_TYPE element_mask_for_T2_TYPE element_mask_for_TERM_TYPE equal_f32 fetch group_number
+// linked: highest_for_T2_TYPE highest_for_TERM_TYPE is_float_for_TERM_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE
+// linked: is_signed_for_TERM_TYPE is_whole is_zero64 lane_mask_for_T2_TYPE less_i64 locate
+// linked: low_bits_for_T2_TYPE lowest_for_T2_TYPE lowest_for_TERM_TYPE merge_word_for_T2_TYPE neutral order_key32
+// linked: ordered_f32 params placed_for_T2_TYPE rank_f32 reduce_across_main results
+// linked: saturate_i32_for_T2_TYPE saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_T2_TYPE
+// linked: size_of_for_TERM_TYPE splat_for_T2_TYPE store_result totals truth widen_for_T1_TYPE
+// linked: widen_for_T2_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_TERM_TYPE
+// linked: word_at
