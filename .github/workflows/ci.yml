@@ -14,6 +14,13 @@ jobs:
       - uses: actions/checkout@v4
       - run: bash .ci/packaging
 
+  release:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with: { fetch-depth: 0 }
+      - run: bash .ci/release
+
   portability:
     runs-on: ubuntu-latest
     env:

@@ -13,4 +13,5 @@ mod limits;
 mod movement;
 mod pixel;
 mod reductions;
+mod release;
 mod support;
