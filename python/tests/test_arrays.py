@@ -112,12 +112,15 @@ def test_fuse_is_one_kernel_with_the_same_bytes_and_compiles_once():
     assert dispatches == 1
     assert_array_equal(result, blend(a, a, 0.7))
     other = wgpix.asarray(np.ones((33, 21, 3), np.uint16))
-    assert counted("pipelines_compiled", lambda: fused(other, other, 0.1))[1] == 0
+    result, compiled = counted("pipelines_compiled", lambda: fused(other, other, 0.1))
+    assert compiled == 0
+    assert_array_equal(result, blend(other, other, 0.1))
 
     def invert(x):
         x[...] = ~x
 
     assert counted("dispatches", lambda: wgpix.fuse(invert)(a))[1] == 1
+    assert_array_equal(a, ~RAMP)
 
 
 def test_fuse_keeps_the_order_of_writes():

@@ -175,6 +175,8 @@ fn selftest_gives_the_published_digest_on_the_gpu_and_the_cpu() {
     let docs = fs::read_to_string("docs/backends.md").unwrap();
     for backend in [GPU.info().adapter.backend.to_string(), "cpu".into()] {
         let table = Folder::new().run(&["selftest", "--backend", &backend]).succeeds().out;
-        assert!(docs.contains(table.lines().last().unwrap()), "docs/backends.md lacks the digest of\n{table}");
+        let digests: Vec<_> = table.lines().filter(|line| line.starts_with("digest")).collect();
+        assert!(!digests.is_empty(), "{table}");
+        assert!(digests.iter().all(|line| docs.contains(line)), "docs/backends.md lacks a digest of\n{table}");
     }
 }

@@ -38,12 +38,15 @@ fn results_come_back_whole_or_are_refused() {
         ("tiff", "[2, 3, 3]", "f32"),
     ];
     for (extension, shape, dtype) in round_trips {
-        let (make, name) = (format!("full({shape}, 999.5, '{dtype}')"), format!("résumé 1.{extension}"));
+        // Elements differ along the first and last axes, so that a change of order shows.
+        let filled = format!("full({shape}, 999.5, '{dtype}')");
+        let make = if shape == "[]" { filled } else { format!("shift(shift({filled}, 0, 1, low=7), -1, -1, high=3)") };
+        let name = format!("résumé 1.{extension}");
         folder.eval(&[&make, "-o", &name]).succeeds();
-        assert_eq!(
-            folder.eval(&[&format!("[a, a == {make}]"), &format!("a={name}")]).json()[0],
-            folder.eval(&[&make]).json()
-        );
+        let input = format!("a={name}");
+        assert_eq!(folder.eval(&["a", &input]).json(), folder.eval(&[&make]).json(), "{name}");
+        // JSON hides the type, but `!=` refuses two types that differ.
+        assert_eq!(folder.eval(&[&format!("count_nonzero(a != {make})"), &input]).json(), 0, "{name}");
     }
     fs::write(folder.path("kept.jpg"), "old").unwrap();
     folder.eval(&["zeros([2, 2], 'f32')", "-o", "kept.jpg"]).fails(1, &["convert(x, \"u8\""]);

@@ -48,6 +48,7 @@ fn a_callers_buffer_is_wrapped_in_place_and_its_handler_kept() -> Result<()> {
             && refused(&theirs, 22, None)
             && refused(&theirs, u64::MAX - 1, None)
     );
+    assert!(!refused(&theirs, 2, None), "the refusals above must come from their faults");
     assert!(refused(&buffer(&device, 32, wgpu::BufferUsages::COPY_DST), 0, None));
     let destroyed = buffer(&device, 32, wgpu::BufferUsages::STORAGE);
     destroyed.destroy();

@@ -103,6 +103,18 @@ fn srgb_codes_change_exactly_at_their_thresholds() {
 }
 
 #[test]
+fn every_srgb_code_unpacks_to_the_curves_value() -> Result<()> {
+    let light = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+    let codes: Vec<u8> = (0..=255).collect();
+    let expected: Vec<_> = codes.iter().map(|&code| light((f32::from(code) / 255.0).into()) as f32).collect();
+    for engine in both() {
+        let pixels = unpack(engine.upload(&codes, [256, 1])?.broadcast([256, 3])?, format("sRGB", "UNORM_INT8"));
+        assert_eq!(values::<f32>(Expr::from(pixels).slice(s![.., 1])), expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn formats_on_views_match_the_reference() {
     let formats: Vec<_> = PixelFormat::all().collect();
     for seed in 0..cases(30) {

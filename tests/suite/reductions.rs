@@ -77,6 +77,7 @@ fn a_reduction_ends_in_its_last_pass() -> Result<()> {
     let (small, large) = (engine.full([99], 7, DType::U8)?, engine.full([500, 700, 3], [1, 2, 250], DType::U8)?);
     assert_eq!(dispatches(&engine, || mean(&small).eval()), 1);
     assert_eq!(dispatches(&engine, || mean(&large).axis(&[0, 1]).eval()), 2);
+    assert_eq!(values::<f64>(mean(&small)), [693.0 * (1.0 / 99.0)]);
     assert_eq!(values::<f64>(sum(&large).axis(&[0, 1])), [35e4, 70e4, 875e5]);
 
     // One byte of a word is written, and so is an element that the terms include.
