@@ -26,23 +26,13 @@
 // wgpu's handles are not `Send` in a browser, where there is one thread.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
-mod array;
-mod cpu;
-mod dtype;
-mod engine;
-mod error;
-mod evaluate;
-mod expr;
-mod format;
+mod api;
+mod base;
 mod gpu;
 mod graph;
-mod info;
 pub mod interop;
-mod layout;
 mod ops;
-mod options;
-mod plan;
-mod slice;
+mod reference;
 mod term;
 #[cfg(test)]
 mod tests;
@@ -50,13 +40,15 @@ mod tests;
 pub use half::f16;
 
 pub use self::{
-    array::Array,
-    dtype::{DType, Element},
-    engine::Engine,
-    error::{Error, Result},
-    expr::{Expr, IntoExpr},
-    format::{ChannelOrder, ChannelType, PixelFormat},
-    info::{AdapterInfo, ExactFloats, Info, Stats},
+    api::{Array, Engine, Expr, IntoExpr},
+    base::{
+        dtype::{DType, Element},
+        error::{Error, Result},
+        format::{ChannelOrder, ChannelType, PixelFormat},
+        info::{AdapterInfo, ExactFloats, Info, Stats},
+        options::{Backend, EngineOptions},
+        slice::Slice,
+    },
     ops::{
         arithmetic::{abs, absdiff, add, add_weighted, divide, multiply, scale_add, sqrt, subtract},
         bits::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor},
@@ -70,8 +62,6 @@ pub use self::{
         pixel::{Rounding, pack, pack_error, unpack},
         reduce::{count_nonzero, max, mean, min, sum},
     },
-    options::{Backend, EngineOptions},
-    slice::Slice,
 };
 
 #[cfg(doctest)]

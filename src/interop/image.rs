@@ -3,8 +3,11 @@
 use image::{DynamicImage, GenericImageView, ImageBuffer, Pixel};
 
 use crate::{
-    Array, DType, Element, Engine, Result,
-    error::{Error, error},
+    api::{Array, Engine},
+    base::{
+        dtype::{DType, Element},
+        error::{Error, Result, error},
+    },
 };
 
 /// `[height, width]` for one channel, else `[height, width, channels]`.

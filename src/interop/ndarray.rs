@@ -2,7 +2,13 @@
 
 use ndarray::{ArrayD, ArrayRef, Dimension};
 
-use crate::{Array, Element, Engine, Result, error::error};
+use crate::{
+    api::{Array, Engine},
+    base::{
+        dtype::Element,
+        error::{Result, error},
+    },
+};
 
 impl Engine {
     /// Copies an `ndarray` array or view, whatever its strides.

@@ -11,18 +11,27 @@
 
 use std::sync::{Arc, atomic::AtomicBool};
 
-pub use wgpu;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use crate::{
-    Array, ChannelOrder, ChannelType, DType, Engine, EngineOptions, Expr, PixelFormat,
-    dtype::Ty,
-    engine::{Memory, Storage},
-    error::{Result, ensure, error},
-    gpu::{Gpu, Waiting},
-    layout::{Layout, check_shape},
-    plan::CHUNK_BYTES,
+    api::{
+        Array, Engine, Expr,
+        engine::{Memory, Storage},
+    },
+    base::{
+        dtype::{DType, Ty},
+        error::{Result, ensure, error},
+        format::{ChannelOrder, ChannelType, PixelFormat},
+        layout::{Layout, check_shape},
+        options::EngineOptions,
+    },
+    gpu::{
+        plan::CHUNK_BYTES,
+        run::{Gpu, Waiting},
+    },
 };
+
+pub use wgpu;
 
 /// An engine on your device. It works within the device's limits, and installs no handlers.
 #[cfg(not(target_family = "wasm"))]
@@ -243,7 +252,7 @@ fn equivalents() -> impl Iterator<Item = (TextureFormat, ChannelOrder, ChannelTy
 }
 
 impl TryFrom<TextureFormat> for PixelFormat {
-    type Error = crate::Error;
+    type Error = crate::base::error::Error;
 
     fn try_from(format: TextureFormat) -> Result<Self> {
         let found = equivalents().find(|&(known, ..)| known == format);
@@ -254,7 +263,7 @@ impl TryFrom<TextureFormat> for PixelFormat {
 }
 
 impl TryFrom<PixelFormat> for TextureFormat {
-    type Error = crate::Error;
+    type Error = crate::base::error::Error;
 
     fn try_from(format: PixelFormat) -> Result<Self> {
         let found = equivalents().find(|&(_, order, ty)| (order, ty) == (format.order(), format.channel_type()));

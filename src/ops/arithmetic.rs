@@ -1,13 +1,17 @@
 //! Saturating arithmetic, in the working types that give OpenCV's bytes.
 
-use super::{Recipe, common_type, operators::builder};
+use super::{common_type, operators::builder};
 use crate::{
-    DType, Expr, IntoExpr,
-    dtype::Ty,
-    error::{Result, ensure},
-    expr::{Operand, Scalar},
+    api::{
+        Expr, IntoExpr,
+        expr::{Operand, Scalar},
+    },
+    base::{
+        dtype::{DType, Ty},
+        error::{Result, ensure},
+    },
     graph::Func,
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// `a + b`, saturated.

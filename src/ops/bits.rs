@@ -1,7 +1,11 @@
 //! Operations on the raw bits of any type, floats included.
 
-use super::{Recipe, common_type};
-use crate::{Expr, IntoExpr, graph::Func};
+use super::common_type;
+use crate::{
+    api::{Expr, IntoExpr},
+    graph::Func,
+    term::recipe::Recipe,
+};
 
 /// `a & b`. A scalar is saturated to the array's type first.
 pub fn bitwise_and(a: impl IntoExpr, b: impl IntoExpr) -> Expr {

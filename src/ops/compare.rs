@@ -1,7 +1,12 @@
 //! Order: minimum and maximum, and tests that give 255 or 0.
 
-use super::{Recipe, arithmetic::whole_type, bits::of_one_type, common_type, reduce::fold_tests};
-use crate::{Expr, IntoExpr, dtype::Ty, error::Result, expr::Operand, graph::Func};
+use super::{arithmetic::whole_type, bits::of_one_type, common_type, reduce::fold_tests};
+use crate::{
+    api::{Expr, IntoExpr, expr::Operand},
+    base::{dtype::Ty, error::Result},
+    graph::Func,
+    term::recipe::Recipe,
+};
 
 /// `a < b ? a : b`, so a NaN on either side gives `b`. A scalar is saturated first.
 pub fn minimum(a: impl IntoExpr, b: impl IntoExpr) -> Expr {

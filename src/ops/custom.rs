@@ -7,15 +7,15 @@ use std::{
 
 use naga::{Module, Span, TypeInner, valid};
 
-use super::Recipe;
 use crate::{
-    Error, Expr, IntoExpr,
-    dtype::Ty,
-    error::{Result, ensure},
-    expr::Operand,
+    api::{Expr, IntoExpr, expr::Operand},
+    base::{
+        dtype::Ty,
+        error::{Error, Result, ensure},
+        layout::{Shape, broadcast_shapes},
+    },
     graph::{MAX_ARITY, Op, UserFunction},
-    layout::{Shape, broadcast_shapes},
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// A function of one element of each operand, written in WGSL, that fuses like any other step.

@@ -1,13 +1,15 @@
 //! The least and greatest element with their places, as host values.
 
-use super::{Recipe, movement::concatenate, reduce::Scope};
+use super::{movement::concatenate, reduce::Scope};
 use crate::{
-    Array, Expr, IntoExpr,
-    dtype::Ty,
-    error::Result,
+    api::{Array, Expr, IntoExpr},
+    base::{
+        dtype::Ty,
+        error::Result,
+        layout::{Layout, count},
+    },
     graph::{Fold, Func, Op},
-    layout::{Layout, count},
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// The least and greatest element, skipping NaN, and where each first occurs.

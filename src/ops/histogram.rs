@@ -1,17 +1,19 @@
 //! Histograms with NumPy's equal bins.
 
 use super::{
-    Recipe, masked_with,
+    masked_with,
     operators::builder,
     reduce::{Scope, kept_shape, scoped},
 };
 use crate::{
-    Expr, IntoExpr,
-    dtype::Ty,
-    error::{Result, ensure},
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::Ty,
+        error::{Result, ensure},
+        layout::{Layout, check_shape, count},
+    },
     graph::{Func, Op},
-    layout::{Layout, check_shape, count},
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 const NAME: &str = "histogram";

@@ -2,15 +2,16 @@
 
 use std::str::FromStr;
 
-use super::{Recipe, aligned_mask, common_type, compare::bound, operators::builder, parse_name};
+use super::{aligned_mask, common_type, compare::bound, operators::builder, parse_name};
 use crate::{
-    DType, Error, Expr, IntoExpr,
-    dtype::Ty,
-    error::{Result, ensure},
-    expr::Operand,
+    api::{Expr, IntoExpr, expr::Operand},
+    base::{
+        dtype::{DType, Ty},
+        error::{Error, Result, ensure},
+        layout::broadcast_shapes,
+    },
     graph::{Func, Op},
-    layout::broadcast_shapes,
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// The same bits. Evaluating it gives a new, packed array.

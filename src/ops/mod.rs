@@ -11,19 +11,21 @@ pub(crate) mod movement;
 pub(crate) mod norm;
 mod operators;
 pub(crate) mod pixel;
-mod recipe;
 pub(crate) mod reduce;
 
-use self::recipe::Recipe;
 use crate::{
-    Array, DType, Expr,
-    dtype::Ty,
-    error::{Result, ensure, error},
-    expr::{Operand, Scalar},
+    api::{
+        Array, Expr,
+        expr::{Operand, Scalar},
+    },
+    base::{
+        dtype::{DType, Ty},
+        error::{Result, ensure, error},
+        layout::Shape,
+        slice,
+    },
     graph::Func,
-    layout::Shape,
-    slice,
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// The type of a term that a caller sees, which is never an internal one.
@@ -53,7 +55,7 @@ fn common_type(operation: &'static str, operands: &[&Operand]) -> Result<Ty> {
 }
 
 impl Operand {
-    fn term(&self) -> Option<&Term> {
+    pub(crate) fn term(&self) -> Option<&Term> {
         match self {
             Self::Term(term) => Some(term),
             Self::Scalar(_) => None,
@@ -86,7 +88,13 @@ impl Scalar {
     }
 
     /// A constant that broadcasts to `shape`.
-    fn to_term(&self, operation: &'static str, shape: &[usize], ty: Ty, encode: impl Fn(f64) -> u64) -> Result<Term> {
+    pub(crate) fn to_term(
+        &self,
+        operation: &'static str,
+        shape: &[usize],
+        ty: Ty,
+        encode: impl Fn(f64) -> u64,
+    ) -> Result<Term> {
         let len = self.values.len();
         ensure!(
             !self.is_list || shape.last() == Some(&len),

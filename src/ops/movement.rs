@@ -2,16 +2,17 @@
 //!
 //! Nearly all of them are views laid end to end, which the planner fuses into a chain.
 
-use super::{Recipe, choose, common_type, operators::builder, reduce::fold_tests};
+use super::{choose, common_type, operators::builder, reduce::fold_tests};
 use crate::{
-    Expr, IntoExpr,
-    dtype::Ty,
-    error::{Result, ensure, error},
-    expr::Operand,
+    api::{Expr, IntoExpr, expr::Operand},
+    base::{
+        dtype::Ty,
+        error::{Result, ensure, error},
+        layout::{Layout, Shape, View, check_shape, resolve_axis, with_extent},
+        slice::resolve_index,
+    },
     graph::{Func, Op},
-    layout::{Layout, Shape, View, check_shape, resolve_axis, with_extent},
-    slice::resolve_index,
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// The longest list of indices that [`take`] reads as separate views, rather than through a table.

@@ -3,18 +3,19 @@
 use std::str::FromStr;
 
 use super::{
-    Recipe, common_type,
+    common_type,
     operators::builder,
     parse_name,
     reduce::{Scope, scoped},
 };
 use crate::{
-    Error, Expr, IntoExpr,
-    dtype::Ty,
-    error::{Result, ensure},
-    expr::Operand,
+    api::{Expr, IntoExpr, expr::Operand},
+    base::{
+        dtype::Ty,
+        error::{Error, Result, ensure},
+    },
     graph::{Fold, Func},
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// A norm, as f64.

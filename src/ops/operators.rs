@@ -1,6 +1,6 @@
 //! Operators, and what every builder has in common.
 
-use crate::{Array, Expr};
+use crate::api::{Array, Expr};
 
 /// Gives a type the saturating operators, with a number on either side.
 macro_rules! operators {
@@ -53,7 +53,7 @@ macro_rules! builder {
         }
     };
     ($name:ident, without mask) => {
-        $crate::expr::into_expr! { [] $name, |builder| $crate::Expr::new(|| builder.build()); }
+        $crate::api::expr::into_expr! { [] $name, |builder| $crate::Expr::new(|| builder.build()); }
         $crate::ops::operators::operators!($name);
 
         impl $name {

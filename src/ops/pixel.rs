@@ -2,15 +2,17 @@
 
 use std::str::FromStr;
 
-use super::{Recipe, movement::concatenate, operators::builder, parse_name};
+use super::{movement::concatenate, operators::builder, parse_name};
 use crate::{
-    ChannelOrder, DType, Error, Expr, IntoExpr, PixelFormat,
-    dtype::Ty,
-    error::{Result, ensure},
-    format::{Coding, Slot},
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::{DType, Ty},
+        error::{Error, Result, ensure},
+        format::{ChannelOrder, Coding, PixelFormat, Slot},
+        layout::{check_shape, with_extent},
+    },
     graph::{Func, Op},
-    layout::{check_shape, with_extent},
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// The code of 1.0 in SFIXED14, less the code of 0.0, which is the same.

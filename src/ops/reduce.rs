@@ -1,13 +1,15 @@
 //! Reductions, whose results stay on the device.
 
-use super::{Recipe, aligned_mask, masked_with, operators::builder};
+use super::{aligned_mask, masked_with, operators::builder};
 use crate::{
-    Expr, IntoExpr,
-    dtype::Ty,
-    error::{Result, ensure},
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::Ty,
+        error::{Result, ensure},
+        layout::{Shape, count, resolve_axes, with_extent},
+    },
     graph::{Fold, Func, Op},
-    layout::{Shape, count, resolve_axes, with_extent},
-    term::Term,
+    term::{Term, recipe::Recipe},
 };
 
 /// The sum, as f64. Integers are added exactly; floats in one fixed order on every engine.

@@ -3,10 +3,13 @@
 
 mod plans;
 mod snapshots;
+mod translation;
 
 use crate::{
-    Array, DType, Engine, IntoExpr, evaluate, ops,
-    plan::{Limits, Plan},
+    api::{Array, Engine, IntoExpr, evaluate},
+    base::dtype::DType,
+    gpu::plan::{Limits, Plan},
+    ops,
 };
 
 /// WebGPU's default limits, on hardware.

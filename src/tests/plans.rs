@@ -2,9 +2,9 @@
 
 use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
-    DType::*,
+    base::dtype::DType::*,
+    gpu::plan::{Family, Feed, Limits, Plan},
     graph::Fold,
-    plan::{Family, Feed, Limits, Plan},
     *,
 };
 

@@ -7,9 +7,8 @@ use expect_test::expect_file;
 
 use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
-    DType::*,
-    gpu::{Behaviour, shader},
-    plan::Plan,
+    base::dtype::DType::*,
+    gpu::{plan::Plan, run::Behaviour, wgsl},
     *,
 };
 
@@ -26,7 +25,7 @@ fn declared_name(line: &str) -> Option<&str> {
 
 /// Compares the last kernel of a plan with its snapshot.
 fn check(name: &str, plan: Plan, device: Behaviour) {
-    let shader = shader::assemble(&plan.dispatches.last().unwrap().kernel, device);
+    let shader = wgsl::assemble(&plan.dispatches.last().unwrap().kernel, device);
     let is_generated = |part: &&str| part.starts_with("const LANES") || part.starts_with("const SOURCES");
     let generated = shader.source.split("\n\n").find(is_generated).unwrap();
     let library = shader.source.replace(generated, "");

@@ -1,0 +1,261 @@
+// The device's own float instructions, for where the probe found that they round correctly.
+// Reference: `reference::element`, matched exactly.
+//
+// `native_*` is for operands that the planner knows to be ordinary. `checked_*` takes any, and
+// sets `doubtful` where a driver might flush a denormal or make its own NaN; the kernel then
+// evaluates that run again in software.
+
+var<private> doubtful: bool;
+
+// Hides where a value came from, so that no compiler fuses or reorders across it.
+fn fence(a: u32) -> u32 {
+    return a ^ params.header.zero;
+}
+
+fn as_f32(a: u32) -> f32 {
+    return bitcast<f32>(a);
+}
+
+fn native_add(a: u32, b: u32) -> u32 {
+    return bitcast<u32>(as_f32(a) + as_f32(b));
+}
+
+fn native_subtract(a: u32, b: u32) -> u32 {
+    return bitcast<u32>(as_f32(a) - as_f32(b));
+}
+
+fn native_multiply(a: u32, b: u32) -> u32 {
+    return bitcast<u32>(as_f32(a) * as_f32(b));
+}
+
+fn native_fma(a: u32, b: u32, c: u32) -> u32 {
+    return bitcast<u32>(fma(as_f32(a), as_f32(b), as_f32(c)));
+}
+
+// A product that needs no fence before it is multiplied again. Adding -0 changes no bit.
+fn native_sealed_multiply(a: u32, b: u32) -> u32 {
+    return native_fma(a, b, fence(SIGN));
+}
+
+// The bits of 2^exponent.
+fn power_of_two(exponent: i32) -> u32 {
+    return u32(exponent + 127) << 23u;
+}
+
+// Whether a value is below 2^exponent in magnitude, but not zero.
+fn is_tiny(a: u32, exponent: i32) -> bool {
+    return a * 2u - 1u < power_of_two(exponent) * 2u - 1u;
+}
+
+// Whether a magnitude is in 2^low..2^high.
+fn is_within(a: u32, low: i32, high: i32) -> bool {
+    return (a - power_of_two(low)) * 2u < (power_of_two(high) - power_of_two(low)) * 2u;
+}
+
+fn is_zero_f32(a: u32) -> bool {
+    return a * 2u == 0u;
+}
+
+fn is_finite_f32(a: u32) -> bool {
+    return a * 2u < INFINITY_F32 * 2u;
+}
+
+// Terms of 2^-100 or more are multiples of 2^-123, and so is their sum.
+fn checked_add(a: u32, b: u32) -> u32 {
+    let sum = native_add(a, b);
+    doubtful |= is_tiny(a, -100) | is_tiny(b, -100) | !is_finite_f32(sum);
+    return sum;
+}
+
+fn checked_subtract(a: u32, b: u32) -> u32 {
+    return checked_add(a, b ^ SIGN);
+}
+
+// A flushed operand makes the product zero or NaN, which only a true zero excuses.
+fn checked_multiply(a: u32, b: u32) -> u32 {
+    let product = native_multiply(a, b);
+    let excused = (is_zero_f32(a) | is_zero_f32(b)) & is_zero_f32(product);
+    doubtful |= !(is_within(product, -125, 128) | excused);
+    return product;
+}
+
+// Where `c` is 2^-70 or more, a result that cancels is a true zero or a normal number.
+fn checked_fma(a: u32, b: u32, c: u32) -> u32 {
+    let result = native_fma(a, b, c);
+    let excused = (is_zero_f32(a) | is_zero_f32(b) | !is_zero_f32(c)) & is_zero_f32(result);
+    doubtful |= is_tiny(a, -126) | is_tiny(b, -126) | is_tiny(c, -70) | !(is_within(result, -125, 128) | excused);
+    return result;
+}
+
+// `a * weight + c` for a weight that is zero or at least 2^-24, which needs fewer checks.
+fn checked_weighted(a: u32, weight: u32, c: u32, modest_c: bool) -> u32 {
+    let result = native_fma(a, weight, c);
+    doubtful |= is_tiny(a, -100) | (!modest_c & is_tiny(c, -70)) | !is_finite_f32(result);
+    return result;
+}
+
+fn native_divide(a: u32, b: u32) -> u32 {
+    return bitcast<u32>(as_f32(a) / as_f32(b));
+}
+
+// Needs a fused `fma`. The correction makes a tie exact, and no other quotient of 16-bit integers
+// is within 2^-17 of one.
+fn native_divide_small(a: u32, b: u32) -> u32 {
+    let reciprocal = 1.0 / as_f32(b);
+    let estimate = as_f32(a) * reciprocal;
+    return bitcast<u32>(fma(fma(-estimate, as_f32(b), as_f32(a)), reciprocal, estimate));
+}
+
+// Half the gap between a positive normal value and the next one below it.
+fn half_gap(a: u32) -> f32 {
+    return as_f32(((a - 1u) & INFINITY_F32) - (24u << 23u));
+}
+
+// Needs a fused `fma`. One correction nearly always gives the nearest quotient, and the exact
+// remainder proves whether it did.
+fn checked_divide(a: u32, b: u32) -> u32 {
+    let x = abs(as_f32(a));
+    let y = abs(as_f32(b));
+    let reciprocal = 1.0 / y;
+    let estimate = as_f32(fence(bitcast<u32>(x * reciprocal)));
+    let quotient = bitcast<u32>(fma(fma(-estimate, y, x), reciprocal, estimate));
+    let nearest = abs(fma(-as_f32(quotient), y, x)) < y * half_gap(quotient);
+    doubtful |= !(is_within(b, -48, 48) & ((is_within(a, -48, 48) & nearest) | is_zero_f32(a)));
+    return quotient | ((a ^ b) & SIGN);
+}
+
+// Needs a `/` that rounds correctly.
+fn checked_native_divide(a: u32, b: u32) -> u32 {
+    doubtful |= !(is_within(b, -62, 62) & (is_within(a, -62, 62) | is_zero_f32(a)));
+    return native_divide(a, b);
+}
+
+// Needs a fused `fma`, and proves its result as `checked_divide` does.
+fn checked_sqrt(a: u32) -> u32 {
+    let x = as_f32(a);
+    let reciprocal = inverseSqrt(x);
+    let estimate = as_f32(fence(bitcast<u32>(x * reciprocal)));
+    let root = fma(fma(-estimate, estimate, x), as_f32(fence(bitcast<u32>(0.5 * reciprocal))), estimate);
+    let nearest = abs(fma(-root, root, x)) < root * as_f32(bitcast<u32>(half_gap(bitcast<u32>(root))) + (1u << 23u));
+    doubtful |= !((is_within(a, -70, 126) & (a < SIGN) & nearest) | is_zero_f32(a));
+    return select(bitcast<u32>(root), a, is_zero_f32(a));
+}
+
+fn checked_native_sqrt(a: u32) -> u32 {
+    doubtful |= !((is_within(a, -126, 128) & (a < SIGN)) | is_zero_f32(a));
+    return select(bitcast<u32>(sqrt(as_f32(a))), a, is_zero_f32(a));
+}
+
+fn native_f32_of_narrow(a: u32) -> u32 {
+    return bitcast<u32>(f32(i32(a)));
+}
+
+// Both halves and the scaled half are exact, so the sum rounds once, fused or not.
+fn native_f32_of_word(a: u32, ty: u32) -> u32 {
+    let high = select(f32(a >> 16u), f32(i32(a) >> 16u), is_signed(ty));
+    return bitcast<u32>(high * 65536.0 + f32(a & 0xFFFFu));
+}
+
+// Around 1.5 * 2^23 the floats are the integers, so adding it rounds in a full-rate instruction.
+const BIAS: f32 = 12582912.0;
+const BIAS_BITS: u32 = 0x4B400000u;
+
+// Scaling by a power of two is exact, and lets `saturate`, which is free, clamp at 0. Where it can,
+// the kernel scales the weights that a value is made with, rather than each value.
+fn native_fraction_of_range(a: u32, ty: u32) -> u32 {
+    return bitcast<u32>(as_f32(a) * (1.0 / (f32(highest(ty)) + 1.0)));
+}
+
+fn native_unsigned_of_fraction(a: u32, ty: u32) -> u32 {
+    let range = f32(highest(ty)) + 1.0;
+    return bitcast<u32>(min(saturate(as_f32(a)), 1.0 - 1.0 / range) * range + BIAS) - BIAS_BITS;
+}
+
+// For any operand but NaN. A denormal gives 0 whether it is flushed or not.
+fn native_narrow_of_f32(a: u32, ty: u32) -> u32 {
+    if !is_signed(ty) {
+        return native_unsigned_of_fraction(native_fraction_of_range(a, ty), ty);
+    }
+    return bitcast<u32>(clamp(as_f32(a), f32(i32(lowest(ty))), f32(highest(ty))) + BIAS) - BIAS_BITS;
+}
+
+fn zero_if_nan(a: u32) -> u32 {
+    return select(a, 0u, is_nan_f32(a));
+}
+
+fn native_word_of_f32(a: u32, ty: u32) -> u32 {
+    let whole = round(as_f32(a));
+    let value = select(u32(max(whole, 0.0)), u32(i32(whole)), is_signed(ty));
+    let beyond = (a & ~SIGN) >= power_of_two(32 - i32(is_signed(ty)));
+    return select(value, select(select(highest(ty), lowest(ty), a >= SIGN), 0u, is_nan_f32(a)), beyond);
+}
+
+// Integer instructions only, but for normal values and zero alone.
+fn checked_f64_of_f32(a: u32) -> vec2u {
+    doubtful |= is_tiny(a, -126) | !is_finite_f32(a);
+    let high = (u32(i32(a) >> 3u) & 0x8FFFFFFFu) + select(0x38000000u, 0u, is_zero_f32(a));
+    return vec2u(a << 29u, high);
+}
+
+// f64 needs SHADER_F64 and SHADER_INT64. The probe tries these on denormals and infinities too,
+// so only the NaN is left to put right.
+fn as_f64(a: vec2u) -> f64 {
+    return bitcast<f64>(u64(a.x) | (u64(a.y) << 32u));
+}
+
+fn bits_of_f64(value: f64) -> vec2u {
+    let wide = bitcast<u64>(value);
+    return vec2u(u32(wide), u32(wide >> 32u));
+}
+
+fn canonical(a: vec2u) -> vec2u {
+    return select(a, NAN_F64, is_nan_f64(a));
+}
+
+// The bits, moved over, are the value times 2^-896, for denormals too. A NaN keeps its payload.
+fn native_f64_of_f32(a: u32) -> vec2u {
+    let high = (u32(i32(a) >> 3u) & 0x8FFFFFFFu) | select(0x70000000u, 0u, is_finite_f32(a));
+    return bits_of_f64(as_f64(vec2u(a << 29u, high)) * as_f64(vec2u(0u, 0x77F00000u)));
+}
+
+fn native_add_f64(a: vec2u, b: vec2u) -> vec2u {
+    return canonical(bits_of_f64(as_f64(a) + as_f64(b)));
+}
+
+fn native_subtract_f64(a: vec2u, b: vec2u) -> vec2u {
+    return canonical(bits_of_f64(as_f64(a) - as_f64(b)));
+}
+
+fn native_multiply_f64(a: vec2u, b: vec2u) -> vec2u {
+    return canonical(bits_of_f64(as_f64(a) * as_f64(b)));
+}
+
+fn native_fma_f64(a: vec2u, b: vec2u, c: vec2u) -> vec2u {
+    return canonical(bits_of_f64(fma(as_f64(a), as_f64(b), as_f64(c))));
+}
+
+fn native_divide_f64(a: vec2u, b: vec2u) -> vec2u {
+    return canonical(bits_of_f64(as_f64(a) / as_f64(b)));
+}
+
+fn native_sqrt_f64(a: vec2u) -> vec2u {
+    return canonical(bits_of_f64(sqrt(as_f64(a))));
+}
+
+// A term of a sum, whose NaN the step that reads the result puts right.
+fn native_add_term(a: vec2u, b: vec2u) -> vec2u {
+    let sum = bits_of_f64(as_f64(a) + as_f64(b));
+    return vec2u(sum.x, fence(sum.y));
+}
+
+fn native_f64_of_word(a: u32, ty: u32) -> vec2u {
+    return bits_of_f64(select(f64(a), f64(i32(a)), is_signed(ty)));
+}
+
+// Adding 1.5 * 2^52 leaves the rounded value in the low bits.
+fn native_i64_of_f64(a: vec2u) -> vec2u {
+    let bias = vec2u(0u, 0x43380000u);
+    let whole = subtract64(bits_of_f64(as_f64(a) + as_f64(bias)), bias);
+    let beyond = vec2u(0u, select(select(1u << 28u, 0xF0000000u, a.y >= SIGN), 0u, is_nan_f64(a)));
+    return select(whole, beyond, (a.y & ~SIGN) >= 0x43000000u);
+}

@@ -1,0 +1,45 @@
+// Adds to each bin how often its number occurs. Reference: `reference::compute`, matched exactly.
+//
+// Few bins are counted in workgroup memory first, which spares the buffer most of the contention.
+
+override LOCAL: bool;
+
+const LOCAL_COUNTS: u32 = 4096u;
+
+@group(0) @binding(1) var<storage, read_write> counts: array<atomic<u32>>;
+
+var<workgroup> local_counts: array<atomic<u32>, LOCAL_COUNTS>;
+
+fn count_value(value: u32) {
+    if LOCAL {
+        // One more bin takes the values that are skipped, which costs less than a branch.
+        atomicAdd(&local_counts[min(value, params.header.outputs)], 1u);
+    } else if value - params.header.first_bin < params.header.outputs {
+        atomicAdd(&counts[u32(params.header.origin) + value - params.header.first_bin], 1u);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn count_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let local_bins = select(0u, params.header.outputs, LOCAL);
+    for (var bin = thread; bin < local_bins; bin += WORKGROUP_SIZE) {
+        atomicStore(&local_counts[bin], 0u);
+    }
+    workgroupBarrier();
+
+    let stride = i32(WORKGROUP_SIZE) * LANES;
+    var start = i32(group_number(id) * params.header.turns) * stride + i32(thread) * LANES;
+    let end = select(0, params.header.span, group_number(id) < params.header.groups);
+    for (var turn = 0u; turn < params.header.turns && start < end; turn++) {
+        count_run(fetch(start, end, repeated(vec2u(0xFFFFFFFFu))));
+        start += stride;
+    }
+
+    workgroupBarrier();
+    for (var bin = thread; bin < local_bins; bin += WORKGROUP_SIZE) {
+        let count = atomicLoad(&local_counts[bin]);
+        if count != 0u {
+            atomicAdd(&counts[u32(params.header.origin) + bin], count);
+        }
+    }
+}

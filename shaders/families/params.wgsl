@@ -1,0 +1,79 @@
+// The run-time parameters of a dispatch. `gpu/plan/kernel.rs` has the same structs.
+//
+// Each kernel's generated part declares what these files leave open: its bindings, the constants
+// LANES, OUTER_AXES, CHANNELS and SOURCES, the type Run, `evaluate` and `merge_runs`, and what
+// `gpu/wgsl/hooks.rs` adds for its entry point.
+
+struct Header {
+    // For each outer axis: its stride in the walk, what the axes inside it span in the walk, its
+    // stride in the destination (all in elements), and the reciprocal of the first.
+    axes: array<vec4i, 6>,
+    // The positions in the whole walk, and in one row of it.
+    span: i32,
+    row: i32,
+    // The lanes of the first run that precede position 0.
+    lead: i32,
+    // The element of the destination's binding that the first result goes to.
+    origin: i32,
+    // Tiles cut the walk into lines of `tile_pitch` positions, and are 2^tile_shift lines high.
+    // Workgroups go down `tile_band` tiles, then across `tile_columns`. A band of 0: no tiles.
+    tile_pitch: u32,
+    tile_shift: u32,
+    tile_band: u32,
+    tile_columns: u32,
+    // For dividing by the last two, or in a reduction by `outputs`.
+    tile_reciprocals: vec2u,
+    // Reductions: terms per result, and results. Counts: the bins and the first one's value.
+    terms: u32,
+    outputs: u32,
+    first_bin: u32,
+    // The workgroups with work to do, and the width of their grid, which may have a few more.
+    groups: u32,
+    grid_width: u32,
+    // Zero, which no compiler can know.
+    zero: u32,
+    // The runs that each invocation evaluates.
+    turns: u32,
+}
+
+// Where an operand lies. Memory counts in bytes; ranges and positions in their own units.
+struct SourceParams {
+    offset: i32,
+    // The last chunk of the binding, the last entry of a table, or a channel range's bits.
+    last: u32,
+    // Strides along the row.
+    pixel: i32,
+    channel: i32,
+    // Strides of the outer axes.
+    outer: vec4i,
+    outer_rest: vec2i,
+    // A range's two ends, or the halves of the first position of a table or of a position source.
+    bounds: vec2i,
+}
+
+struct Params {
+    header: Header,
+    sources: array<SourceParams, SOURCES>,
+    // One entry per constant, then the lists.
+    data: array<vec4u, 336>,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+
+const WORKGROUP_SIZE: u32 = 256u;
+
+// Two grid axes, because one guarantees only 65,535 workgroups.
+fn group_number(group: vec3u) -> u32 {
+    return group.y * params.header.grid_width + group.x;
+}
+
+// `n / divisor` and the remainder. A GPU takes twenty instructions to divide; `reciprocal` is a
+// little low, so its estimate is right or one short. It is 0 where quotients are too large for that.
+fn divide_by(n: u32, divisor: u32, reciprocal: u32) -> vec2u {
+    if reciprocal == 0u {
+        return vec2u(n / divisor, n % divisor);
+    }
+    let estimate = u32(f32(n) * bitcast<f32>(reciprocal));
+    let rest = n - estimate * divisor;
+    return select(vec2u(estimate, rest), vec2u(estimate + 1u, rest - divisor), rest >= divisor);
+}

@@ -1,0 +1,151 @@
+// Folds terms into totals of eight bytes, and stores what `finish` makes of them as [blocks, outputs].
+// Reference: `reference::reduce`, matched exactly. Each word has one writer.
+//
+// Both kernels add floats as f64, in runs of 16 from left to right, then those sums likewise.
+// Terms beyond the end are +0, which changes no sum that started from +0.
+
+override FOLD: u32;
+override TERM_TYPE: u32;
+override RESULT_TYPE: u32;
+const SUM: u32 = 0u;
+const MIN: u32 = 1u;
+
+const RADIX: i32 = 16;
+
+@group(0) @binding(1) var<storage, read_write> results: array<u32>;
+
+// For each of a workgroup's results: each invocation's total, then each 16 invocations'.
+const STAGED: u32 = WORKGROUP_SIZE + u32(RADIX);
+var<workgroup> totals: array<vec2u, STAGED * GROUP_RESULTS>;
+
+alias Totals = array<vec2u, 4>;
+
+// The term that changes no result.
+fn neutral() -> vec2u {
+    if FOLD == SUM {
+        return vec2u();
+    }
+    if size_of(TERM_TYPE) == 8u {
+        return select(vec2u(0u, SIGN), vec2u(0xFFFFFFFFu, ~SIGN), FOLD == MIN);
+    }
+    return widen(select(lowest(TERM_TYPE), highest(TERM_TYPE), FOLD == MIN), TERM_TYPE);
+}
+
+fn combine(a: vec2u, b: vec2u) -> vec2u {
+    if is_float(TERM_TYPE) {
+        return add_terms(a, b);
+    }
+    if FOLD == SUM {
+        return add64(a, b);
+    }
+    if size_of(TERM_TYPE) == 8u {
+        return select(a, b, less_i64(b, a) == (FOLD == MIN));
+    }
+    if is_signed(TERM_TYPE) {
+        return sign_extend(u32(select(max(i32(a.x), i32(b.x)), min(i32(a.x), i32(b.x)), FOLD == MIN)));
+    }
+    return vec2u(select(max(a.x, b.x), min(a.x, b.x), FOLD == MIN), 0u);
+}
+
+// Like `combine`, within one invocation: its few narrow terms cannot overflow a word.
+fn accumulate(total: vec2u, term: vec2u) -> vec2u {
+    if FOLD == SUM && size_of(TERM_TYPE) <= 2u {
+        return sign_extend(total.x + term.x);
+    }
+    return combine(total, term);
+}
+
+// The sum of the bytes of a word that are 1 in `chosen`.
+fn sum_of_bytes(word: u32, chosen: u32) -> vec2u {
+    return vec2u(dot4U8Packed(word, chosen), 0u);
+}
+
+fn store_result(number: u32, total: vec2u) {
+    let value = finish(total);
+    let byte = (u32(params.header.origin) + number) * size_of(RESULT_TYPE);
+    let word = byte >> 2u;
+    if size_of(RESULT_TYPE) < 4u {
+        let bit = (byte & 3u) * 8u;
+        results[word] = blend(element_mask(RESULT_TYPE) << bit, value.x << bit, results[word]);
+    } else {
+        results[word] = value.x;
+    }
+    if size_of(RESULT_TYPE) == 8u {
+        results[word + 1u] = value.y;
+    }
+}
+
+// Keeps an invocation's total of the lanes that are `lane` modulo GROUP_RESULTS.
+fn stage_total(thread: u32, lane: u32, total: vec2u) {
+    if lane < GROUP_RESULTS {
+        let result = (thread * u32(LANES) + lane) % GROUP_RESULTS;
+        // Transposed, so that neighbouring invocations read neighbouring banks.
+        totals[result * STAGED + thread % u32(RADIX) * u32(RADIX) + thread / u32(RADIX)] = total;
+    }
+}
+
+// One workgroup folds one block of one result's terms, or of a few results whose terms alternate.
+// A turn spans whole pixels then, so each lane of an invocation keeps to one channel.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let group = group_number(id);
+    let turns = select(i32(params.header.turns), 1, is_float(TERM_TYPE));
+    let threads = WORKGROUP_SIZE - WORKGROUP_SIZE % GROUP_RESULTS;
+    let stride = i32(threads) * LANES;
+    let block = divide_by(group, params.header.outputs, params.header.tile_reciprocals.x);
+    let first = i32(block.y * params.header.terms);
+    let end = select(0, first + i32(params.header.terms), (group < params.header.groups) & (thread < threads));
+    var start = first + i32(block.x) * turns * stride + i32(thread) * LANES;
+    var own = Totals(neutral(), neutral(), neutral(), neutral());
+    for (var turn = 0; turn < turns && start < end; turn++) {
+        own = accumulate_run(own, fetch(start, end, repeated(neutral())));
+        start += stride;
+    }
+
+    stage_total(thread, 0u, own[0]);
+    stage_total(thread, 1u, own[1]);
+    stage_total(thread, 2u, own[2]);
+    stage_total(thread, 3u, own[3]);
+    workgroupBarrier();
+    if thread < GROUP_RESULTS * u32(RADIX) {
+        let staged = thread / u32(RADIX) * STAGED + thread % u32(RADIX);
+        totals[staged + WORKGROUP_SIZE] = combine_totals(staged, u32(RADIX));
+    }
+    workgroupBarrier();
+    if thread < GROUP_RESULTS && group < params.header.groups {
+        store_result(group * GROUP_RESULTS + thread, combine_totals(thread * STAGED + WORKGROUP_SIZE, 1u));
+    }
+}
+
+// One invocation folds one block of the terms of four neighbouring results.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn reduce_across_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let outputs = i32(params.header.outputs);
+    let runs = (params.header.outputs + 3u) / 4u;
+    let job = group_number(id) * WORKGROUP_SIZE + thread;
+    let block = i32(job / runs);
+    let column = i32(job % runs) * 4;
+    let terms = i32(params.header.terms);
+    if block >= (terms + RADIX * RADIX - 1) / (RADIX * RADIX) {
+        return;
+    }
+    let empty = array(neutral(), neutral(), neutral(), neutral());
+    var total = empty;
+    var part = empty;
+    let end = min(terms, (block + 1) * RADIX * RADIX);
+    for (var term = block * RADIX * RADIX; term < end; term++) {
+        let run = fetch(term * outputs + column, (term + 1) * outputs, repeated(neutral()));
+        part = accumulate_four(part, array(term_of(run, 0), term_of(run, 1), term_of(run, 2), term_of(run, 3)));
+        if term % RADIX == RADIX - 1 || term == end - 1 {
+            total = accumulate_four(total, part);
+            part = empty;
+        }
+    }
+    for (var lane = 0; lane < min(4, outputs - column); lane++) {
+        store_result(u32(block * outputs + column + lane), total[lane]);
+    }
+}
+
+fn accumulate_four(a: Totals, b: Totals) -> Totals {
+    return array(accumulate(a[0], b[0]), accumulate(a[1], b[1]), accumulate(a[2], b[2]), accumulate(a[3], b[3]));
+}

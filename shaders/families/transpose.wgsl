@@ -1,0 +1,152 @@
+// Copies pixels of one to four bytes, swapping two axes. Reference: `reference::gather`, matched exactly.
+//
+// Rows start on whole words, and both sides of the image are multiples of four pixels, so a block of
+// 4 x 4 pixels is whole words in the source and in the destination, and each word has one writer.
+// An invocation turns blocks in its registers; workgroup memory then lets it store along rows.
+//
+// The header's `row` and `terms` are the destination's width and height, in pixels. `axes[0].z` and
+// `axes[1].z` are its row and image strides in words; the source's are `pixel` and `outer.x`.
+// An image has `outputs` bands of tiles, and `axes[0].w` divides by that.
+
+override PIXEL_BYTES: u32;
+
+// A tile is 64 rows of the destination, each of 16 or 48 blocks. The odd pitch spreads the banks.
+override TILE_BLOCKS: u32 = select(16u, 48u, PIXEL_BYTES == 1u);
+override TILE_WORDS: u32 = TILE_BLOCKS * PIXEL_BYTES;
+const TILE_ROWS: u32 = 64u;
+
+@group(0) @binding(1) var<storage, read_write> turned_words: array<u32>;
+@group(0) @binding(2) var<storage, read> upright_words: array<u32>;
+
+var<workgroup> tile_words: array<u32, TILE_ROWS * 49u>;
+
+// Four pixels of a source row, each in the low bytes of a word.
+fn read_pixels(word: i32) -> vec4u {
+    let a = upright_words[word];
+    if PIXEL_BYTES == 1u {
+        return vec4u(a & 0xFFu, (a >> 8u) & 0xFFu, (a >> 16u) & 0xFFu, a >> 24u);
+    }
+    let b = upright_words[word + 1];
+    if PIXEL_BYTES == 2u {
+        return vec4u(a & 0xFFFFu, a >> 16u, b & 0xFFFFu, b >> 16u);
+    }
+    let c = upright_words[word + 2];
+    return vec4u(a & 0xFFFFFFu, (a >> 24u) | ((b & 0xFFFFu) << 8u), (b >> 16u) | ((c & 0xFFu) << 16u), c >> 8u);
+}
+
+fn stage_pixels(word: u32, a: u32, b: u32, c: u32, d: u32) {
+    if PIXEL_BYTES == 1u {
+        tile_words[word] = a | (b << 8u) | (c << 16u) | (d << 24u);
+    } else if PIXEL_BYTES == 2u {
+        tile_words[word] = a | (b << 16u);
+        tile_words[word + 1u] = c | (d << 16u);
+    } else {
+        tile_words[word] = a | (b << 24u);
+        tile_words[word + 1u] = (b >> 8u) | (c << 16u);
+        tile_words[word + 2u] = (c >> 16u) | (d << 8u);
+    }
+}
+
+// Turns the block at `local` in the tile at `corner`. Both count blocks of the destination.
+// One beyond the image repeats the last, which keeps the reads free of branches.
+fn stage_block(image: i32, corner: vec2u, local: vec2u) {
+    let block = min(corner + local, vec2u(u32(params.header.row), params.header.terms) / 4u - 1u);
+    let source = params.sources[0];
+    let word = source.offset + image * source.outer.x + i32(block.x * 4u) * source.pixel + i32(block.y * PIXEL_BYTES);
+    let a = read_pixels(word);
+    let b = read_pixels(word + source.pixel);
+    let c = read_pixels(word + 2 * source.pixel);
+    let d = read_pixels(word + 3 * source.pixel);
+    // Row `4 * y + k` is kept as row `16 * k + y`, so that neighbours write neighbouring rows.
+    let staged = local.y * (TILE_WORDS + 1u) + local.x * PIXEL_BYTES;
+    let next = 16u * (TILE_WORDS + 1u);
+    stage_pixels(staged, a.x, b.x, c.x, d.x);
+    stage_pixels(staged + next, a.y, b.y, c.y, d.y);
+    stage_pixels(staged + 2u * next, a.z, b.z, c.z, d.z);
+    stage_pixels(staged + 3u * next, a.w, b.w, c.w, d.w);
+}
+
+// Stores one word of each of four rows.
+fn store_column(start: i32, staged: u32, column: u32, columns: u32) {
+    if column < min(columns, TILE_WORDS) {
+        let pitch = params.header.axes[0].z;
+        let next = 16u * (TILE_WORDS + 1u);
+        turned_words[start + i32(column)] = tile_words[staged + column];
+        turned_words[start + i32(column) + pitch] = tile_words[staged + column + next];
+        turned_words[start + i32(column) + 2 * pitch] = tile_words[staged + column + 2u * next];
+        turned_words[start + i32(column) + 3 * pitch] = tile_words[staged + column + 3u * next];
+    }
+}
+
+// The column and row of a workgroup's tile, and its image.
+fn tile_of(group: u32) -> vec3u {
+    let down = divide_by(group, params.header.tile_band, params.header.tile_reciprocals.x);
+    let across = divide_by(down.x, params.header.tile_columns, params.header.tile_reciprocals.y);
+    let bands = divide_by(across.x, params.header.outputs, u32(params.header.axes[0].w));
+    return vec3u(across.y, bands.y * params.header.tile_band + down.y, bands.x);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn transpose_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let group = min(group_number(id), params.header.groups - 1u);
+    let tile = tile_of(group);
+    let image = i32(tile.z);
+    let corner = tile.xy * vec2u(TILE_BLOCKS, TILE_ROWS / 4u);
+    stage_block(image, corner, vec2u(thread / 16u, thread % 16u));
+    if TILE_BLOCKS > 16u {
+        stage_block(image, corner, vec2u(thread / 16u + 16u, thread % 16u));
+        stage_block(image, corner, vec2u(thread / 16u + 32u, thread % 16u));
+    }
+    workgroupBarrier();
+
+    let row = (corner.y + thread / 16u) * 4u;
+    if row < params.header.terms && group == group_number(id) {
+        let first = corner.x * PIXEL_BYTES;
+        let start = params.header.origin + image * params.header.axes[1].z + i32(row) * params.header.axes[0].z + i32(first);
+        let columns = u32(params.header.row) / 4u * PIXEL_BYTES - first;
+        let staged = thread / 16u * (TILE_WORDS + 1u);
+        store_column(start, staged, thread % 16u, columns);
+        store_column(start, staged, thread % 16u + 16u, columns);
+        store_column(start, staged, thread % 16u + 32u, columns);
+    }
+}
+
+// Pixels of a word, in rows that start on whole chunks. Strides count chunks here.
+
+@group(0) @binding(1) var<storage, read_write> turned_chunks: array<vec4u>;
+@group(0) @binding(2) var<storage, read> upright_chunks: array<vec4u>;
+
+var<workgroup> tile_chunks: array<vec4u, 1024>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn transpose_words_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let group = min(group_number(id), params.header.groups - 1u);
+    let tile = tile_of(group);
+    let blocks = vec2u(u32(params.header.row), params.header.terms) / 4u;
+    let local = vec2u(thread / 16u, thread % 16u);
+    let read = vec2i(min(tile.xy * 16u + local, blocks - 1u));
+    let source = params.sources[0];
+    let chunk = source.offset + i32(tile.z) * source.outer.x + read.x * 4 * source.pixel + read.y;
+    let a = upright_chunks[chunk];
+    let b = upright_chunks[chunk + source.pixel];
+    let c = upright_chunks[chunk + 2 * source.pixel];
+    let d = upright_chunks[chunk + 3 * source.pixel];
+    // The XOR spreads both a row and a column of blocks over the banks.
+    let staged = local.y * 16u + (local.x ^ local.y);
+    tile_chunks[staged] = vec4u(a.x, b.x, c.x, d.x);
+    tile_chunks[staged + 256u] = vec4u(a.y, b.y, c.y, d.y);
+    tile_chunks[staged + 512u] = vec4u(a.z, b.z, c.z, d.z);
+    tile_chunks[staged + 768u] = vec4u(a.w, b.w, c.w, d.w);
+    workgroupBarrier();
+
+    let block = tile.xy * 16u + local.yx;
+    if all(block < blocks) && group == group_number(id) {
+        let pitch = params.header.axes[0].z;
+        let start = params.header.origin + i32(tile.z) * params.header.axes[1].z + i32(block.y) * 4 * pitch + i32(block.x);
+        let own = local.x * 16u + (local.x ^ local.y);
+        turned_chunks[start] = tile_chunks[own];
+        turned_chunks[start + pitch] = tile_chunks[own + 256u];
+        turned_chunks[start + 2 * pitch] = tile_chunks[own + 512u];
+        turned_chunks[start + 3 * pitch] = tile_chunks[own + 768u];
+    }
+}

@@ -1,0 +1,245 @@
+//! Arrays: their views, and writing and reading them.
+
+use std::{fmt, sync::Arc};
+
+use crate::{
+    api::{
+        Engine, Expr, IntoExpr,
+        engine::{Memory, Storage},
+        evaluate,
+    },
+    base::{
+        dtype::{DType, Element},
+        error::{Result, ensure},
+        layout::Layout,
+        slice::{self, Slice, Views},
+    },
+    gpu::run::Waiting,
+    ops, reference,
+};
+
+/// A handle to elements on an [`Engine`].
+///
+/// Shapes are in NumPy's order: an image is `[height, width]` or `[height, width, channels]`,
+/// with no padding. Clones and views share the elements, and copy nothing.
+#[derive(Clone)]
+pub struct Array {
+    pub(crate) storage: Arc<Storage>,
+    pub(crate) dtype: DType,
+    pub(crate) layout: Layout,
+}
+
+impl Array {
+    /// The engine that holds the elements.
+    pub fn engine(&self) -> &Engine {
+        &self.storage.engine
+    }
+
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The extent of each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.layout.shape
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.layout.count()
+    }
+
+    /// Whether some axis has no indices.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether the elements are packed in C order.
+    pub fn is_contiguous(&self) -> bool {
+        self.is_empty() || self.layout.is_contiguous()
+    }
+
+    /// A view of some indices, chosen as in Python.
+    ///
+    /// ```
+    /// use wgpix::s;
+    ///
+    /// let a = wgpix::Engine::new()?.upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+    /// assert_eq!(a.slice(s![-1, ..;2])?.to_vec::<u8>()?, [4, 6]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
+    pub fn slice(&self, slices: &[Slice]) -> Result<Self> {
+        self.view(slice::slice(self.shape(), slices)?)
+    }
+
+    /// A view with these axes backwards.
+    pub fn flip(&self, axes: &[isize]) -> Result<Self> {
+        self.view(slice::flip(self.shape(), axes)?)
+    }
+
+    /// A view whose axis `i` is this array's axis `axes[i]`, like NumPy's `transpose`.
+    pub fn permute(&self, axes: &[isize]) -> Result<Self> {
+        self.view(slice::permute(self.shape(), axes)?)
+    }
+
+    /// A view of the same elements, in C order, under another shape.
+    ///
+    /// # Errors
+    ///
+    /// Fails where the strides allow no such view; [`copy`](crate::copy) the array first.
+    pub fn reshape(&self, shape: impl AsRef<[usize]>) -> Result<Self> {
+        self.view(slice::reshape(self.shape(), shape.as_ref())?)
+    }
+
+    /// A view that repeats the elements to fill a shape, by NumPy's rules. It cannot be written.
+    pub fn broadcast(&self, shape: impl AsRef<[usize]>) -> Result<Self> {
+        self.view(slice::broadcast("broadcast", self.shape(), shape.as_ref())?)
+    }
+
+    /// A view turned anticlockwise by quarter turns in its first two axes, like NumPy's `rot90`.
+    pub fn rot90(&self, turns: isize) -> Result<Self> {
+        self.view(slice::rot90(self.shape(), turns)?)
+    }
+
+    pub(crate) fn view(&self, views: Views) -> Result<Self> {
+        let mut viewed = self.clone();
+        for view in &views {
+            let (old, new) = (self.shape(), view.shape(viewed.shape()));
+            ensure!(
+                viewed.layout.apply(view),
+                Shape,
+                "reshape",
+                "this view of {old:?} is not packed enough to be seen as {new:?}; copy it first"
+            );
+        }
+        Ok(viewed)
+    }
+
+    /// Writes a value, a number or a list to these elements, broadcasting it to their shape.
+    ///
+    /// The value may read this array anywhere: all of it is read before anything is written.
+    ///
+    /// # Errors
+    ///
+    /// Refuses another element type, and a view that overlaps itself. The array is then unchanged.
+    pub fn assign(&self, value: impl IntoExpr) -> Result<()> {
+        self.write("assign", None, value.into_expr())
+    }
+
+    /// Like [`assign`](Self::assign), where a mask is not zero; other elements keep their values.
+    ///
+    /// The mask is u8 or i8, and its shape is this array's leading axes.
+    ///
+    /// ```
+    /// let engine = wgpix::Engine::new()?;
+    /// let pixels = engine.upload(&[1u8, 2, 3, 4], [2, 2])?;
+    /// pixels.assign_where(engine.upload(&[0u8, 1], [2])?, &pixels + [10, 20])?;
+    /// assert_eq!(pixels.to_vec::<u8>()?, [1, 2, 13, 24]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
+    pub fn assign_where(&self, mask: impl IntoExpr, value: impl IntoExpr) -> Result<()> {
+        self.write("assign_where", Some(mask.into_expr()), value.into_expr())
+    }
+
+    pub(crate) fn write(&self, operation: &'static str, mask: Option<Expr>, value: Expr) -> Result<()> {
+        ensure!(
+            self.layout.is_nested(),
+            Argument,
+            operation,
+            "the destination overlaps itself, as a broadcast does; copy it first"
+        );
+        evaluate::write(operation, &ops::assigned(operation, self, mask, value)?, self)
+    }
+
+    /// Reads the elements in C order, without blocking.
+    ///
+    /// # Errors
+    ///
+    /// Fails unless `T` is the array's type.
+    pub async fn to_vec_async<T: Element>(&self) -> Result<Vec<T>> {
+        self.collect(Some(T::DTYPE), Waiting::Yield).await
+    }
+
+    /// Reads the elements' little-endian bytes in C order, without blocking.
+    pub async fn to_bytes_async(&self) -> Result<Vec<u8>> {
+        self.collect(None, Waiting::Yield).await
+    }
+
+    /// Reads the elements in C order into a slice of their number and type, without blocking.
+    pub async fn read_into_async<T: Element>(&self, out: &mut [T]) -> Result<()> {
+        self.fill(out, Waiting::Yield).await
+    }
+
+    /// Reads the elements as `T`, which is `dtype` or bytes.
+    async fn collect<T: Element>(&self, dtype: Option<DType>, waiting: Waiting) -> Result<Vec<T>> {
+        self.check_type("to_vec", dtype.unwrap_or(self.dtype))?;
+        let packed = self.packed()?;
+        let mut out = reference::allocate(self.len() * self.dtype.size() / size_of::<T>())?;
+        packed.download(bytemuck::cast_slice_mut(&mut out), waiting).await?;
+        Ok(out)
+    }
+
+    async fn fill<T: Element>(&self, out: &mut [T], waiting: Waiting) -> Result<()> {
+        self.check_type("read_into", T::DTYPE)?;
+        let (shape, len) = (self.shape(), self.len());
+        ensure!(out.len() == len, Shape, "read_into", "{shape:?} has {len} elements, but the slice has {}", out.len());
+        self.packed()?.download(bytemuck::cast_slice_mut(out), waiting).await
+    }
+
+    fn check_type(&self, operation: &'static str, wanted: DType) -> Result<()> {
+        ensure!(
+            wanted == self.dtype,
+            Type,
+            operation,
+            "the array holds {}, not {wanted}; convert it first",
+            self.dtype
+        );
+        Ok(())
+    }
+
+    fn packed(&self) -> Result<Self> {
+        // A caller's buffer need not allow copies.
+        let readable =
+            self.storage.block().is_none_or(|block| block.buffer.usage().contains(wgpu::BufferUsages::COPY_SRC));
+        if self.is_contiguous() && readable { Ok(self.clone()) } else { Expr::from(self).eval() }
+    }
+
+    async fn download(&self, out: &mut [u8], waiting: Waiting) -> Result<()> {
+        let offset = if out.is_empty() { 0 } else { self.layout.offset as u64 * self.dtype.size() as u64 };
+        match (&self.storage.memory, self.engine().device()) {
+            (Memory::Device { block, .. }, Some(gpu)) => gpu.download(block, offset, out, waiting).await?,
+            (Memory::Host(host), _) => out.copy_from_slice(&host.read()[offset as usize..][..out.len()]),
+            (Memory::Device { .. }, None) => unreachable!("the CPU engine allocates host memory"),
+        }
+        Ok(())
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl Array {
+    /// Waits for the elements, and returns them in C order.
+    ///
+    /// # Errors
+    ///
+    /// Fails unless `T` is the array's type.
+    pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
+        pollster::block_on(self.collect(Some(T::DTYPE), Waiting::Block))
+    }
+
+    /// Waits for the elements, and returns their little-endian bytes in C order.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        pollster::block_on(self.collect(None, Waiting::Block))
+    }
+
+    /// Waits for the elements, and writes them in C order to a slice of their number and type.
+    pub fn read_into<T: Element>(&self, out: &mut [T]) -> Result<()> {
+        pollster::block_on(self.fill(out, Waiting::Block))
+    }
+}
+
+impl fmt::Debug for Array {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Array({}, {:?})", self.dtype, self.shape())
+    }
+}

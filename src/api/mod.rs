@@ -1,0 +1,12 @@
+//! The three public types.
+
+mod array;
+pub(crate) mod engine;
+pub(crate) mod evaluate;
+pub(crate) mod expr;
+
+pub use self::{
+    array::Array,
+    engine::Engine,
+    expr::{Expr, IntoExpr},
+};

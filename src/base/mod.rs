@@ -1,0 +1,9 @@
+//! Element types, shapes and strides, slices, pixel formats, options and errors.
+
+pub(crate) mod dtype;
+pub(crate) mod error;
+pub(crate) mod format;
+pub(crate) mod info;
+pub(crate) mod layout;
+pub(crate) mod options;
+pub(crate) mod slice;

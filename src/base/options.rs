@@ -1,0 +1,113 @@
+//! How to choose and limit an engine.
+
+use std::{fmt, str::FromStr};
+
+use crate::base::error::{Error, error};
+
+/// What an engine runs on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Vulkan.
+    Vulkan,
+    /// Apple's Metal.
+    Metal,
+    /// Direct3D 12.
+    Dx12,
+    /// OpenGL ES 3.1 or OpenGL 4.3, and later.
+    Gl,
+    /// A browser's WebGPU.
+    WebGpu,
+    /// The reference, in plain Rust.
+    Cpu,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let all = [Self::Vulkan, Self::Metal, Self::Dx12, Self::Gl, Self::WebGpu, Self::Cpu];
+        let found = all.into_iter().find(|backend| backend.to_string().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| {
+            error!(Argument, "backend", "unknown back end {name:?}; use vulkan, metal, dx12, gl, webgpu or cpu")
+        })
+    }
+}
+
+/// Settings for [`Engine::with_options`](crate::Engine::with_options).
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct EngineOptions {
+    pub(crate) backend: Option<Backend>,
+    pub(crate) adapter: Option<String>,
+    pub(crate) portable: bool,
+    pub(crate) pool_bytes: u64,
+    pub(crate) memory_limit: u64,
+    pub(crate) binding_limit: u64,
+    pub(crate) pipeline_capacity: usize,
+}
+
+impl Default for EngineOptions {
+    fn default() -> Self {
+        Self {
+            backend: None,
+            adapter: None,
+            portable: false,
+            pool_bytes: 1 << 30,
+            memory_limit: u64::MAX,
+            binding_limit: u64::MAX,
+            pipeline_capacity: 1024,
+        }
+    }
+}
+
+impl EngineOptions {
+    /// The defaults: the best adapter, with all that it offers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses this back end or fails. Takes the place of `WGPU_BACKEND`.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend: Some(backend), ..self }
+    }
+
+    /// Uses an adapter whose name contains this, in any case. Takes the place of `WGPU_ADAPTER_NAME`.
+    pub fn adapter(self, name: impl Into<String>) -> Self {
+        Self { adapter: Some(name.into()), ..self }
+    }
+
+    /// Forces software floats, WebGPU's default limits and no optional feature.
+    /// Results are the same, and slower.
+    pub fn portable(self, portable: bool) -> Self {
+        Self { portable, ..self }
+    }
+
+    /// The most bytes of idle buffers to keep for reuse; by default 1 GiB.
+    pub fn pool_bytes(self, pool_bytes: u64) -> Self {
+        Self { pool_bytes, ..self }
+    }
+
+    /// The most bytes of device memory for arrays and the pool together. Beyond it, calls fail
+    /// as if the device had run out.
+    pub fn memory_limit(self, memory_limit: u64) -> Self {
+        Self { memory_limit, ..self }
+    }
+
+    /// The most bytes of one buffer that a dispatch binds, if the device allows more; at least
+    /// 64 KiB. Work on longer arrays is split.
+    pub fn binding_limit(self, binding_limit: u64) -> Self {
+        Self { binding_limit, ..self }
+    }
+
+    /// The most compiled kernels to keep; by default 1,024.
+    pub fn pipeline_capacity(self, pipeline_capacity: usize) -> Self {
+        Self { pipeline_capacity, ..self }
+    }
+}

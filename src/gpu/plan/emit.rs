@@ -1,0 +1,102 @@
+//! Writes out the region that `fuse` chose as one program.
+
+use smallvec::SmallVec;
+
+use super::{
+    Guards, Planner,
+    fuse::{Item, Link, MAX_LIST_BYTES, Mask, Region},
+    program::{Fused, Origin, Table},
+};
+use crate::{
+    base::{
+        dtype::read_bits,
+        layout::{Layout, View},
+    },
+    graph::{Func, Op, Place},
+};
+
+impl Planner<'_> {
+    /// The packed elements of a node.
+    pub(super) fn table(&mut self, node: usize) -> Table {
+        let packed = self.resident(node).filter(|place| place.layout.is_contiguous());
+        let Place { buffer, ty, layout } = packed.unwrap_or_else(|| self.temporary(node));
+        Table { buffer, ty, offset: layout.offset, first: 0, len: layout.count() }
+    }
+
+    /// Writes out a region. Fails with a node that must be packed before it can be reshaped.
+    pub(super) fn emit(&mut self, region: &mut Region) -> Result<Fused, usize> {
+        let mut fused = Fused::default();
+        for &mask in &region.masks {
+            let (Mask::Range { item, .. } | Mask::Flag { item, .. }) = mask;
+            let node = &self.nodes[region.items[item].node];
+            let mut layout = Layout::contiguous(node.shape);
+            layout.strides.fill(0);
+            let (origin, ty) = match mask {
+                Mask::Range { axis, low, high, .. } => {
+                    layout.strides[axis] = 1;
+                    (Origin::Range { low: low as i64, high: high as i64 }, node.ty.bits())
+                }
+                Mask::Flag { entry, .. } => {
+                    let flag = self.table(node.inputs[0]);
+                    layout.offset = flag.offset + entry as i64;
+                    (Origin::Buffer(flag.buffer), flag.ty)
+                }
+            };
+            fused.load(origin, ty, region.resolve(layout, region.items[item].context)?.0, Guards::default());
+        }
+        let mut order = SmallVec::new();
+        region.list_inputs_first(0, &mut order);
+        for index in order {
+            let item = &region.items[index];
+            region.items[index].step = if item.inlined {
+                let inputs: SmallVec<[u8; 8]> = item.inputs.iter().map(|&input| region.items[input].step).collect();
+                self.emit_node(&mut fused, item, &inputs)
+            } else {
+                self.emit_leaf(&mut fused, region, item)?
+            };
+        }
+        Ok(fused)
+    }
+
+    fn emit_leaf(&mut self, fused: &mut Fused, region: &Region, item: &Item) -> Result<u8, usize> {
+        let node = &self.nodes[item.node];
+        let packed = Layout::contiguous(node.shape);
+        let (origin, layout) = match node.op {
+            Op::Constant(bytes) if packed.count() == 1 => return Ok(fused.program.constant(node.ty, read_bits(bytes))),
+            Op::Constant(bytes) if bytes.len() <= MAX_LIST_BYTES => (Origin::List(bytes.clone()), packed),
+            _ => {
+                let reshaped =
+                    |&(_, link): &(_, Link)| matches!(link, Link::View(View::Reshape(_), of) if of == item.node);
+                let copied = self.temporaries[item.node].is_some() && region.links.iter().any(reshaped);
+                match (node.op, self.resident(item.node)) {
+                    (Op::Position(layout), _) if !copied => (Origin::Position, layout.clone()),
+                    (_, Some(place)) if !copied => (Origin::Buffer(place.buffer), place.layout),
+                    _ => (Origin::Buffer(self.temporary(item.node).buffer), packed),
+                }
+            }
+        };
+        let (layout, guards) = region.resolve(layout, item.context)?;
+        Ok(fused.load(origin, node.ty, layout, guards))
+    }
+
+    fn emit_node(&mut self, fused: &mut Fused, item: &Item, inputs: &[u8]) -> u8 {
+        let node = &self.nodes[item.node];
+        match node.op {
+            Op::Map(program) => fused.program.append(program, inputs),
+            Op::Custom(function) => {
+                let known = fused.functions.iter().position(|known| known == function);
+                let number = known.unwrap_or_else(|| {
+                    fused.functions.push(function.clone());
+                    fused.functions.len() - 1
+                });
+                fused.program.push(Func::Custom(number as u8), node.ty, inputs)
+            }
+            Op::Lookup => fused.look_up(self.table(node.inputs[0]), inputs[0]),
+            // Masks are the first steps too, so a mask's number is its step.
+            Op::Choose(_) => fused.program.push(Func::Select, node.ty, &[item.masks as u8, inputs[0], inputs[1]]),
+            _ => (0..inputs.len() - 1).rfold(inputs[inputs.len() - 1], |rest, part| {
+                fused.program.push(Func::Blend, node.ty, &[(item.masks + part) as u8, inputs[part], rest])
+            }),
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! Gathers as much of a graph as fits into one kernel.
+//!
+//! Views are pushed down to the leaves, where they only change layouts. A concatenation reads
+//! every part as if it were as long as the whole, and blends them by ranges of the index.
+
+use smallvec::SmallVec;
+
+use super::{Guards, Planner, program::Fused};
+use crate::{
+    base::layout::{Layout, View, count},
+    graph::{Func, Op},
+};
+
+// Steps are numbered by a u8 and loads by the bits of a u32; later stages add a few of each.
+// With the constants, the loads also keep the parameters within `PARAMS_BYTES`.
+const MAX_STEPS: usize = 240;
+const MAX_LOADS: usize = 26;
+const MAX_CONSTANTS: usize = 96;
+/// Steps that may loop in software (divisions and roots), for a kernel that stores its runs.
+pub(super) const MAX_LOOPING_STEPS: usize = 12;
+/// The most parts of a concatenation that one kernel blends.
+const MAX_PARTS: usize = 8;
+/// The longest list that travels with the parameters.
+pub(super) const MAX_LIST_BYTES: usize = 128;
+
+/// One thing between a node and the kernel's result.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Link<'a> {
+    /// A view of the numbered node.
+    View(&'a View, usize),
+    Broadcast(&'a [usize]),
+    /// A part of a concatenation, stretched to the whole: index `i` reads `start + i * step`.
+    Stretch {
+        axis: usize,
+        start: i64,
+        step: i64,
+        len: usize,
+    },
+    /// Needed only where the numbered mask is set, or only where it is clear.
+    Guard(usize, bool),
+}
+
+/// The innermost link of a chain, or `None` at the result.
+type Context = Option<usize>;
+
+/// A node as one chain of links sees it.
+#[derive(Debug)]
+pub(super) struct Item {
+    pub node: usize,
+    pub context: Context,
+    pub inputs: SmallVec<[usize; 3]>,
+    /// Its first mask, if it blends its inputs.
+    pub masks: usize,
+    visited: bool,
+    /// Computed in this kernel, rather than loaded.
+    pub inlined: bool,
+    pub step: u8,
+}
+
+/// A load that chooses between inputs. Masks take the first load numbers, in order.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Mask {
+    Range { item: usize, axis: usize, low: usize, high: usize },
+    Flag { item: usize, entry: usize },
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Cost {
+    steps: usize,
+    constants: usize,
+    looping: usize,
+    tables: usize,
+    /// Whether a step reads the sRGB tables, which take a binding.
+    srgb: bool,
+}
+
+/// The part of the graph chosen for a kernel.
+#[derive(Debug, Default)]
+pub(super) struct Region<'a> {
+    pub links: SmallVec<[(Context, Link<'a>); 4]>,
+    pub items: SmallVec<[Item; 6]>,
+    pub masks: Vec<Mask>,
+    cost: Cost,
+}
+
+impl<'a> Region<'a> {
+    fn link(&mut self, outer: Context, link: Link<'a>) -> Context {
+        let known = self.links.iter().position(|known| *known == (outer, link));
+        known.or_else(|| {
+            self.links.push((outer, link));
+            Some(self.links.len() - 1)
+        })
+    }
+
+    fn item(&mut self, node: usize, context: Context) -> usize {
+        let known = self.items.iter().position(|item| (item.node, item.context) == (node, context));
+        known.unwrap_or_else(|| {
+            let inputs = SmallVec::new();
+            self.items.push(Item { node, context, inputs, masks: 0, visited: false, inlined: false, step: 0 });
+            self.items.len() - 1
+        })
+    }
+
+    fn leaves(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(|item| !item.inlined)
+    }
+
+    /// An order that depends on the region alone, not on how the graph was numbered.
+    pub fn list_inputs_first(&self, index: usize, order: &mut SmallVec<[usize; 8]>) {
+        if !order.contains(&index) {
+            let item = &self.items[index];
+            item.inputs.iter().filter(|_| item.inlined).for_each(|&input| self.list_inputs_first(input, order));
+            order.push(index);
+        }
+    }
+
+    /// Carries a layout out to the kernel's shape. Fails with the node whose reshape is no view.
+    pub fn resolve(&self, mut layout: Layout, mut context: Context) -> Result<(Layout, Guards), usize> {
+        let mut guards = Guards::default();
+        while let Some((outer, link)) = context.map(|index| self.links[index]) {
+            match link {
+                Link::View(view, node) => layout.apply(view).then_some(()).ok_or(node)?,
+                Link::Broadcast(shape) => layout.broadcast(shape),
+                Link::Stretch { axis, start, step, len } => layout.slice(axis, start, step, len),
+                Link::Guard(mask, true) => guards.set |= 1 << mask,
+                Link::Guard(mask, false) => guards.clear |= 1 << mask,
+            }
+            context = outer;
+        }
+        Ok((layout, guards))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Budget {
+    /// Read-only bindings.
+    bindings: usize,
+    looping: usize,
+    /// Whether the first node is computed here even if it has a temporary.
+    computes_root: bool,
+}
+
+impl<'a> Planner<'a> {
+    /// The kernel that computes a node, unless the node needs another family or more bindings.
+    pub(super) fn fuse_root(&mut self, node: usize) -> Option<Fused> {
+        let budget = Budget { bindings: self.limits.bindings - 1, looping: MAX_LOOPING_STEPS, computes_root: true };
+        let leaf = matches!(self.nodes[node].op, Op::Constant(_) | Op::Position(_)) || self.resident(node).is_some();
+        self.fuse(node, budget, |region| leaf || region.items[0].inlined)
+    }
+
+    /// A node's value for a kernel that goes on to use it: computed if it fits, else loaded.
+    pub(super) fn fuse_operand(&mut self, node: usize, looping: usize) -> Fused {
+        self.fuse_within(node, Budget { bindings: self.limits.bindings - 1, looping, computes_root: false })
+    }
+
+    /// Like [`Self::fuse_operand`], leaving a binding free.
+    pub(super) fn fuse_operand_beside_table(&mut self, node: usize) -> Fused {
+        let bindings = self.limits.bindings - 2;
+        self.fuse_within(node, Budget { bindings, looping: MAX_LOOPING_STEPS, computes_root: false })
+    }
+
+    fn fuse_within(&mut self, node: usize, budget: Budget) -> Fused {
+        self.fuse(node, budget, |_| true).expect("every region is accepted")
+    }
+
+    fn fuse(&mut self, node: usize, budget: Budget, accept: impl Fn(&Region) -> bool) -> Option<Fused> {
+        loop {
+            // Nodes that are still to be inlined count as bindings, so watching that limit at
+            // every step can stop short of a region that would have fitted in the end.
+            let mut region = Region::default();
+            self.grow(&mut region, node, budget, false);
+            if self.bindings(&region) > budget.bindings {
+                region = Region::default();
+                self.grow(&mut region, node, budget, true);
+            }
+            if !accept(&region) {
+                return None;
+            }
+            match self.emit(&mut region) {
+                Ok(fused) => return Some(fused),
+                Err(reshaped) => drop(self.temporary(reshaped)),
+            }
+        }
+    }
+
+    /// Whether a node can be computed lane by lane inside another's kernel.
+    pub(super) fn fusable(&self, index: usize) -> bool {
+        let node = &self.nodes[index];
+        match node.op {
+            Op::Map(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
+            Op::Concat(_) => node.inputs.len() <= MAX_PARTS,
+            Op::Lookup => count(self.nodes[node.inputs[0]].shape) <= self.window(node.ty),
+            _ => false,
+        }
+    }
+
+    /// Inlines nodes from the result backwards, so that a shared node comes after all its users.
+    fn grow(&self, region: &mut Region<'a>, root: usize, budget: Budget, watch_bindings: bool) {
+        region.item(root, None);
+        let unvisited = |region: &Region| {
+            (0..region.items.len()).filter(|&i| !region.items[i].visited).max_by_key(|&i| region.items[i].node)
+        };
+        while let Some(index) = unvisited(region) {
+            region.items[index].visited = true;
+            let node = region.items[index].node;
+            let stored = self.temporaries[node].is_some() && !(index == 0 && budget.computes_root);
+            if stored || !self.fusable(node) {
+                continue;
+            }
+            let (items, masks, cost) = (region.items.len(), region.masks.len(), region.cost);
+            self.inline(region, index);
+            let loads = region.leaves().count() + region.masks.len() + region.cost.tables;
+            let fits = loads <= MAX_LOADS
+                && region.cost.steps + loads <= MAX_STEPS
+                && region.cost.constants + loads <= MAX_CONSTANTS
+                && region.cost.looping <= budget.looping
+                && region.items.len() <= 2 * MAX_STEPS
+                && (!watch_bindings || self.bindings(region) <= budget.bindings);
+            if !fits {
+                region.items.truncate(items);
+                region.masks.truncate(masks);
+                region.cost = cost;
+                region.items[index].inlined = false;
+            }
+        }
+    }
+
+    fn inline(&self, region: &mut Region<'a>, index: usize) {
+        let nodes = self.nodes;
+        let (node, context) = (&nodes[region.items[index].node], region.items[index].context);
+        let first_mask = region.masks.len();
+        let mut inputs = SmallVec::new();
+        match node.op {
+            Op::View(view) => {
+                let context = region.link(context, Link::View(view, node.inputs[0]));
+                inputs.push(region.item(node.inputs[0], context));
+            }
+            Op::Lookup => {
+                region.cost.tables += 1;
+                inputs.push(region.item(node.inputs[1], context));
+            }
+            &Op::Choose(entry) => {
+                region.masks.push(Mask::Flag { item: index, entry });
+                for (input, set) in [(1, true), (2, false)] {
+                    let context = region.link(context, Link::Guard(first_mask, set));
+                    inputs.push(region.item(node.inputs[input], context));
+                }
+            }
+            Op::Concat(axis) => inputs = self.inline_parts(region, index, *axis),
+            _ => {
+                for &input in &node.inputs {
+                    let same = nodes[input].shape == node.shape;
+                    let context = if same { context } else { region.link(context, Link::Broadcast(node.shape)) };
+                    inputs.push(region.item(input, context));
+                }
+            }
+        }
+        let cost = &mut region.cost;
+        match node.op {
+            Op::Map(program) => {
+                cost.constants += program.constants.len();
+                for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
+                    cost.steps += 1;
+                    cost.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
+                    cost.srgb |= step.func.reads_srgb();
+                }
+            }
+            Op::View(_) => {}
+            _ => cost.steps += node.inputs.len(),
+        }
+        let item = &mut region.items[index];
+        (item.inputs, item.masks, item.inlined) = (inputs, first_mask, true);
+    }
+
+    /// Gives every part but the last a range; the last is what remains.
+    fn inline_parts(&self, region: &mut Region<'a>, item: usize, axis: usize) -> SmallVec<[usize; 3]> {
+        let (node, context) = (&self.nodes[region.items[item].node], region.items[item].context);
+        let len = node.shape[axis];
+        let mut parts: SmallVec<[_; MAX_PARTS]> = SmallVec::new();
+        for &part in &node.inputs {
+            let low = parts.last().map_or(0, |&(_, _, high)| high);
+            parts.push((part, low, low + self.nodes[part].shape[axis]));
+        }
+        // Fills go last, so that shifts in both directions share a pipeline.
+        parts.sort_by_key(|&(part, ..)| {
+            matches!(self.nodes[part].inputs[..], [input] if matches!(self.nodes[input].op, Op::Constant(_)))
+        });
+        // Parts of one index each are broadcast, which lets channels share a source.
+        let step = i64::from(parts.len() != len);
+        let mut elsewhere = context;
+        let mut inputs = SmallVec::new();
+        for (number, &(part, low, high)) in parts.iter().enumerate() {
+            let mut guarded = elsewhere;
+            if number + 1 < parts.len() {
+                guarded = region.link(context, Link::Guard(region.masks.len(), true));
+                elsewhere = region.link(elsewhere, Link::Guard(region.masks.len(), false));
+                region.masks.push(Mask::Range { item, axis, low, high });
+            }
+            let stretched = region.link(guarded, Link::Stretch { axis, start: -step * low as i64, step, len });
+            inputs.push(region.item(part, stretched));
+        }
+        inputs
+    }
+
+    /// An upper bound on a region's read-only bindings. Loads from a buffer share one, unless
+    /// the buffer is too long to bind whole.
+    fn bindings(&self, region: &Region) -> usize {
+        let mut shared: SmallVec<[_; 8]> = SmallVec::new();
+        let flags = region.masks.iter().filter(|mask| matches!(mask, Mask::Flag { .. })).count();
+        let mut own = region.cost.tables + flags + usize::from(region.cost.srgb);
+        for item in region.leaves() {
+            let node = &self.nodes[item.node];
+            let (key, oversized) = match node.op {
+                Op::Position(_) => continue,
+                Op::Constant(bytes) if bytes.len() <= MAX_LIST_BYTES => continue,
+                Op::Array(_) => (Ok(node.buffer), self.oversized(node.buffer)),
+                Op::Reinterpret => (Err(item.node), true),
+                _ => (Err(item.node), count(node.shape) > self.window(node.ty)),
+            };
+            if oversized {
+                own += 1;
+            } else if !shared.contains(&key) {
+                shared.push(key);
+            }
+        }
+        own + shared.len()
+    }
+}

@@ -1,0 +1,127 @@
+//! Plans kernels that store every element that they evaluate.
+
+use super::{
+    CHUNK_BYTES, Dispatch, Family, Feed, Guards, Planner, WORKGROUP_SIZE,
+    access::{MAX_STRETCH_BYTES, NEAR, Walk, halve, simplify},
+    program::{Fused, Origin},
+    reciprocal,
+};
+use crate::{
+    base::layout::Layout,
+    graph::{Func, Place},
+};
+
+/// Enough to keep the largest devices busy.
+const BUSY_INVOCATIONS: usize = 1 << 19;
+/// A row longer than this, in bytes, may have left the cache by the time the next one wants it.
+const LONG_ROW_BYTES: usize = 1 << 20;
+
+impl Planner<'_> {
+    /// Stores a program's values, in as many dispatches as the binding limit takes.
+    pub(super) fn map(&mut self, mut fused: Fused, mut destination: Place) {
+        let deep_pixels = destination.layout.shape.len() >= 3;
+        simplify(&mut destination.layout, &mut fused);
+        let too_long = self.exceeds_binding(destination.buffer, destination.ty, &destination.layout);
+        if let Some(misfit) = too_long.then_some(&destination.layout).or_else(|| self.misfit(&fused)) {
+            for (fused, layout) in halve(misfit, &fused, &destination.layout) {
+                self.map(fused, Place { layout, ..destination });
+            }
+            return;
+        }
+        if let Some(dispatch) = self.transpose(&fused, &destination) {
+            return self.plan.dispatches.push(dispatch);
+        }
+        self.bridge_gaps(&mut fused, &mut destination);
+
+        let Place { buffer, ty, layout } = &destination;
+        let mut walk = Walk {
+            family: Family::Map,
+            layout,
+            lanes: CHUNK_BYTES / ty.size(),
+            deep_pixels,
+            on_grid: true,
+            destination: self.binding(*buffer, *ty, layout.span()),
+        };
+        // A warp whose invocations each read a long stretch touches too many cache lines at once.
+        let lane_bytes = fused.operands.iter().map(|operand| walk.lane_bytes(operand)).max().unwrap_or(0);
+        while walk.lanes * lane_bytes > MAX_STRETCH_BYTES && walk.lanes * ty.size() > 4 && walk.lanes > 2 {
+            walk.lanes /= 2;
+        }
+        let mut dispatch = self.describe(&fused, &walk);
+        // Launching an invocation costs as much as a short run, but small arrays need them all.
+        let most_turns = if dispatch.kernel.outer_axes == 0 { 2 } else { 4 };
+        let turns = (layout.count() / walk.lanes / BUSY_INVOCATIONS).clamp(1, most_turns);
+        dispatch.header.turns = turns as u32;
+        let header = &mut dispatch.header;
+        header.origin = (layout.offset - (walk.destination.offset / ty.size() as u64) as i64) as i32;
+        header.set_groups(((header.lead + header.span) as usize).div_ceil(walk.lanes * WORKGROUP_SIZE * turns));
+        tile(&mut dispatch);
+        self.plan.dispatches.push(dispatch);
+    }
+
+    /// Turns some channels of packed pixels into all of them, the others keeping their values.
+    /// Rows are then as long as the image's, not as short as the channels written.
+    fn bridge_gaps(&self, fused: &mut Fused, destination: &mut Place) {
+        let ([.., _, written], [.., pixel, _]) = (&destination.layout.shape[..], &destination.layout.strides[..])
+        else {
+            return;
+        };
+        let (written, pixel, last) = (*written as i64, *pixel, destination.layout.shape.len() - 1);
+        if pixel > NEAR || pixel == written {
+            return;
+        }
+        // The extra channels follow the written ones, or precede them at the buffer's end.
+        let capacity = self.plan.buffers[destination.buffer].bytes / destination.ty.size() as u64;
+        let fits_after = destination.layout.span().1 + pixel - written <= capacity as i64;
+        let start = if fits_after { 0 } else { written - pixel };
+        let mut whole = destination.layout.clone();
+        whole.slice(last, start, 1, pixel as usize);
+        if whole.offset < 0 || !whole.is_nested() {
+            return;
+        }
+        fused.layouts().for_each(|layout| layout.slice(last, start, 1, pixel as usize));
+        destination.layout = whole;
+        let mut channel = Layout { offset: start, ..destination.layout.clone() };
+        channel.strides.fill(0);
+        channel.strides[last] = 1;
+        let (ty, value) = (destination.ty, fused.program.result());
+        let mask = fused.load(Origin::Range { low: 0, high: written }, ty.bits(), channel, Guards::default());
+        let old = fused.read(destination.clone());
+        fused.program.push(Func::Blend, ty, &[mask, value, old]);
+    }
+}
+
+/// Hands chunks to invocations by tiles, where neighbouring rows read the same part of a source.
+fn tile(dispatch: &mut Dispatch) {
+    let (kernel, header) = (&dispatch.kernel, &mut dispatch.header);
+    let size = kernel.evaluated().1.size();
+    let mut best = None;
+    for (source, params) in kernel.sources.iter().zip(&dispatch.sources) {
+        for axis in (0..kernel.outer_axes).filter(|_| matches!(source.feed, Feed::Storage(_))) {
+            let (across, pitch) = (params.outer[axis].unsigned_abs(), header.axes[axis][0] as usize);
+            if across >= params.pixel.unsigned_abs() {
+                continue;
+            }
+            if source.step.is_none() && across != 0 {
+                // A transpose: a warp's rows together read whole 32-byte sectors.
+                let shift = (32 / across).clamp(8, 16).ilog2();
+                best = Some((pitch, shift, 16));
+            } else if pitch * size >= LONG_ROW_BYTES {
+                best = best.or(Some((pitch, 0, 64)));
+            }
+        }
+    }
+    let Some((pitch, shift, band)) = best else { return };
+    let tiles = ((header.lead + header.span) as usize).div_ceil(pitch).div_ceil(1 << shift);
+    let bands = tiles.div_ceil(band);
+    let band = tiles.div_ceil(bands);
+    let columns = pitch.div_ceil(kernel.lanes).div_ceil((WORKGROUP_SIZE >> shift) * header.turns as usize);
+    // Short rows would leave most of each tile idle.
+    let groups = bands * band * columns;
+    if groups <= 2 * header.groups as usize {
+        (header.tile_pitch, header.tile_shift) = (pitch as u32, shift);
+        (header.tile_band, header.tile_columns) = (band as u32, columns as u32);
+        header.tile_reciprocals = [reciprocal(band, bands * columns), reciprocal(columns, bands)];
+        header.set_groups(groups);
+    }
+}

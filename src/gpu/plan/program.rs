@@ -1,0 +1,96 @@
+//! One kernel's program, with its operands as layouts over the kernel's shape.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::Guards;
+use crate::{
+    base::{dtype::Ty, layout::Layout},
+    graph::{Func, Place, Program, UserFunction},
+};
+
+/// A program whose loads all have the kernel's shape.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Fused {
+    pub program: Program,
+    pub operands: SmallVec<[Operand; 4]>,
+    pub tables: Vec<Table>,
+    pub functions: Vec<Arc<UserFunction>>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Operand {
+    pub origin: Origin,
+    pub ty: Ty,
+    pub layout: Layout,
+    pub guards: Guards,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Origin {
+    Buffer(usize),
+    List(Arc<[u8]>),
+    Position,
+    /// Selects where the position is in `low..high`.
+    Range {
+        low: i64,
+        high: i64,
+    },
+}
+
+/// `len` packed elements at `offset`, which answer the positions from `first` on.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Table {
+    pub buffer: usize,
+    pub ty: Ty,
+    pub offset: i64,
+    pub first: usize,
+    pub len: usize,
+}
+
+impl Table {
+    pub fn window(self, start: usize, len: usize) -> Self {
+        Self { offset: self.offset + start as i64, first: start, len: len.min(self.len - start), ..self }
+    }
+}
+
+impl Fused {
+    pub fn copy_of(place: Place) -> Self {
+        let mut fused = Self::default();
+        fused.read(place);
+        fused
+    }
+
+    pub fn ty(&self) -> Ty {
+        self.program.ty(self.program.result())
+    }
+
+    /// Adds a load, and returns its step.
+    pub fn load(&mut self, origin: Origin, ty: Ty, layout: Layout, guards: Guards) -> u8 {
+        self.operands.push(Operand { origin, ty, layout, guards });
+        self.program.push(Func::Input(self.operands.len() as u8 - 1), ty, &[])
+    }
+
+    pub fn read(&mut self, place: Place) -> u8 {
+        self.load(Origin::Buffer(place.buffer), place.ty, place.layout, Guards::default())
+    }
+
+    pub fn look_up(&mut self, table: Table, position: u8) -> u8 {
+        self.tables.push(table);
+        self.program.push(Func::Lookup(self.tables.len() as u8 - 1), table.ty, &[position])
+    }
+
+    pub fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
+        self.operands.iter_mut().map(|operand| &mut operand.layout)
+    }
+
+    /// Whether it reads the destination's buffer anywhere but at the element being written.
+    pub fn overlaps(&self, destination: &Place) -> bool {
+        let elsewhere = |operand: &Operand| {
+            operand.origin == Origin::Buffer(destination.buffer)
+                && !(operand.ty.size() == destination.ty.size() && operand.layout.coincides(&destination.layout))
+        };
+        self.operands.iter().any(elsewhere) || self.tables.iter().any(|table| table.buffer == destination.buffer)
+    }
+}

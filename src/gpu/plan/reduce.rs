@@ -1,0 +1,271 @@
+//! Plans reductions.
+//!
+//! A pass folds blocks of consecutive terms into partial results, and the next pass folds those.
+//! For float sums a block is a whole subtree of the documented tree, so neither the choice of
+//! kernel nor a split at the binding limit changes a bit.
+
+use smallvec::SmallVec;
+
+use super::{
+    Dispatch, Family, Planner, WORKGROUP_SIZE,
+    access::{MAX_POSITIONS, MAX_STRETCH_BYTES, Walk, simplify},
+    fuse::MAX_LOOPING_STEPS,
+    program::{Fused, Origin},
+    reciprocal,
+};
+use crate::{
+    base::{
+        dtype::Ty,
+        layout::{Layout, Shape, count},
+    },
+    graph::{Fold, Func, Op, Place, Program, SUM_RADIX},
+};
+
+// `shaders/families/reduce.wgsl` has the same figures.
+const ACROSS_LANES: usize = 4;
+const ACROSS_TERMS: usize = SUM_RADIX * SUM_RADIX;
+/// Fewer neighbouring results would leave a warp that goes across them reading scraps.
+const MIN_COLUMNS: usize = 32;
+const MAX_GROUP_RESULTS: usize = 4;
+/// The floats that one workgroup sums: a whole subtree.
+const FLOAT_BLOCK: usize = SUM_RADIX * WORKGROUP_SIZE;
+/// Longer blocks would leave the largest devices with idle cores.
+const BUSY_GROUPS: usize = 1024;
+/// The most steps that the last pass applies to its totals. `fuse` leaves room for them.
+const MAX_FINISHING_STEPS: usize = 12;
+
+/// A reduction whose axes are in order: first those kept, then those folded.
+#[derive(Clone)]
+pub(super) struct Reduction<'a> {
+    fold: Fold,
+    fused: Fused,
+    shape: Shape,
+    kept: usize,
+    /// The results that neighbours in memory go to before one comes round again.
+    neighbours: usize,
+    /// The terms that one workgroup of [`Family::ReduceAlong`] takes.
+    along: usize,
+    /// What becomes of each total, last program first.
+    finish: SmallVec<[&'a Program; 4]>,
+}
+
+impl Reduction<'_> {
+    fn outputs(&self) -> usize {
+        count(&self.shape[..self.kept])
+    }
+
+    fn terms(&self) -> usize {
+        count(&self.shape[self.kept..])
+    }
+
+    fn across(&self) -> bool {
+        let many_and_short = self.outputs() > BUSY_GROUPS && self.terms() < ACROSS_TERMS;
+        many_and_short || (self.outputs() > 1 && self.neighbours >= MIN_COLUMNS)
+    }
+
+    /// The results that a workgroup folds together: all, if they are the channels of integer pixels.
+    fn group_results(&self) -> usize {
+        let are_channels = self.outputs() == self.neighbours && self.neighbours <= MAX_GROUP_RESULTS;
+        if are_channels && !self.fused.ty().is_float() && !self.across() { self.neighbours } else { 1 }
+    }
+
+    /// The terms of each partial result.
+    fn block(&self) -> usize {
+        if self.across() { ACROSS_TERMS } else { self.along / WORKGROUP_SIZE * (WORKGROUP_SIZE / self.group_results()) }
+    }
+
+    /// The type of partial results.
+    fn total(&self) -> Ty {
+        if self.fused.ty().is_float() { Ty::F64 } else { Ty::I64 }
+    }
+
+    fn part(&self, axis: usize, start: usize, len: usize) -> Self {
+        let mut part = self.clone();
+        part.fused.layouts().for_each(|layout| layout.slice(axis, start as i64, 1, len));
+        part.shape[axis] = len;
+        part
+    }
+}
+
+pub(super) fn advanced(place: &Place, elements: usize) -> Place {
+    let mut place = place.clone();
+    place.layout.offset += elements as i64;
+    place
+}
+
+/// The length of a run of terms whose order does not matter.
+pub(super) fn unordered_lanes(fused: &Fused) -> usize {
+    let read = fused.operands.iter().filter(|operand| matches!(operand.origin, Origin::Buffer(_)));
+    let lanes = MAX_STRETCH_BYTES / read.map(|operand| operand.ty.size()).max().unwrap_or(1);
+    // Each lane of a long program takes time to compile, and only flat runs can have 32.
+    let short = fused.program.steps.len() <= 2 && fused.operands.iter().all(|operand| operand.layout.is_contiguous());
+    if short { lanes } else { lanes.min(SUM_RADIX) }
+}
+
+impl<'a> Planner<'a> {
+    pub(super) fn fuse_terms(&mut self, input: usize) -> Fused {
+        self.fuse_operand(input, if self.limits.short_loops { 1 } else { MAX_LOOPING_STEPS })
+    }
+
+    /// The block for a dispatch of this many terms, whose order does not matter.
+    pub(super) fn unordered_block(&self, terms: usize) -> usize {
+        let most = if self.limits.short_loops { 8 } else { 32 };
+        let longest_turn = MAX_STRETCH_BYTES * WORKGROUP_SIZE;
+        longest_turn * terms.div_ceil(longest_turn * BUSY_GROUPS).min(most)
+    }
+
+    /// The reduction that can write a node to a place, if there is one.
+    ///
+    /// A few steps between a reduction and the graph's result join its last pass. Results share
+    /// no word there, and only a single one goes straight to memory of the caller's.
+    pub(super) fn reduction(&mut self, mut index: usize, destination: &Place, private: bool) -> Option<Reduction<'a>> {
+        let (nodes, is_root) = (self.nodes, index + 1 == self.nodes.len());
+        let (mut finish, mut steps) = (SmallVec::new(), 0);
+        while let (Op::Map(program), &[input]) = (nodes[index].op, &nodes[index].inputs[..])
+            && is_root
+            && nodes[input].shape == nodes[index].shape
+            && steps + program.steps.len() <= MAX_FINISHING_STEPS
+            && !program.steps.iter().any(|step| step.func.reads_srgb())
+        {
+            finish.push(program);
+            (index, steps) = (input, steps + program.steps.len());
+        }
+        let (Op::Reduce(fold, axes), &[input]) = (nodes[index].op, &nodes[index].inputs[..]) else { return None };
+        let is_read = nodes.iter().any(|node| matches!(node.op, Op::Array(_)) && node.buffer == destination.buffer);
+        let single = destination.layout.count() == 1 && !is_read;
+        if !(single || (private && destination.ty.size() >= 4)) {
+            return None;
+        }
+
+        let shape = nodes[input].shape;
+        let kept = (0..shape.len()).filter(|axis| !axes.contains(axis));
+        let order: Shape = kept.chain(axes.iter().copied()).collect();
+        let mut fused = self.fuse_terms(input);
+        fused.layouts().for_each(|layout| layout.permute(&order));
+        let inner = axes.iter().rev().find(|&&axis| shape[axis] > 1).map_or(0, |axis| axis + 1);
+        Some(Reduction {
+            fold: *fold,
+            along: if fused.ty().is_float() { FLOAT_BLOCK } else { self.unordered_block(count(shape)) },
+            fused,
+            shape: order.iter().map(|&axis| shape[axis]).collect(),
+            kept: shape.len() - axes.len(),
+            neighbours: count(&shape[inner..]),
+            finish,
+        })
+    }
+
+    /// Folds into packed results that start at the destination's offset.
+    pub(super) fn fold(&mut self, mut reduction: Reduction<'a>, destination: Place) {
+        let (outputs, terms, total) = (reduction.outputs(), reduction.terms(), reduction.total());
+        let blocks = terms.div_ceil(reduction.block());
+        let window = self.window(reduction.fused.ty());
+        let fits = self.misfit(&reduction.fused).is_none()
+            && outputs * terms <= MAX_POSITIONS as usize
+            && outputs * blocks <= self.window(total);
+        let splits = outputs * terms > window || outputs * blocks > self.window(total);
+        if !fits
+            && splits
+            && let Some(axis) = reduction.shape[..reduction.kept].iter().position(|&extent| extent > 1)
+        {
+            let (extent, half) = (reduction.shape[axis], reduction.shape[axis] / 2);
+            self.fold(reduction.part(axis, 0, half), destination.clone());
+            return self
+                .fold(reduction.part(axis, half, extent - half), advanced(&destination, outputs / extent * half));
+        }
+        if !fits {
+            self.flatten(&mut reduction);
+        }
+
+        let block = if fits || !splits { reduction.block() } else { reduction.block().min(1 << window.ilog2()) };
+        let blocks = terms.div_ceil(block);
+        if blocks == 1 {
+            return self.pass(reduction, &destination);
+        }
+        let finish = std::mem::take(&mut reduction.finish);
+        let mut partials = self.scratch(total, &[blocks, outputs]);
+        if fits || !splits {
+            self.pass(reduction.clone(), &partials);
+        } else {
+            // One result from more terms than a binding holds: whole blocks at a time.
+            let each = if block < reduction.block() { block } else { window / block * block };
+            for start in (0..terms).step_by(each) {
+                self.pass(reduction.part(1, start, each.min(terms - start)), &advanced(&partials, start / block));
+            }
+        }
+        partials.layout.permute(&[1, 0]);
+        let (shape, fused) = (partials.layout.shape.clone(), Fused::copy_of(partials));
+        self.fold(Reduction { fused, shape, kept: 1, finish, ..reduction }, destination);
+    }
+
+    /// Makes the operands one packed `[outputs, terms]`, storing the terms if they are not.
+    fn flatten(&mut self, reduction: &mut Reduction) {
+        let flat = Shape::from_slice(&[reduction.outputs(), reduction.terms()]);
+        if !reduction.fused.layouts().all(|layout| layout.is_contiguous())
+            || reduction.fused.operands.iter().any(|operand| operand.ty.size() > reduction.fused.ty().size())
+        {
+            let stored = self.scratch(reduction.fused.ty(), &reduction.shape);
+            let terms = std::mem::replace(&mut reduction.fused, Fused::copy_of(stored.clone()));
+            self.map(terms, stored);
+        }
+        reduction
+            .fused
+            .layouts()
+            .for_each(|layout| *layout = Layout { offset: layout.offset, ..Layout::contiguous(&flat) });
+        (reduction.shape, reduction.kept) = (flat, 1);
+    }
+
+    /// One dispatch, which writes `[blocks, outputs]` results.
+    fn pass(&mut self, mut reduction: Reduction, results: &Place) {
+        let (outputs, terms, across) = (reduction.outputs(), reduction.terms(), reduction.across());
+        let (blocks, together, total) =
+            (terms.div_ceil(reduction.block()), reduction.group_results(), reduction.total());
+        let Reduction { fold, fused, shape, kept, along, finish, .. } = &mut reduction;
+        if across || together > 1 {
+            let order: Shape = (*kept..shape.len()).chain(0..*kept).collect();
+            fused.layouts().for_each(|layout| layout.permute(&order));
+            shape.rotate_left(*kept);
+        }
+        let (family, lanes, groups) = if across {
+            let groups = (blocks * outputs.div_ceil(ACROSS_LANES)).div_ceil(WORKGROUP_SIZE);
+            (Family::ReduceAcross(*fold), ACROSS_LANES, groups)
+        } else {
+            let lanes = if total.is_float() { SUM_RADIX } else { unordered_lanes(fused) };
+            (Family::ReduceAlong(*fold, together), lanes, blocks * outputs / together)
+        };
+        let program = &mut fused.program;
+        if program.ty(program.result()) == Ty::F16 {
+            program.push(Func::Cast, Ty::F32, &[program.result()]);
+        }
+        let total = program.push(Func::Total, total, &[program.result()]);
+        finish.iter().rfold(total, |value, next| program.append(next, &[value]));
+
+        let on_grid = outputs == together;
+        let mut dispatch = self.describe_terms((family, lanes), fused, shape, on_grid, results, blocks * outputs);
+        let header = &mut dispatch.header;
+        (header.terms, header.outputs) = ((terms * together) as u32, (outputs / together) as u32);
+        header.tile_reciprocals[0] = reciprocal(outputs / together, blocks);
+        header.turns = (*along / (lanes * WORKGROUP_SIZE)) as u32;
+        header.set_groups(groups);
+        self.plan.dispatches.push(dispatch);
+    }
+
+    /// A dispatch that walks `shape` in C order and writes `len` elements of `results`.
+    pub(super) fn describe_terms(
+        &self,
+        (family, lanes): (Family, usize),
+        fused: &mut Fused,
+        shape: &[usize],
+        on_grid: bool,
+        results: &Place,
+        len: usize,
+    ) -> Dispatch {
+        let mut layout = Layout::contiguous(shape);
+        simplify(&mut layout, fused);
+        let first = results.layout.offset;
+        let destination = self.binding(results.buffer, results.ty, (first, first + len as i64));
+        let walk = Walk { family, layout: &layout, lanes, deep_pixels: shape.len() >= 3, on_grid, destination };
+        let mut dispatch = self.describe(fused, &walk);
+        dispatch.header.origin = (first - (destination.offset / results.ty.size() as u64) as i64) as i32;
+        dispatch
+    }
+}

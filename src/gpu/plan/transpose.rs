@@ -1,0 +1,93 @@
+//! Plans plain transposes of pixels of up to a word.
+//!
+//! The general kernel reads such pixels one by one. `shaders/families/transpose.wgsl` reads four at a time,
+//! but only copies, and needs aligned rows and sides that are multiples of four.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{
+    CHUNK_BYTES, Dispatch, Family, Header, Kernel, Planner, SourceParams,
+    program::{Fused, Origin},
+    reciprocal,
+};
+use crate::{base::layout::Layout, graph::Place};
+
+const TILE_ROWS: usize = 64;
+/// Tiles down before tiles across, so that running workgroups read and write long stretches.
+/// Tiles of words have those in themselves.
+const BAND: usize = 8;
+/// Narrower images would leave most of each tile idle.
+const MIN_SIDE: usize = 32;
+
+impl Planner<'_> {
+    /// The dispatch for a simplified copy, if that kernel can do it.
+    pub(super) fn transpose(&self, fused: &Fused, destination: &Place) -> Option<Dispatch> {
+        let ([source], [_]) = (&fused.operands[..], &fused.program.steps[..]) else { return None };
+        let Origin::Buffer(buffer) = source.origin else { return None };
+        let (ty, last) = (destination.ty, source.layout.shape.len() - 1);
+        if last == 0 || buffer == destination.buffer {
+            return None;
+        }
+        let (mut from, mut to) = (source.layout.clone(), destination.layout.clone());
+        let channels = if from.strides[last] == 1 { from.shape[last] } else { 1 };
+        let x = last - usize::from(channels > 1);
+        let y = (0..x).find(|&axis| from.strides[axis].abs() == channels as i64)?;
+        let (width, height, pixel_bytes) = (to.shape[x], to.shape[y], channels * ty.size());
+        let sides_fit = [width, height].iter().all(|&side| side % 4 == 0 && side >= MIN_SIDE);
+        if pixel_bytes > 4 || x > 2 || to.strides[x] != channels as i64 || !sides_fit {
+            return None;
+        }
+        if from.strides[y] < 0 {
+            [&mut from, &mut to].into_iter().for_each(|layout| layout.slice(y, height as i64 - 1, -1, height));
+        }
+
+        let bindings = [self.binding(destination.buffer, ty, to.span()), self.binding(buffer, ty, from.span())];
+        let unit = if pixel_bytes == 4 { CHUNK_BYTES as i64 } else { 4 };
+        let units = |elements: i64| {
+            Some(elements * ty.size() as i64).filter(|bytes| bytes % unit == 0).map(|bytes| bytes / unit)
+        };
+        let start = |layout: &Layout, binding: usize| {
+            Some((units(layout.offset)? - bindings[binding].offset as i64 / unit) as i32)
+        };
+        let batch = (x == 2).then(|| 1 - y);
+        let stride = |layout: &Layout, axis: Option<usize>| {
+            axis.map_or(Some(0), |axis| Some(units(layout.strides[axis])? as i32))
+        };
+        let mut params =
+            SourceParams { offset: start(&from, 1)?, pixel: stride(&from, Some(x))?, ..SourceParams::default() };
+        params.outer[0] = stride(&from, batch)?;
+
+        let images = batch.map_or(1, |axis| to.shape[axis]);
+        let (tiles, columns) = (height.div_ceil(TILE_ROWS), width.div_ceil(if pixel_bytes == 1 { 192 } else { 64 }));
+        let bands = tiles.div_ceil(if pixel_bytes == 4 { 2 } else { BAND });
+        let band = tiles.div_ceil(bands);
+        let mut header = Header {
+            span: to.count() as i32,
+            row: width as i32,
+            terms: height as u32,
+            origin: start(&to, 0)?,
+            tile_band: band as u32,
+            tile_columns: columns as u32,
+            tile_reciprocals: [reciprocal(band, images * bands * columns), reciprocal(columns, images * bands)],
+            outputs: bands as u32,
+            ..Header::default()
+        };
+        (header.axes[0][2], header.axes[1][2]) = (stride(&to, Some(y))?, stride(&to, batch)?);
+        header.axes[0][3] = reciprocal(bands, images) as i32;
+        header.set_groups(images * bands * band * columns);
+        let kernel = Kernel {
+            family: Family::Transpose,
+            channels,
+            bindings: 1,
+            steps: fused.program.steps.clone(),
+            ..Kernel::default()
+        };
+        Some(Dispatch {
+            kernel,
+            bindings: bindings[..].into(),
+            header,
+            sources: smallvec![params],
+            data: SmallVec::new(),
+        })
+    }
+}

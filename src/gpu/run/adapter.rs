@@ -1,0 +1,141 @@
+//! Finds an adapter, opens its device and reads its limits.
+
+use wgpu::{Backends, DeviceType, Features};
+
+use crate::{
+    base::{
+        error::{Error, Result, ensure},
+        info::AdapterInfo,
+        options::{Backend, EngineOptions},
+    },
+    gpu::plan::{CHUNK_BYTES, Limits, WORKGROUP_SIZE},
+};
+
+/// What native f64 needs: the type, and 64-bit integers to make its bits.
+pub(super) const F64_FEATURES: Features = Features::SHADER_F64.union(Features::SHADER_INT64);
+/// Shaders address a binding in i32 bytes, and may overshoot it.
+const MAX_BINDING_BYTES: u64 = (1 << 31) - (1 << 20);
+/// One block of a float sum has to fit a binding.
+const MIN_BINDING_BYTES: u64 = 1 << 16;
+/// A selection needs its mask, both values and the destination.
+const MIN_BINDINGS: u32 = 4;
+
+async fn enumerate(backends: Backends) -> Vec<wgpu::Adapter> {
+    if !wgpu::Instance::enabled_backend_features().intersects(backends) {
+        return Vec::new();
+    }
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    descriptor.backends = backends;
+    descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+    let mut adapters = wgpu::Instance::new(descriptor).enumerate_adapters(backends).await;
+    adapters
+        .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    adapters
+}
+
+/// Every adapter that can run compute shaders.
+pub(crate) async fn adapters() -> Vec<AdapterInfo> {
+    let found = enumerate(Backends::from_env().unwrap_or(Backends::all())).await;
+    found.iter().map(|adapter| describe(adapter.get_info())).collect()
+}
+
+pub(crate) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
+    AdapterInfo {
+        backend: match info.backend {
+            wgpu::Backend::Vulkan => Backend::Vulkan,
+            wgpu::Backend::Metal => Backend::Metal,
+            wgpu::Backend::Dx12 => Backend::Dx12,
+            wgpu::Backend::Gl => Backend::Gl,
+            wgpu::Backend::BrowserWebGpu | wgpu::Backend::Noop => Backend::WebGpu,
+        },
+        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+        software: info.device_type == DeviceType::Cpu,
+        name: info.name,
+    }
+}
+
+async fn choose(options: &EngineOptions) -> Result<wgpu::Adapter> {
+    let backends = match options.backend {
+        Some(Backend::Vulkan) => Backends::VULKAN,
+        Some(Backend::Metal) => Backends::METAL,
+        Some(Backend::Dx12) => Backends::DX12,
+        Some(Backend::Gl) => Backends::GL,
+        Some(Backend::WebGpu) => Backends::BROWSER_WEBGPU,
+        Some(Backend::Cpu) | None => Backends::from_env().unwrap_or(Backends::all()),
+    };
+    let name = options.adapter.clone().or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok());
+    let matches = |adapter: &&wgpu::Adapter| {
+        name.as_ref().is_none_or(|name| adapter.get_info().name.to_lowercase().contains(&name.to_lowercase()))
+    };
+    let rank = |adapter: &&wgpu::Adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    };
+    // Starting OpenGL is slow, so it is asked only where nothing else has real hardware.
+    let mut found = enumerate(backends - Backends::GL).await;
+    if found.iter().filter(matches).all(|adapter| adapter.get_info().device_type == DeviceType::Cpu) {
+        found.extend(enumerate(backends & Backends::GL).await);
+    }
+    found.iter().filter(matches).min_by_key(rank).cloned().ok_or_else(|| {
+        let names: Vec<_> = found.iter().map(|adapter| adapter.get_info().name).collect();
+        Error::NoAdapter(match (name, options.backend, std::env::var("WGPU_BACKEND")) {
+            (Some(name), ..) if !names.is_empty() => format!("no adapter's name contains {name:?}; found {names:?}"),
+            (_, Some(backend), _) => format!("the {backend} back end has none"),
+            (_, _, Ok(backend)) => format!("WGPU_BACKEND={backend} has none"),
+            _ => "no Vulkan, Metal, DX12, OpenGL ES 3.1 or WebGPU driver was found".to_owned(),
+        })
+    })
+}
+
+pub(super) async fn open(options: &EngineOptions) -> Result<(wgpu::Device, wgpu::Queue)> {
+    let adapter = choose(options).await?;
+    let mut descriptor = wgpu::DeviceDescriptor {
+        label: Some("wgpix"),
+        required_limits: adapter.limits(),
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..Default::default()
+    };
+    if options.portable {
+        descriptor.required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
+    } else if adapter.features().contains(F64_FEATURES) {
+        descriptor.required_features = F64_FEATURES;
+    }
+    let opened = adapter.request_device(&descriptor).await;
+    opened.map_err(|error| Error::NoAdapter(format!("{} did not open: {error}", adapter.get_info().name)))
+}
+
+/// What a kernel may do, and the size of the largest buffer.
+pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(Limits, u64)> {
+    let own = device.limits();
+    let bindings = own
+        .max_storage_buffers_per_shader_stage
+        .min(own.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(1));
+    let invocations = own.max_compute_invocations_per_workgroup.min(own.max_compute_workgroup_size_x);
+    ensure!(
+        bindings >= MIN_BINDINGS && invocations as usize >= WORKGROUP_SIZE,
+        Argument,
+        "engine",
+        "the device allows {bindings} storage buffers and workgroups of {invocations}; kernels need {MIN_BINDINGS} and {WORKGROUP_SIZE}"
+    );
+    let binding_bytes = own.max_storage_buffer_binding_size.min(options.binding_limit).min(MAX_BINDING_BYTES);
+    ensure!(
+        binding_bytes >= MIN_BINDING_BYTES,
+        Argument,
+        "engine",
+        "a binding limit of {binding_bytes} bytes is below the least, {MIN_BINDING_BYTES}"
+    );
+    let chunk = CHUNK_BYTES as u64;
+    let offset_alignment = u64::from(own.min_storage_buffer_offset_alignment).max(chunk);
+    let info = device.adapter_info();
+    let limits = Limits {
+        binding_bytes: binding_bytes / offset_alignment * offset_alignment,
+        offset_alignment,
+        bindings: bindings as usize,
+        short_loops: info.device_type == DeviceType::Cpu || options.portable,
+    };
+    // OpenGL takes sizes and offsets as i32.
+    let addressable = if info.backend == wgpu::Backend::Gl { i32::MAX as u64 } else { usize::MAX as u64 };
+    Ok((limits, own.max_buffer_size.min(addressable) / chunk * chunk))
+}

@@ -1,0 +1,198 @@
+//! Gathers commands into few submissions, and bounds the work in flight.
+
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use wgpu::{PollError, PollType, SubmissionIndex};
+
+use super::{Gpu, State, pipelines::Pipeline};
+use crate::{
+    base::error::Result,
+    gpu::plan::{Dispatch, PARAMS_BYTES, SourceParams},
+};
+
+/// A submission costs as much as a dozen small dispatches.
+const MAX_COMMANDS: usize = 256;
+const MAX_IN_FLIGHT: usize = 8;
+/// After a wait the device is idle, so this much work is submitted at once. Each submission
+/// then quadruples the amount, since the device has something to get on with.
+const EAGER_BYTES: u64 = 4 << 20;
+/// The most that one submission writes, lest a driver's watchdog end it. Discrete cards get more.
+const MAX_BYTES: u64 = 4 << 30;
+const ARENA_BYTES: usize = 128 << 10;
+/// The largest uniform offset alignment that any device has.
+const PARAMS_ALIGNMENT: usize = 256;
+
+pub(super) enum Command {
+    Dispatch { pipeline: Arc<Pipeline>, group: wgpu::BindGroup, params: u32, grid: [u32; 2] },
+    Copy { from: wgpu::Buffer, from_offset: u64, to: wgpu::Buffer, to_offset: u64, size: u64 },
+}
+
+pub(super) struct Batch {
+    commands: Vec<Command>,
+    bytes: u64,
+    eager_bytes: u64,
+    params: Vec<u8>,
+    /// Rewritten for each submission. The queue orders that write after the earlier ones' reads.
+    pub arena: wgpu::Buffer,
+    in_flight: VecDeque<SubmissionIndex>,
+}
+
+impl Batch {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let arena = device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("wgpix parameters"),
+            size: (ARENA_BYTES + 2 * PARAMS_BYTES) as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC,
+            mapped_at_creation: false,
+        });
+        Self {
+            commands: Vec::new(),
+            bytes: 0,
+            eager_bytes: EAGER_BYTES,
+            params: Vec::new(),
+            arena,
+            in_flight: VecDeque::new(),
+        }
+    }
+
+    /// Appends a dispatch's parameters, and returns their offset.
+    pub fn push_params(&mut self, dispatch: &Dispatch) -> u32 {
+        let offset = self.params.len();
+        // WGSL has no empty arrays.
+        let none = [SourceParams::default()];
+        let sources = if dispatch.sources.is_empty() { &none } else { &dispatch.sources[..] };
+        self.params.extend_from_slice(bytemuck::bytes_of(&dispatch.header));
+        self.params.extend_from_slice(bytemuck::cast_slice(sources));
+        self.params.extend_from_slice(bytemuck::cast_slice(&dispatch.data));
+        self.params.resize(self.params.len().next_multiple_of(PARAMS_ALIGNMENT), 0);
+        offset as u32
+    }
+
+    /// The last submission, for a caller who is about to wait for it.
+    pub fn awaited(&mut self) -> Option<SubmissionIndex> {
+        self.eager_bytes = EAGER_BYTES;
+        self.in_flight.back().cloned()
+    }
+}
+
+fn encode(device: &wgpu::Device, commands: &[Command]) -> wgpu::CommandBuffer {
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. });
+    for run in commands.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
+        if let [Command::Copy { from, from_offset, to, to_offset, size }] = run {
+            encoder.copy_buffer_to_buffer(from, *from_offset, to, *to_offset, *size);
+            continue;
+        }
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for command in run {
+            if let Command::Dispatch { pipeline, group, params, grid } = command {
+                pass.set_pipeline(&pipeline.pipeline);
+                pass.set_bind_group(0, group, &[*params]);
+                pass.dispatch_workgroups(grid[0], grid[1], 1);
+            }
+        }
+    }
+    encoder.finish()
+}
+
+impl Gpu {
+    /// Records a command that moves about this many bytes.
+    pub(super) fn push(&self, state: &mut State, command: Command, bytes: u64) -> Result<()> {
+        let batch = &mut state.batch;
+        batch.commands.push(command);
+        batch.bytes += bytes;
+        if batch.commands.len() < MAX_COMMANDS && batch.params.len() < ARENA_BYTES && batch.bytes < batch.eager_bytes {
+            return Ok(());
+        }
+        batch.eager_bytes =
+            (4 * batch.bytes.max(batch.eager_bytes)).min(if self.discrete { 8 * MAX_BYTES } else { MAX_BYTES });
+        self.flush(state)
+    }
+
+    /// Submits what is recorded.
+    pub fn submit_pending(&self) -> Result<()> {
+        self.flush(&mut *self.lock()?)
+    }
+
+    pub(super) fn flush(&self, state: &mut State) -> Result<()> {
+        if state.batch.commands.is_empty() {
+            return Ok(());
+        }
+        let (mut commands, mut params) =
+            (std::mem::take(&mut state.batch.commands), std::mem::take(&mut state.batch.params));
+        let arena = state.batch.arena.clone();
+        let outcome = self.submit(state, || {
+            if !params.is_empty() {
+                self.queue.write_buffer(&arena, 0, &params);
+            }
+            encode(&self.device, &commands)
+        });
+        commands.clear();
+        params.clear();
+        (state.batch.commands, state.batch.params, state.batch.bytes) = (commands, params, 0);
+        outcome
+    }
+
+    /// Work that fails here leaves arrays unwritten, so the engine counts as lost.
+    pub(super) fn submit(&self, state: &mut State, commands: impl FnOnce() -> wgpu::CommandBuffer) -> Result<()> {
+        let submitted = self.faults.guard(&self.device, || {
+            let index = self.queue.submit([commands()]);
+            state.staging.remap_sent();
+            index
+        });
+        match submitted.map_err(|error| self.faults.lose(error))? {
+            Some(index) => state.batch.in_flight.push_back(index),
+            None if cfg!(target_family = "wasm") => {}
+            None => return Err(self.faults.lose("the queue refused a submission")),
+        }
+        state.stats.submissions += 1;
+        if state.batch.in_flight.len() > MAX_IN_FLIGHT {
+            self.wait_for_oldest(state)?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether anything was in flight.
+    pub(super) fn wait_for_oldest(&self, state: &mut State) -> Result<bool> {
+        state
+            .batch
+            .in_flight
+            .pop_front()
+            .map_or(Ok(false), |oldest| self.waiter(Some(oldest))(Duration::ZERO).map(|()| true))
+    }
+
+    /// Submits everything, and waits for it where the platform can.
+    pub(super) fn drain(&self, state: &mut State) -> Result<()> {
+        self.flush(state)?;
+        state.batch.in_flight.clear();
+        self.waiter(None)(Duration::ZERO)
+    }
+
+    /// A call that waits for a submission, or for all of them, and runs the callbacks then due.
+    /// It waits in slices, because OpenGL holds a lock meanwhile and panics if that takes long.
+    pub(super) fn waiter(
+        &self,
+        submission_index: Option<SubmissionIndex>,
+    ) -> impl FnOnce(Duration) -> Result<()> + use<> {
+        let (device, faults) = (self.device.clone(), self.faults.clone());
+        move |spin| {
+            // A browser has no clock here, and never spins.
+            let deadline = (!spin.is_zero()).then(|| Instant::now() + spin);
+            loop {
+                let spinning = deadline.is_some_and(|deadline| Instant::now() < deadline);
+                let timeout = Some(Duration::from_millis(if spinning { 0 } else { 200 }));
+                let wait = PollType::Wait { submission_index: submission_index.clone(), timeout };
+                match faults.catch(|| device.poll(wait))? {
+                    Ok(_) | Err(PollError::CantWait) => return faults.check(),
+                    Err(PollError::Timeout) => faults.check()?,
+                    Err(error) => return Err(faults.lose(error)),
+                }
+                std::thread::yield_now();
+            }
+        }
+    }
+}

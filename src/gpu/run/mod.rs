@@ -1,0 +1,289 @@
+//! Runs plans on a wgpu device.
+//!
+//! Uploads, dispatches and readbacks all join one ordered list of commands, so a buffer can go
+//! back to the pool as soon as its last command is recorded.
+
+mod adapter;
+mod batch;
+mod faults;
+mod pipelines;
+mod pool;
+mod probe;
+mod srgb;
+mod staging;
+mod transfer;
+
+use std::{num::NonZeroUsize, sync::Arc};
+
+use foldhash::fast::RandomState;
+use lru::LruCache;
+use parking_lot::{Mutex, MutexGuard};
+use smallvec::SmallVec;
+
+use self::{
+    batch::{Batch, Command},
+    faults::Faults,
+    pipelines::{Pipeline, Pipelines},
+    pool::Pool,
+    staging::Staging,
+};
+use crate::{
+    base::{
+        error::Result,
+        info::{ExactFloats, Stats},
+        options::EngineOptions,
+    },
+    gpu::plan::{Binding, CHUNK_BYTES, Dispatch, Limits, PARAMS_BYTES, Plan, PlanCache},
+};
+
+pub(crate) use self::{
+    adapter::{adapters, describe},
+    pool::Block,
+    transfer::Waiting,
+};
+
+const MAX_BIND_GROUPS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
+
+/// What shaders need to know of a device.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Behaviour {
+    /// The instructions that the probe found exact.
+    pub f32: ExactFloats,
+    pub f64: ExactFloats,
+    /// Whether nothing is sure to contain a read beyond a binding.
+    pub unguarded: bool,
+}
+
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: Limits,
+    pub behaviour: Behaviour,
+    pub plans: PlanCache,
+    /// Whether the device has memory and power of its own.
+    discrete: bool,
+    backend: wgpu::Backend,
+    faults: Faults,
+    pipelines: Mutex<Pipelines>,
+    state: Mutex<State>,
+}
+
+/// For each binding its block, offset and size; then whether the sRGB tables follow.
+type GroupKey = (SmallVec<[[u64; 3]; 4]>, bool);
+
+/// What changes as commands are recorded.
+struct State {
+    pool: Pool,
+    batch: Batch,
+    staging: Staging,
+    groups: LruCache<GroupKey, wgpu::BindGroup, RandomState>,
+    srgb: Option<Block>,
+    stats: Stats,
+}
+
+impl Gpu {
+    /// Opens the best adapter that the options allow.
+    pub async fn open(options: &EngineOptions, waiting: Waiting) -> Result<Self> {
+        let (device, queue) = adapter::open(options).await?;
+        let faults = Faults::watching(&device);
+        Self::start(device, queue, faults, options, waiting).await
+    }
+
+    /// Uses a caller's device, and leaves its handlers alone.
+    pub async fn share(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        options: &EngineOptions,
+        waiting: Waiting,
+    ) -> Result<Self> {
+        Self::start(device, queue, Faults::default(), options, waiting).await
+    }
+
+    async fn start(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        faults: Faults,
+        options: &EngineOptions,
+        waiting: Waiting,
+    ) -> Result<Self> {
+        let (limits, buffer_bytes) = adapter::limits(&device, options)?;
+        let state = State {
+            pool: Pool::new(options, buffer_bytes),
+            batch: faults.guard(&device, || Batch::new(&device))?,
+            staging: Staging::default(),
+            groups: LruCache::with_hasher(MAX_BIND_GROUPS, RandomState::default()),
+            srgb: None,
+            stats: Stats::default(),
+        };
+        let pipelines = Mutex::new(Pipelines::new(options.pipeline_capacity));
+        // HLSL compilers join neighbouring reads, and then all of them fail if one is out of bounds.
+        let wgpu::AdapterInfo { backend, device_type, .. } = device.adapter_info();
+        let guarded = backend == wgpu::Backend::Vulkan;
+        let behaviour = Behaviour { unguarded: !guarded || options.portable, ..Behaviour::default() };
+        let mut gpu = Self {
+            discrete: device_type == wgpu::DeviceType::DiscreteGpu,
+            backend,
+            device,
+            queue,
+            limits,
+            behaviour,
+            plans: PlanCache::new(),
+            faults,
+            pipelines,
+            state: Mutex::new(state),
+        };
+        if !options.portable {
+            gpu.behaviour = gpu.probe(waiting).await?;
+            gpu.trim()?;
+            gpu.state.get_mut().stats = Stats::default();
+        }
+        Ok(gpu)
+    }
+
+    /// Fails once the device is lost.
+    pub fn check(&self) -> Result<()> {
+        self.faults.check()
+    }
+
+    fn lock(&self) -> Result<MutexGuard<'_, State>> {
+        self.check().map(|()| self.state.lock())
+    }
+
+    pub fn buffer_limit(&self) -> u64 {
+        self.state.lock().pool.buffer_limit
+    }
+
+    pub fn stats(&self) -> Stats {
+        let (pipelines_compiled, pipelines_cached) = self.pipelines.lock().counts();
+        let state = self.state.lock();
+        Stats {
+            pipelines_compiled,
+            pipelines_cached,
+            bind_groups_cached: state.groups.len() as u64,
+            live_bytes: state.pool.live_bytes,
+            pooled_bytes: state.pool.idle_bytes,
+            staging_bytes: state.staging.bytes,
+            ..state.stats
+        }
+    }
+
+    /// Frees every idle buffer, bind group and pipeline.
+    pub fn trim(&self) -> Result<()> {
+        self.plans.clear();
+        self.pipelines.lock().clear();
+        self.free_idle_memory(&mut *self.lock()?)
+    }
+
+    fn free_idle_memory(&self, state: &mut State) -> Result<()> {
+        state.pool.shrink_to(0);
+        state.groups.clear();
+        self.drain(state)?;
+        state.staging.clear();
+        Ok(())
+    }
+
+    /// Records a plan whose first buffers are `given`. A refusal comes before any of them changes.
+    pub fn run(&self, plan: &Plan, given: &[&Block]) -> Result<()> {
+        let pipelines = self.compile(plan)?;
+        if pipelines.iter().any(|pipeline| pipeline.needs_srgb) {
+            self.upload_srgb_tables()?;
+        }
+        let mut temporaries = Vec::new();
+        temporaries.resize_with(plan.buffers.len() - given.len(), || None);
+        let outcome = self.record(plan, &pipelines, given, &mut temporaries);
+        temporaries.into_iter().flatten().for_each(|block| self.release(block));
+        outcome
+    }
+
+    fn record(
+        &self,
+        plan: &Plan,
+        pipelines: &[Arc<Pipeline>],
+        given: &[&Block],
+        temporaries: &mut [Option<Block>],
+    ) -> Result<()> {
+        let temporary = |binding: &Binding| binding.buffer.checked_sub(given.len());
+        let mut last_use = vec![0; temporaries.len()];
+        for (index, dispatch) in plan.dispatches.iter().enumerate() {
+            dispatch.bindings.iter().filter_map(temporary).for_each(|slot| last_use[slot] = index);
+        }
+        let mut state = self.lock()?;
+        for (index, (dispatch, pipeline)) in plan.dispatches.iter().zip(pipelines).enumerate() {
+            for slot in dispatch.bindings.iter().filter_map(temporary) {
+                if temporaries[slot].is_none() {
+                    let buffer = &plan.buffers[given.len() + slot];
+                    let block = temporaries[slot].insert(self.take_block(&mut state, buffer.bytes)?);
+                    if let Some(contents) = &buffer.contents {
+                        MutexGuard::unlocked(&mut state, || self.upload(block, contents))?;
+                    }
+                }
+            }
+            let block = |binding: &Binding| {
+                temporary(binding).map_or_else(|| Some(given[binding.buffer]), |slot| temporaries[slot].as_ref())
+            };
+            self.dispatch(
+                &mut state,
+                dispatch,
+                pipeline,
+                &dispatch.bindings.iter().filter_map(block).collect::<SmallVec<[_; 4]>>(),
+            )?;
+            for slot in dispatch.bindings.iter().filter_map(temporary).filter(|&slot| last_use[slot] == index) {
+                if let Some(block) = temporaries[slot].take() {
+                    self.put_block(&mut state, block);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn dispatch(
+        &self,
+        state: &mut State,
+        dispatch: &Dispatch,
+        pipeline: &Arc<Pipeline>,
+        blocks: &[&Block],
+    ) -> Result<()> {
+        let bound = || dispatch.bindings.iter().zip(blocks);
+        let key =
+            (bound().map(|(binding, block)| [block.id, binding.offset, binding.size]).collect(), pipeline.needs_srgb);
+        let State { groups, batch, srgb, stats, .. } = state;
+        let group = groups.try_get_or_insert(key, || {
+            let srgb = srgb.iter().filter(|_| pipeline.needs_srgb).map(|block| (&block.buffer, 0, srgb::BYTES));
+            let ranges = [(&batch.arena, 0, PARAMS_BYTES as u64)]
+                .into_iter()
+                .chain(bound().map(|(binding, block)| (&block.buffer, binding.offset, binding.size)))
+                .chain(srgb);
+            stats.bind_groups_created += 1;
+            self.faults.guard(&self.device, || pipelines::bind_group(&self.device, &pipeline.layout, ranges))
+        })?;
+        let params = batch.push_params(dispatch);
+        let grid = [dispatch.header.grid_width, dispatch.header.groups.div_ceil(dispatch.header.grid_width)];
+        let command = Command::Dispatch { pipeline: pipeline.clone(), group: group.clone(), params, grid };
+        stats.dispatches += 1;
+        self.push(state, command, dispatch.header.span as u64 * dispatch.kernel.evaluated().1.size() as u64)
+    }
+
+    /// Refuses a caller's buffer that belongs to another device, or is destroyed.
+    pub fn check_buffer(&self, buffer: &wgpu::Buffer) -> Result<()> {
+        if buffer.size() < CHUNK_BYTES as u64 {
+            return Ok(());
+        }
+        let arena = self.lock()?.batch.arena.clone();
+        self.faults.guard(&self.device, || {
+            let ranges = [(&arena, 0, PARAMS_BYTES as u64), (buffer, 0, CHUNK_BYTES as u64)];
+            pipelines::bind_group(&self.device, &self.layout(0), ranges.into_iter());
+        })
+    }
+
+    /// Submits what is recorded, then the caller's commands.
+    pub fn encode(&self, commands: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        let mut state = self.lock()?;
+        self.flush(&mut state)?;
+        let encoded = self.faults.guard(&self.device, || {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            commands(&mut encoder);
+            encoder.finish()
+        })?;
+        self.submit(&mut state, || encoded)
+    }
+}

@@ -1,0 +1,167 @@
+//! Compiles kernels, and keeps the most recently used.
+
+use std::{borrow::Cow, num::NonZeroUsize, sync::Arc};
+
+use foldhash::{HashMap, fast::RandomState};
+use lru::LruCache;
+use smallvec::SmallVec;
+use wgpu::BufferBindingType;
+
+use super::Gpu;
+use crate::{
+    base::error::Result,
+    gpu::{
+        plan::{Kernel, Plan},
+        wgsl::{self, Shader},
+    },
+};
+
+pub(crate) struct Pipeline {
+    pub(super) pipeline: wgpu::ComputePipeline,
+    pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) needs_srgb: bool,
+}
+
+pub(super) struct Pipelines {
+    cache: LruCache<Kernel, Arc<Pipeline>, RandomState>,
+    /// By the number of read-only bindings, so that pipelines can share bind groups.
+    layouts: HashMap<usize, wgpu::BindGroupLayout>,
+    compiled: u64,
+}
+
+impl Pipelines {
+    pub fn new(capacity: usize) -> Self {
+        let mut cache = LruCache::unbounded_with_hasher(RandomState::default());
+        cache.resize(NonZeroUsize::new(capacity).unwrap_or(NonZeroUsize::MIN));
+        Self { cache, layouts: HashMap::default(), compiled: 0 }
+    }
+
+    /// How many were ever compiled, and how many are kept.
+    pub fn counts(&self) -> (u64, u64) {
+        (self.compiled, self.cache.len() as u64)
+    }
+
+    pub fn clear(&mut self) {
+        self.cache.clear();
+    }
+}
+
+impl Gpu {
+    /// The pipelines of a plan.
+    pub fn compile(&self, plan: &Plan) -> Result<SmallVec<[Arc<Pipeline>; 2]>> {
+        self.check()?;
+        let kernels = || plan.dispatches.iter().map(|dispatch| &dispatch.kernel);
+        let cached = {
+            let cache = &mut self.pipelines.lock().cache;
+            kernels().map(|kernel| cache.get(kernel).cloned()).collect()
+        };
+        if let Some(pipelines) = cached {
+            return Ok(pipelines);
+        }
+        // OpenGL compiles under one lock, and a browser has one thread.
+        #[cfg(not(target_family = "wasm"))]
+        if self.backend != wgpu::Backend::Gl {
+            use rayon::prelude::*;
+            let distinct: foldhash::HashSet<_> = kernels().collect();
+            if distinct.len() > 1 {
+                distinct.into_par_iter().try_for_each(|kernel| self.pipeline(kernel).map(drop))?;
+            }
+        }
+        kernels().map(|kernel| self.pipeline(kernel)).collect()
+    }
+
+    /// Compiling holds no lock, so other threads' cached kernels keep running meanwhile.
+    fn pipeline(&self, kernel: &Kernel) -> Result<Arc<Pipeline>> {
+        if let Some(pipeline) = self.pipelines.lock().cache.get(kernel) {
+            return Ok(pipeline.clone());
+        }
+        let shader = wgsl::assemble(kernel, self.behaviour);
+        log::trace!("compiling with {:?}:\n{}", shader.overrides, shader.source);
+        let pipeline = Arc::new(self.faults.guard(&self.device, || {
+            let sources = kernel.bindings + usize::from(shader.needs_srgb);
+            let layout = self.pipelines.lock().layouts.entry(sources).or_insert_with(|| self.layout(sources)).clone();
+            let pipeline = self.create_pipeline(&shader, Some(&layout));
+            Pipeline { pipeline, layout, needs_srgb: shader.needs_srgb }
+        })?);
+        let mut pipelines = self.pipelines.lock();
+        pipelines.compiled += 1;
+        pipelines.cache.put(kernel.clone(), pipeline.clone());
+        Ok(pipeline)
+    }
+
+    /// The parameters, the destination, then read-only bindings.
+    pub(super) fn layout(&self, sources: usize) -> wgpu::BindGroupLayout {
+        let entry = |binding: u32| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty: if binding == 0 {
+                    BufferBindingType::Uniform
+                } else {
+                    BufferBindingType::Storage { read_only: binding > 1 }
+                },
+                has_dynamic_offset: binding == 0,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries: Vec<_> = (0..sources as u32 + 2).map(entry).collect();
+        self.device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("wgpix"), entries: &entries })
+    }
+
+    pub(super) fn create_pipeline(
+        &self,
+        shader: &Shader,
+        layout: Option<&wgpu::BindGroupLayout>,
+    ) -> wgpu::ComputePipeline {
+        let label = Some(shader.entry_point);
+        // The other back ends write text, in which flattened code would nest too deep.
+        let (source, constants) = match (self.backend == wgpu::Backend::Vulkan).then(|| wgsl::flatten(shader)).flatten()
+        {
+            Some(module) => (wgpu::ShaderSource::Naga(Cow::Owned(module)), Vec::new()),
+            None => (
+                wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
+                shader.overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
+            ),
+        };
+        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let layout = layout.map(|layout| {
+            self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(layout)],
+                immediate_size: 0,
+            })
+        });
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: layout.as_ref(),
+            module: &module,
+            entry_point: label,
+            // Every kernel writes the workgroup memory that it reads.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        })
+    }
+}
+
+/// Binds each buffer's offset and size, in order.
+pub(super) fn bind_group<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    ranges: impl Iterator<Item = (&'a wgpu::Buffer, u64, u64)>,
+) -> wgpu::BindGroup {
+    let entry = |((buffer, offset, size), binding)| wgpu::BindGroupEntry {
+        binding,
+        resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer,
+            offset,
+            size: wgpu::BufferSize::new(size),
+        }),
+    };
+    let entries: Vec<_> = ranges.zip(0..).map(entry).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("wgpix"), layout, entries: &entries })
+}

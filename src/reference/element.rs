@@ -1,0 +1,134 @@
+//! The reference for each [`Func`], in Rust's own arithmetic.
+
+use std::cmp::Ordering;
+
+use half::f16;
+
+use crate::{
+    base::dtype::Ty,
+    graph::{Func, MAX_ARITY},
+};
+
+/// An element's type and bits.
+type Value = (Ty, u64);
+
+/// The bits of one function's result. Operands beyond its arity are ignored.
+pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
+    let [a, b, c, ..] = *operands;
+    let real = |(ty, bits): Value| ty.decode(bits);
+    let single = |(_, bits): Value| f32::from_bits(bits as u32);
+    let int = |(ty, bits): Value| ty.decode_int(bits);
+    let order = || if a.0.is_float() { real(a).partial_cmp(&real(b)) } else { Some(int(a).cmp(&int(b))) };
+    let truth = |holds: bool| if holds { 255 } else { 0 };
+    // Evaluates one formula in f32 or in f64, as the step's type says.
+    macro_rules! float {
+        (|$($name:ident),*| $formula:expr) => {
+            if ty == Ty::F32 {
+                $(let $name = single($name);)*
+                rounded(ty, f64::from($formula))
+            } else {
+                $(let $name = real($name);)*
+                rounded(ty, $formula)
+            }
+        };
+    }
+    match func {
+        Func::Cast if a.0.is_float() || ty.is_float() => rounded(ty, real(a)),
+        Func::Cast => ty.encode_int(int(a)),
+        Func::Bitcast => a.1,
+        Func::Add if ty.is_float() => float!(|a, b| a + b),
+        Func::Add => ty.encode_int(int(a) + int(b)),
+        Func::Subtract if ty.is_float() => float!(|a, b| a - b),
+        Func::Subtract => ty.encode_int(int(a) - int(b)),
+        Func::AbsDiff => ty.encode_int((int(a) - int(b)).abs()),
+        Func::Multiply => float!(|a, b| a * b),
+        Func::Divide | Func::DivideSmall => float!(|a, b| a / b),
+        // `mul_add` calls the C library, and MinGW's rounds twice.
+        Func::Fma if ty == Ty::F32 => rounded(ty, libm::fmaf(single(a), single(b), single(c)).into()),
+        Func::Fma => rounded(ty, libm::fma(real(a), real(b), real(c))),
+        Func::Sqrt => float!(|a| a.sqrt()),
+        Func::Min => {
+            if order() == Some(Ordering::Less) {
+                a.1
+            } else {
+                b.1
+            }
+        }
+        Func::Max => {
+            if order() == Some(Ordering::Greater) {
+                a.1
+            } else {
+                b.1
+            }
+        }
+        Func::And => a.1 & b.1,
+        Func::Or => a.1 | b.1,
+        Func::Xor => a.1 ^ b.1,
+        Func::Less => truth(order().is_some_and(Ordering::is_lt)),
+        Func::LessEqual => truth(order().is_some_and(Ordering::is_le)),
+        Func::Equal => truth(order().is_some_and(Ordering::is_eq)),
+        Func::Select => {
+            if a.1 != 0 {
+                b.1
+            } else {
+                c.1
+            }
+        }
+        Func::MultiplyAdd => a.1.wrapping_mul(b.1).wrapping_add(c.1) & ty.all_bits(),
+        Func::Field => a.1 >> b.1 & c.1,
+        Func::CountOnes => a.1.count_ones().into(),
+        Func::OrderKey => {
+            let magnitude = ty.all_bits() >> 1;
+            if a.1 > magnitude { a.1 ^ magnitude } else { a.1 }
+        }
+        Func::ClampUnit { signed } => match real(a) {
+            value if value.is_nan() || (!signed && value <= 0.0) => 0,
+            value => ty.encode(value.clamp(-1.0, 1.0)),
+        },
+        Func::Quantise => ty.encode((single(a) * single(b)).into()),
+        Func::PackHalf { toward_zero } => {
+            let nearest = f16::from_f32(single(a));
+            let overshot = toward_zero && nearest.to_f32().abs() > single(a).abs();
+            u64::from(nearest.to_bits()) - u64::from(overshot)
+        }
+        Func::UnpackHalf => f16::from_bits(a.1 as u16).to_f32().to_bits().into(),
+        Func::SrgbEncode => ((srgb_curve(real(a)) + 0.5).floor() as u8).into(),
+        Func::SrgbCurve => rounded(ty, srgb_curve(real(a))),
+        Func::SrgbDecode => {
+            let c = f64::from(a.1 as f32 / 255.0);
+            rounded(ty, if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
+        }
+        Func::UlpError { half } => rounded(ty, ulp_error(real(a), real(b), half)),
+        Func::Input(_) | Func::Const(_) | Func::Blend | Func::Lookup(_) | Func::Custom(_) | Func::Total => {
+            unreachable!("{func:?} is not a function of a graph's elements")
+        }
+    }
+}
+
+/// The bits of an arithmetic result, whose NaN is always the positive quiet one.
+pub(super) fn rounded(ty: Ty, value: f64) -> u64 {
+    // Chosen among integers: the optimiser treats all float NaNs as one.
+    match ty {
+        Ty::F16 if value.is_nan() => 0x7E00,
+        Ty::F32 if value.is_nan() => 0x7FC0_0000,
+        Ty::F64 if value.to_bits() << 1 > f64::INFINITY.to_bits() << 1 => 0x7FF8 << 48,
+        _ => ty.encode(value),
+    }
+}
+
+fn srgb_curve(c: f64) -> f64 {
+    255.0 * if c < 0.0031308 { 12.92 * c } else { 1.055 * c.powf(5.0 / 12.0) - 0.055 }
+}
+
+fn ulp_error(stored: f64, source: f64, half: bool) -> f64 {
+    let (precision, lowest, overflow) = if half { (11, -14, 16) } else { (24, -126, 128) };
+    if stored == source || (stored.is_nan() && source.is_nan()) {
+        return 0.0;
+    }
+    if !source.is_finite() || stored.is_nan() {
+        return stored - source;
+    }
+    let stored = stored.clamp(-2f64.powi(overflow), 2f64.powi(overflow));
+    let exponent = (lowest..128).take_while(|&e| 2f64.powi(e) < source.abs()).last();
+    (stored - source) / 2f64.powi(exponent.unwrap_or(lowest) - precision + 1)
+}

@@ -1,0 +1,206 @@
+//! The reference: evaluates a graph node by node, with the obvious algorithm.
+//!
+//! It shares no planning with `plan` and no arithmetic with `shaders/`, so that it can catch
+//! their faults. Every node becomes a packed array.
+
+mod element;
+
+use crate::{
+    base::{
+        dtype::{Ty, read_bits},
+        error::{Error, Result, error},
+        layout::{Layout, Shape, count},
+    },
+    graph::{Fold, Func, MAX_ARITY, Node, Op, Program, SUM_RADIX},
+};
+
+/// Zeroed host memory, or an error where there is not enough.
+pub(crate) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory { bytes })
+}
+
+/// The packed elements of the last node. `read` packs elements of a numbered buffer.
+pub(crate) fn evaluate(nodes: &[Node], read: impl Fn(usize, Ty, &Layout) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    let mut last_use = vec![0; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        node.inputs.iter().for_each(|&input| last_use[input] = index);
+    }
+    let mut values: Vec<Vec<u8>> = Vec::with_capacity(nodes.len());
+    for (index, node) in nodes.iter().enumerate() {
+        let packed = |&input: &usize| Packed { ty: nodes[input].ty, shape: nodes[input].shape, bytes: &values[input] };
+        let inputs: Vec<_> = node.inputs.iter().map(packed).collect();
+        values.push(match node.op {
+            Op::Array(layout) => read(node.buffer, node.ty, layout)?,
+            _ => compute(node, &inputs)?,
+        });
+        for &input in node.inputs.iter().filter(|&&input| last_use[input] == index) {
+            values[input] = Vec::new();
+        }
+    }
+    Ok(values.pop().unwrap_or_default())
+}
+
+#[derive(Clone, Copy)]
+struct Packed<'a> {
+    ty: Ty,
+    shape: &'a [usize],
+    bytes: &'a [u8],
+}
+
+impl Packed<'_> {
+    fn get(&self, position: usize) -> u64 {
+        read_bits(&self.bytes[position * self.ty.size()..][..self.ty.size()])
+    }
+
+    fn elements(&self) -> impl Iterator<Item = u64> {
+        self.bytes.chunks_exact(self.ty.size()).map(read_bits)
+    }
+}
+
+fn compute(node: &Node, inputs: &[Packed]) -> Result<Vec<u8>> {
+    let (ty, len) = (node.ty, count(node.shape));
+    match node.op {
+        Op::Array(_) => unreachable!("arrays are read, not computed"),
+        Op::Constant(bytes) => Ok(bytes.to_vec()),
+        Op::Position(layout) => pack(ty, len, positions(layout).map(|position| position as u64)),
+        Op::Map(program) => map(node, program, inputs),
+        Op::Custom(_) => {
+            Err(error!(Argument, "apply", "a WGSL function needs a GPU engine, and this is the CPU engine"))
+        }
+        Op::View(view) => {
+            let mut layout = Layout::contiguous(inputs[0].shape);
+            let viewed = layout.apply(view);
+            debug_assert!(viewed, "a packed array takes any reshape");
+            gather(inputs[0].bytes, ty, &layout)
+        }
+        Op::Concat(axis) => {
+            let mut out = allocate(len.saturating_mul(ty.size()))?;
+            let mut start = 0;
+            for part in inputs {
+                let mut layout = Layout::contiguous(node.shape);
+                layout.slice(*axis, start, 1, part.shape[*axis]);
+                scatter(&mut out, ty, &layout, part.bytes);
+                start += part.shape[*axis] as i64;
+            }
+            Ok(out)
+        }
+        Op::Choose(flag) => Ok(inputs[if inputs[0].get(*flag) != 0 { 1 } else { 2 }].bytes.to_vec()),
+        Op::Lookup => pack(ty, len, inputs[1].elements().map(|position| inputs[0].get(position as usize))),
+        Op::Reinterpret => Ok(inputs[0].bytes.to_vec()),
+        Op::Reduce(fold, axes) => reduce(*fold, axes, inputs[0], ty, len),
+        Op::Count => {
+            let mut counts = allocate::<u32>(len)?;
+            for position in inputs[0].elements().filter(|&position| position < len as u64) {
+                counts[position as usize] += 1;
+            }
+            pack(ty, len, counts.into_iter().map(u64::from))
+        }
+    }
+}
+
+fn map(node: &Node, program: &Program, inputs: &[Packed]) -> Result<Vec<u8>> {
+    let walk = |input: &Packed| {
+        let mut layout = Layout::contiguous(input.shape);
+        layout.broadcast(node.shape);
+        positions(&layout)
+    };
+    let mut walks: Vec<_> = inputs.iter().map(walk).collect();
+    let mut values = vec![(node.ty, 0); program.steps.len()];
+    let mut operands = [(node.ty, 0); MAX_ARITY];
+    let element = || {
+        for (index, step) in program.steps.iter().enumerate() {
+            let bits = match step.func {
+                Func::Input(input) => inputs[usize::from(input)].get(walks[usize::from(input)].next()?),
+                Func::Const(constant) => program.constants[usize::from(constant)],
+                func => {
+                    for (operand, &arg) in operands.iter_mut().zip(step.args()) {
+                        *operand = values[usize::from(arg)];
+                    }
+                    element::apply(func, step.ty, &operands)
+                }
+            };
+            values[index] = (step.ty, bits);
+        }
+        values.last().map(|&(_, bits)| bits)
+    };
+    pack(node.ty, count(node.shape), std::iter::from_fn(element))
+}
+
+fn reduce(fold: Fold, axes: &[usize], input: Packed, ty: Ty, len: usize) -> Result<Vec<u8>> {
+    let kept = (0..input.shape.len()).filter(|axis| !axes.contains(axis));
+    let mut layout = Layout::contiguous(input.shape);
+    layout.permute(&kept.chain(axes.iter().copied()).collect::<Shape>());
+    let terms_each = layout.count() / len.max(1);
+    let mut walk = positions(&layout);
+    let result = || {
+        let terms = walk.by_ref().take(terms_each).map(|position| input.get(position));
+        if input.ty.is_float() {
+            return element::rounded(ty, tree_sum(terms.map(|bits| input.ty.decode(bits))));
+        }
+        let terms = terms.map(|bits| input.ty.decode_int(bits));
+        let value = match fold {
+            Fold::Sum => terms.fold(0, i64::wrapping_add),
+            Fold::Min => terms.fold(i64::MAX, i64::min),
+            Fold::Max => terms.fold(i64::MIN, i64::max),
+        };
+        value as u64
+    };
+    pack(ty, len, std::iter::repeat_with(result))
+}
+
+fn tree_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let mut sums: Vec<f64> = Vec::new();
+    for (index, term) in terms.enumerate() {
+        if index % SUM_RADIX == 0 {
+            sums.push(0.0);
+        }
+        sums[index / SUM_RADIX] += term;
+    }
+    if sums.len() == 1 { sums[0] } else { tree_sum(sums.into_iter()) }
+}
+
+fn pack(ty: Ty, len: usize, elements: impl Iterator<Item = u64>) -> Result<Vec<u8>> {
+    let mut out: Vec<u8> = allocate(len.saturating_mul(ty.size()))?;
+    for (slot, bits) in out.chunks_exact_mut(ty.size()).zip(elements) {
+        slot.iter_mut().zip(bits.to_le_bytes()).for_each(|(slot, byte)| *slot = byte);
+    }
+    Ok(out)
+}
+
+/// The position of every index, in C order.
+fn positions(layout: &Layout) -> impl Iterator<Item = usize> + use<> {
+    let mut axes: Vec<_> = layout.long_axes().rev().map(|(extent, stride)| (0, extent, stride)).collect();
+    let mut next = layout.offset;
+    (0..layout.count()).map(move |_| {
+        let position = next as usize;
+        for (index, extent, stride) in &mut axes {
+            *index += 1;
+            next += *stride;
+            if index < extent {
+                break;
+            }
+            *index = 0;
+            next -= *extent * *stride;
+        }
+        position
+    })
+}
+
+/// Packs the elements that a layout selects.
+pub(crate) fn gather(buffer: &[u8], ty: Ty, layout: &Layout) -> Result<Vec<u8>> {
+    let size = ty.size();
+    let mut out = allocate(layout.count().saturating_mul(size))?;
+    for (slot, position) in out.chunks_exact_mut(size).zip(positions(layout)) {
+        slot.copy_from_slice(&buffer[position * size..][..size]);
+    }
+    Ok(out)
+}
+
+/// Writes packed elements to the places that a layout selects.
+pub(crate) fn scatter(buffer: &mut [u8], ty: Ty, layout: &Layout, packed: &[u8]) {
+    let size = ty.size();
+    for (element, position) in packed.chunks_exact(size).zip(positions(layout)) {
+        buffer[position * size..][..size].copy_from_slice(element);
+    }
+}

@@ -1,0 +1,139 @@
+//! The shared nodes that an [`Expr`](crate::Expr) is made of.
+
+pub(crate) mod recipe;
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    api::{Array, engine::Storage},
+    base::{
+        dtype::Ty,
+        layout::{Layout, Shape, View},
+    },
+    graph::Op,
+};
+
+/// A typed value whose operations have all passed their checks.
+#[derive(Clone)]
+pub(crate) struct Term(pub Arc<TermNode>);
+
+pub(crate) struct TermNode {
+    pub op: Op,
+    pub ty: Ty,
+    pub shape: Shape,
+    pub inputs: SmallVec<[Term; 3]>,
+    /// The memory of an [`Op::Array`]. Any other node with one only takes its engine from it.
+    pub storage: Option<Arc<Storage>>,
+}
+
+/// Unlinks the inputs one by one, so that a long chain cannot overflow the stack.
+impl Drop for TermNode {
+    fn drop(&mut self) {
+        while let Some(mut input) = self.inputs.pop() {
+            if let Some(node) = Arc::get_mut(&mut input.0).filter(|node| !node.inputs.is_empty()) {
+                self.inputs.append(&mut node.inputs);
+            }
+        }
+    }
+}
+
+impl std::ops::Deref for Term {
+    type Target = TermNode;
+
+    fn deref(&self) -> &TermNode {
+        &self.0
+    }
+}
+
+impl Term {
+    pub fn new(op: Op, ty: Ty, shape: &[usize], inputs: impl IntoIterator<Item = Term>) -> Self {
+        Self(Arc::new(TermNode {
+            op,
+            ty,
+            shape: Shape::from_slice(shape),
+            inputs: inputs.into_iter().collect(),
+            storage: None,
+        }))
+    }
+
+    fn in_memory(storage: Arc<Storage>, ty: Ty, layout: Layout) -> Self {
+        let shape = layout.shape.clone();
+        Self(Arc::new(TermNode { op: Op::Array(layout), ty, shape, inputs: smallvec![], storage: Some(storage) }))
+    }
+
+    pub fn array(array: &Array) -> Self {
+        Self::in_memory(array.storage.clone(), array.dtype.into(), array.layout.clone())
+    }
+
+    /// Elements from the host, in C order.
+    pub fn constant(ty: Ty, shape: &[usize], elements: impl IntoIterator<Item = u64>) -> Self {
+        let bytes = elements.into_iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.size()));
+        Self::new(Op::Constant(bytes.collect()), ty, shape, [])
+    }
+
+    /// One value throughout a shape.
+    pub fn filled(ty: Ty, shape: &[usize], bits: u64) -> Self {
+        Self::constant(ty, &[], [bits]).broadcast(shape)
+    }
+
+    /// Whether this is a constant, or a view of one.
+    pub fn is_constant(&self) -> bool {
+        let mut term = self;
+        while let (Op::View(_), None) = (&term.op, &term.storage) {
+            term = &term.inputs[0];
+        }
+        matches!(term.op, Op::Constant(_))
+    }
+
+    /// This value, on the engine of `other`, for a result that does not depend on its operand.
+    pub fn beside(self, other: &Self) -> Self {
+        let mut seen = foldhash::HashSet::default();
+        let (mut pending, mut storage) = (vec![other], None);
+        while storage.is_none()
+            && let Some(term) = pending.pop()
+        {
+            storage.clone_from(&term.storage);
+            pending.extend(term.inputs.iter().filter(|input| seen.insert(Arc::as_ptr(&input.0))));
+        }
+        let (ty, shape) = (self.ty, self.shape.clone());
+        Self(Arc::new(TermNode {
+            op: Op::View(View::Broadcast(shape.clone())),
+            ty,
+            shape,
+            inputs: smallvec![self],
+            storage,
+        }))
+    }
+
+    /// A view of an array is an array again, wherever its strides allow.
+    pub fn view(self, view: View) -> Self {
+        if let (Op::Array(layout), Some(storage)) = (&self.op, &self.storage) {
+            let mut layout = layout.clone();
+            if layout.apply(&view) {
+                return Self::in_memory(storage.clone(), self.ty, layout);
+            }
+        }
+        let shape = view.shape(&self.shape);
+        Self::new(Op::View(view), self.ty, &shape, [self])
+    }
+
+    pub fn broadcast(self, shape: &[usize]) -> Self {
+        if self.shape[..] == *shape { self } else { self.view(View::Broadcast(shape.into())) }
+    }
+
+    pub fn reshape(self, shape: &[usize]) -> Self {
+        if self.shape[..] == *shape { self } else { self.view(View::Reshape(shape.into())) }
+    }
+
+    /// Indices `start..start + len` of an axis.
+    pub fn range(&self, axis: usize, start: usize, len: usize) -> Self {
+        self.clone().view(View::range(axis, start, len))
+    }
+
+    /// One index of the last axis, which keeps an extent of 1.
+    pub fn channel(&self, index: usize) -> Self {
+        self.range(self.shape.len() - 1, index, 1)
+    }
+}

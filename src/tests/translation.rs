@@ -1,0 +1,137 @@
+//! Checks every shader family without a device.
+
+use naga::{Module, back, valid};
+
+use crate::{
+    api::evaluate,
+    base::dtype::Ty,
+    gpu::{
+        plan::{Header, Limits, PARAMS_BYTES, SourceParams},
+        run::Behaviour,
+        wgsl::{Shader, assemble, flatten, library::link, probe},
+    },
+    *,
+};
+
+const LIMITS: Limits = Limits { binding_bytes: 1 << 27, offset_alignment: 256, bindings: 8, short_loops: false };
+const ALL: ExactFloats = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
+
+fn validate(source: &str) -> (Module, valid::ModuleInfo) {
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let capabilities = valid::Capabilities::FLOAT64 | valid::Capabilities::SHADER_INT64;
+    let info = valid::Validator::new(valid::ValidationFlags::all(), capabilities).validate(&module);
+    let info = info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    (module, info)
+}
+
+/// Writes SPIR-V and, unless the shader uses f64, MSL, HLSL and GLSL ES.
+fn translate(shader: &Shader) {
+    let (module, info) = validate(&shader.source);
+    let (stage, name) = (naga::ShaderStage::Compute, shader.entry_point);
+    let constants = shader.overrides.iter().cloned().collect();
+    let (module, info) =
+        back::pipeline_constants::process_overrides(&module, &info, Some((stage, name)), &constants).unwrap();
+    let flat = flatten(shader).unwrap();
+    let capabilities = valid::Capabilities::FLOAT64 | valid::Capabilities::SHADER_INT64;
+    let flat_info = valid::Validator::new(valid::ValidationFlags::all(), capabilities).validate(&flat).unwrap();
+    assert!(!back::spv::write_vec(&flat, &flat_info, &Default::default(), None).unwrap().is_empty());
+    if shader.source.starts_with("enable wgpu_f64") {
+        return;
+    }
+    let options = back::msl::Options { lang_version: (2, 0), ..Default::default() };
+    let (msl, entry_points) = back::msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+    assert!(msl.contains("kernel void") && entry_points.entry_point_names[0].is_ok());
+
+    let mut hlsl = String::new();
+    back::hlsl::Writer::new(&mut hlsl, &Default::default(), &Default::default()).write(&module, &info, None).unwrap();
+    assert!(hlsl.contains("[numthreads("));
+
+    let mut glsl = String::new();
+    let options = back::glsl::Options { version: back::glsl::Version::new_gles(310), ..Default::default() };
+    let pipeline = back::glsl::PipelineOptions { shader_stage: stage, entry_point: name.into(), multiview: None };
+    back::glsl::Writer::new(&mut glsl, &module, &info, &options, &pipeline, Default::default())
+        .unwrap()
+        .write()
+        .unwrap();
+    assert!(glsl.starts_with("#version 310 es"));
+}
+
+/// One expression for each family, access pattern and group of functions.
+fn families(dtype: DType) -> Result<Vec<Expr>> {
+    let engine = Engine::cpu();
+    let (a, mask) = (engine.zeros([40, 50, 3], dtype)?, engine.zeros([40, 50], DType::U8)?);
+    let floats = convert(&a, DType::F32);
+    let mut all = vec![
+        (&a + &a) ^ maximum(absdiff(&a, [1, 2, 3]), &a),
+        (add_weighted(&a, 0.7, a.flip(&[1])?, 0.3, 1.0) * &a / 3).mask(&mask),
+        convert(sqrt(convert(shift(a.rot90(1)?, 1, 2), DType::F64)), dtype).into(),
+        less(take(&a, &[0, 5, 1, 1, 2, 3, 9, 8, 7], 0), 3),
+        copy(engine.zeros([64, 64], dtype)?.rot90(1)?),
+        sum(&a).into(),
+        max(&a).axis(&[0]).into(),
+        mean(&a).axis(&[0, 1]).into(),
+        histogram(&a, 8, (0.0, 8.0)).into(),
+    ];
+    for (order, ty) in [("sRGB", "UNORM_INT8"), ("RG", "HALF_FLOAT")] {
+        let format = PixelFormat::from_names(order, ty)?;
+        all.push(
+            unpack(pack(floats.clone(), format), format)
+                + pack_error(floats.clone(), pack(floats.clone(), format), format),
+        );
+    }
+    Ok(all)
+}
+
+#[test]
+fn every_family_translates_for_every_type() -> Result<()> {
+    let mut kernels = std::collections::HashSet::new();
+    for &dtype in DType::ALL {
+        for expr in families(dtype)? {
+            kernels.extend(
+                evaluate::plan_of(expr.term("test")?, LIMITS).dispatches.into_iter().map(|dispatch| dispatch.kernel),
+            );
+        }
+    }
+    let mut entry_points = std::collections::BTreeSet::new();
+    for kernel in &kernels {
+        for floats in [
+            Behaviour::default(),
+            Behaviour { f32: ALL, ..Behaviour::default() },
+            Behaviour { f32: ALL, f64: ALL, unguarded: true },
+        ] {
+            let shader = assemble(kernel, floats);
+            translate(&shader);
+            entry_points.insert(shader.entry_point);
+        }
+    }
+    assert_eq!(entry_points.len(), 6);
+    Ok(())
+}
+
+#[test]
+fn the_probes_translate() {
+    [Ty::F32, Ty::F64].into_iter().for_each(|ty| translate(&probe(ty)));
+}
+
+#[test]
+fn parameters_are_laid_out_as_in_rust() {
+    let (module, _) = validate(&link("params", "const SOURCES: u32 = 32;"));
+    let layout =
+        |name: &str| match &module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap().1.inner {
+            naga::TypeInner::Struct { members, span } => (members.clone(), *span as usize),
+            other => panic!("{name} is {other:?}"),
+        };
+    for (name, offsets, size) in [
+        ("Header", Header::OFFSETS, size_of::<Header>()),
+        ("SourceParams", SourceParams::OFFSETS, size_of::<SourceParams>()),
+    ] {
+        let (members, span) = layout(name);
+        assert_eq!(span, size, "{name}");
+        for &(field, offset) in offsets.iter().filter(|(field, _)| *field != "padding") {
+            let member = members.iter().find(|member| member.name.as_deref() == Some(field)).unwrap();
+            assert_eq!(member.offset as usize, offset, "{name}.{field}");
+        }
+    }
+    assert!(layout("Params").1 <= PARAMS_BYTES);
+}
