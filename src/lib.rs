@@ -28,6 +28,7 @@
 
 mod api;
 mod base;
+mod fuse;
 mod gpu;
 mod graph;
 pub mod interop;

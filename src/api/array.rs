@@ -12,10 +12,11 @@ use crate::{
         dtype::{DType, Element},
         error::{Result, ensure},
         layout::Layout,
+        memory,
         slice::{self, Slice, Views},
     },
     gpu::run::Waiting,
-    ops, reference,
+    ops,
 };
 
 /// A handle to elements on an [`Engine`].
@@ -175,7 +176,7 @@ impl Array {
     async fn collect<T: Element>(&self, dtype: Option<DType>, waiting: Waiting) -> Result<Vec<T>> {
         self.check_type("to_vec", dtype.unwrap_or(self.dtype))?;
         let packed = self.packed()?;
-        let mut out = reference::allocate(self.len() * self.dtype.size() / size_of::<T>())?;
+        let mut out = memory::allocate(self.len() * self.dtype.size() / size_of::<T>())?;
         packed.download(bytemuck::cast_slice_mut(&mut out), waiting).await?;
         Ok(out)
     }

@@ -17,13 +17,13 @@ use crate::{
         error::{Error, Result, ensure},
         info::{AdapterInfo, ExactFloats, Info, Stats},
         layout::{Layout, check_shape, count},
+        memory,
         options::{Backend, EngineOptions},
     },
     gpu::{
         plan::CHUNK_BYTES,
         run::{self, Block, Gpu, Waiting},
     },
-    reference,
 };
 
 /// The bytes of the largest array of the CPU engine.
@@ -284,7 +284,7 @@ impl Engine {
         let memory = match self.device() {
             Some(gpu) => Memory::Device { block: gpu.allocate(bytes)?, lent: AtomicBool::new(false) },
             None if bytes > HOST_LIMIT => return Err(Error::TooLarge { bytes, limit: HOST_LIMIT }),
-            None => Memory::Host(RwLock::new(reference::allocate(bytes as usize)?)),
+            None => Memory::Host(RwLock::new(memory::allocate(bytes as usize)?)),
         };
         let storage = Storage { engine: self.clone(), bytes, memory };
         Ok(Array { storage: Arc::new(storage), dtype, layout: Layout::contiguous(shape) })

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use smallvec::SmallVec;
-
 use crate::{
     api::{Array, evaluate},
     base::{
@@ -12,7 +10,10 @@ use crate::{
         slice::{self, Slice, Views},
     },
     ops,
-    term::Term,
+    term::{
+        Term,
+        operand::{Operand, Scalar},
+    },
 };
 
 /// A recipe over arrays and scalars.
@@ -33,20 +34,6 @@ use crate::{
 #[derive(Clone)]
 #[must_use = "an expression does nothing until it is evaluated or assigned"]
 pub struct Expr(pub(crate) Result<Operand, Box<Error>>);
-
-/// Host values have no type until they meet an array.
-#[derive(Clone)]
-pub(crate) enum Operand {
-    Term(Term),
-    Scalar(Scalar),
-}
-
-/// One number for every element, or a list with one per entry of the last axis.
-#[derive(Debug, Clone)]
-pub(crate) struct Scalar {
-    pub values: SmallVec<[f64; 2]>,
-    pub is_list: bool,
-}
 
 impl Expr {
     pub(crate) fn new(build: impl FnOnce() -> Result<Term>) -> Self {

@@ -2,12 +2,10 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{
-    base::{
-        dtype::Ty,
-        error::{Error, Result, ensure},
-    },
-    ops::parse_name,
+use super::names::parse_name;
+use crate::base::{
+    dtype::Ty,
+    error::{Error, Result, ensure},
 };
 
 /// Declares an enum whose variants have OpenCL's names.

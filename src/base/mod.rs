@@ -5,5 +5,7 @@ pub(crate) mod error;
 pub(crate) mod format;
 pub(crate) mod info;
 pub(crate) mod layout;
+pub(crate) mod memory;
+pub(crate) mod names;
 pub(crate) mod options;
 pub(crate) mod slice;

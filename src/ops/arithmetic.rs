@@ -1,17 +1,18 @@
 //! Saturating arithmetic, in the working types that give OpenCV's bytes.
 
-use super::{common_type, operators::builder};
+use super::operators::builder;
 use crate::{
-    api::{
-        Expr, IntoExpr,
-        expr::{Operand, Scalar},
-    },
+    api::{Expr, IntoExpr},
     base::{
         dtype::{DType, Ty},
         error::{Result, ensure},
     },
     graph::Func,
-    term::{Term, recipe::Recipe},
+    term::{
+        Term,
+        operand::{Operand, Scalar, common_type},
+        recipe::Recipe,
+    },
 };
 
 /// `a + b`, saturated.

@@ -1,10 +1,9 @@
 //! Operations on the raw bits of any type, floats included.
 
-use super::common_type;
 use crate::{
     api::{Expr, IntoExpr},
     graph::Func,
-    term::recipe::Recipe,
+    term::{operand::common_type, recipe::Recipe},
 };
 
 /// `a & b`. A scalar is saturated to the array's type first.

@@ -1,11 +1,14 @@
 //! Order: minimum and maximum, and tests that give 255 or 0.
 
-use super::{arithmetic::whole_type, bits::of_one_type, common_type, reduce::fold_tests};
+use super::{arithmetic::whole_type, bits::of_one_type, reduce::fold_tests};
 use crate::{
-    api::{Expr, IntoExpr, expr::Operand},
+    api::{Expr, IntoExpr},
     base::{dtype::Ty, error::Result},
     graph::Func,
-    term::recipe::Recipe,
+    term::{
+        operand::{Operand, common_type},
+        recipe::Recipe,
+    },
 };
 
 /// `a < b ? a : b`, so a NaN on either side gives `b`. A scalar is saturated first.

@@ -8,14 +8,14 @@ use std::{
 use naga::{Module, Span, TypeInner, valid};
 
 use crate::{
-    api::{Expr, IntoExpr, expr::Operand},
+    api::{Expr, IntoExpr},
     base::{
         dtype::Ty,
         error::{Error, Result, ensure},
         layout::{Shape, broadcast_shapes},
     },
     graph::{MAX_ARITY, Op, UserFunction},
-    term::{Term, recipe::Recipe},
+    term::{Term, operand::Operand, recipe::Recipe},
 };
 
 /// A function of one element of each operand, written in WGSL, that fuses like any other step.

@@ -2,16 +2,21 @@
 
 use std::str::FromStr;
 
-use super::{aligned_mask, common_type, compare::bound, operators::builder, parse_name};
+use super::{aligned_mask, compare::bound, operators::builder};
 use crate::{
-    api::{Expr, IntoExpr, expr::Operand},
+    api::{Expr, IntoExpr},
     base::{
         dtype::{DType, Ty},
         error::{Error, Result, ensure},
         layout::broadcast_shapes,
+        names::parse_name,
     },
     graph::{Func, Op},
-    term::{Term, recipe::Recipe},
+    term::{
+        Term,
+        operand::{Operand, common_type},
+        recipe::Recipe,
+    },
 };
 
 /// The same bits. Evaluating it gives a new, packed array.

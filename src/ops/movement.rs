@@ -2,9 +2,9 @@
 //!
 //! Nearly all of them are views laid end to end, which the planner fuses into a chain.
 
-use super::{choose, common_type, operators::builder, reduce::fold_tests};
+use super::{choose, operators::builder, reduce::fold_tests};
 use crate::{
-    api::{Expr, IntoExpr, expr::Operand},
+    api::{Expr, IntoExpr},
     base::{
         dtype::Ty,
         error::{Result, ensure, error},
@@ -12,7 +12,11 @@ use crate::{
         slice::resolve_index,
     },
     graph::{Func, Op},
-    term::{Term, recipe::Recipe},
+    term::{
+        Term,
+        operand::{Operand, common_type},
+        recipe::Recipe,
+    },
 };
 
 /// The longest list of indices that [`take`] reads as separate views, rather than through a table.

@@ -3,19 +3,22 @@
 use std::str::FromStr;
 
 use super::{
-    common_type,
     operators::builder,
-    parse_name,
     reduce::{Scope, scoped},
 };
 use crate::{
-    api::{Expr, IntoExpr, expr::Operand},
+    api::{Expr, IntoExpr},
     base::{
         dtype::Ty,
         error::{Error, Result, ensure},
+        names::parse_name,
     },
     graph::{Fold, Func},
-    term::{Term, recipe::Recipe},
+    term::{
+        Term,
+        operand::{Operand, common_type},
+        recipe::Recipe,
+    },
 };
 
 /// A norm, as f64.

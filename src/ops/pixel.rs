@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{movement::concatenate, operators::builder, parse_name};
+use super::{movement::concatenate, operators::builder};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -10,6 +10,7 @@ use crate::{
         error::{Error, Result, ensure},
         format::{ChannelOrder, Coding, PixelFormat, Slot},
         layout::{check_shape, with_extent},
+        names::parse_name,
     },
     graph::{Func, Op},
     term::{Term, recipe::Recipe},

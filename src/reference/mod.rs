@@ -8,17 +8,12 @@ mod element;
 use crate::{
     base::{
         dtype::{Ty, read_bits},
-        error::{Error, Result, error},
+        error::{Result, error},
         layout::{Layout, Shape, count},
+        memory::allocate,
     },
     graph::{Fold, Func, MAX_ARITY, Node, Op, Program, SUM_RADIX},
 };
-
-/// Zeroed host memory, or an error where there is not enough.
-pub(crate) fn allocate<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
-    let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
-    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory { bytes })
-}
 
 /// The packed elements of the last node. `read` packs elements of a numbered buffer.
 pub(crate) fn evaluate(nodes: &[Node], read: impl Fn(usize, Ty, &Layout) -> Result<Vec<u8>>) -> Result<Vec<u8>> {

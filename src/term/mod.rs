@@ -1,5 +1,7 @@
 //! The shared nodes that an [`Expr`](crate::Expr) is made of.
 
+pub(crate) mod numbering;
+pub(crate) mod operand;
 pub(crate) mod recipe;
 
 use std::sync::Arc;

@@ -2,15 +2,15 @@
 
 use smallvec::SmallVec;
 
+use super::operand::Scalar;
 use crate::{
-    api::expr::{Operand, Scalar},
     base::{
         dtype::Ty,
         error::Result,
         layout::{Shape, broadcast_shapes},
     },
     graph::{Func, Op, Program},
-    term::Term,
+    term::{Term, operand::Operand},
 };
 
 /// Values are step numbers. At most three inputs may be arrays or lists, which is what the

@@ -3,10 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{
-    Binding, CHUNK_BYTES, Dispatch, Family, Feed, Guards, Header, Kernel, Load, MAX_CHANNELS, Planner, Source,
-    SourceParams,
-    bounds::step_sizes,
-    program::{Fused, Operand, Origin},
+    Binding, CHUNK_BYTES, Dispatch, Family, Feed, Header, Kernel, Load, MAX_CHANNELS, Planner, Source, SourceParams,
     reciprocal,
 };
 use crate::{
@@ -14,6 +11,7 @@ use crate::{
         dtype::Ty,
         layout::{Layout, Shape},
     },
+    fuse::{Fused, Guards, Operand, Origin, step_sizes},
     graph::Func,
 };
 

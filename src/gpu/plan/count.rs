@@ -5,10 +5,9 @@ use std::ops::Range;
 use super::{
     Family, Planner, WORKGROUP_SIZE,
     access::{MAX_POSITIONS, halve},
-    program::Fused,
     reduce::{advanced, unordered_lanes},
 };
-use crate::{base::layout::Layout, graph::Place};
+use crate::{base::layout::Layout, fuse::Fused, graph::Place};
 
 /// As in `shaders/families/count.wgsl`.
 const LOCAL_COUNTS: usize = 4096;

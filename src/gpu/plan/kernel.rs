@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     base::{dtype::Ty, layout::MAX_RANK},
+    fuse::{Guards, Size},
     graph::{Fold, Func, Step, UserFunction},
 };
 
@@ -52,16 +53,6 @@ impl Kernel {
     }
 }
 
-/// What is known of the magnitudes of an f32 step.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Size {
-    Unknown,
-    /// Never denormal, infinite or NaN.
-    Ordinary,
-    /// That, and zero or at least 2^-24.
-    Modest,
-}
-
 /// What a kernel does with the runs that it evaluates.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Family {
@@ -105,15 +96,6 @@ pub(crate) enum Feed {
     Range,
     /// A range that depends on the channel alone, as a repeating pattern of bits.
     ChannelRange,
-}
-
-/// Masks that decide whether a source is worth reading, as sets of load numbers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Guards {
-    /// Each of these must select some lane.
-    pub set: u32,
-    /// Each of these must leave some lane out.
-    pub clear: u32,
 }
 
 /// One operand of the steps.

@@ -1,13 +1,13 @@
 //! Plans kernels that store every element that they evaluate.
 
 use super::{
-    CHUNK_BYTES, Dispatch, Family, Feed, Guards, Planner, WORKGROUP_SIZE,
+    CHUNK_BYTES, Dispatch, Family, Feed, Planner, WORKGROUP_SIZE,
     access::{MAX_STRETCH_BYTES, NEAR, Walk, halve, simplify},
-    program::{Fused, Origin},
     reciprocal,
 };
 use crate::{
     base::layout::Layout,
+    fuse::{Fused, Guards, Origin},
     graph::{Func, Place},
 };
 

@@ -4,14 +4,10 @@
 //! limits allow ([`fuse`]); a node that it leaves out gets a temporary and a kernel of its own.
 
 mod access;
-mod bounds;
 mod cache;
 mod count;
-mod emit;
-mod fuse;
 mod kernel;
 mod map;
-mod program;
 mod reduce;
 mod transpose;
 
@@ -19,12 +15,12 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use self::program::Fused;
 use crate::{
     base::{
         dtype::Ty,
         layout::{Layout, count},
     },
+    fuse::{Fused, MAX_LOOPING_STEPS},
     graph::{Func, Node, Op, Place},
 };
 
@@ -85,11 +81,11 @@ pub(crate) fn plan(nodes: &[Node], sizes: &[u64], destination: Place, fresh: boo
     planner.plan
 }
 
-struct Planner<'a> {
-    nodes: &'a [Node<'a>],
-    limits: Limits,
+pub(crate) struct Planner<'a> {
+    pub nodes: &'a [Node<'a>],
+    pub limits: Limits,
     /// The buffer of each node that some kernel reads from memory.
-    temporaries: SmallVec<[Option<usize>; 8]>,
+    pub temporaries: SmallVec<[Option<usize>; 8]>,
     plan: Plan,
 }
 
@@ -102,7 +98,7 @@ impl Planner<'_> {
     }
 
     /// The packed place of a node's value, which is then due to be written.
-    fn temporary(&mut self, index: usize) -> Place {
+    pub fn temporary(&mut self, index: usize) -> Place {
         let node = &self.nodes[index];
         if let Some(buffer) = self.temporaries[index] {
             return Place { buffer, ty: node.ty, layout: Layout::contiguous(node.shape) };
@@ -116,7 +112,7 @@ impl Planner<'_> {
     }
 
     /// Where a node's value already lies in one of the caller's buffers.
-    fn resident(&self, index: usize) -> Option<Place> {
+    pub fn resident(&self, index: usize) -> Option<Place> {
         let node = &self.nodes[index];
         let array = if let Op::Reinterpret = node.op { &self.nodes[node.inputs[0]] } else { node };
         let Op::Array(layout) = array.op else { return None };
@@ -126,12 +122,12 @@ impl Planner<'_> {
     }
 
     /// The most elements of a type that one binding is sure to hold, wherever they start.
-    fn window(&self, ty: Ty) -> usize {
+    pub fn window(&self, ty: Ty) -> usize {
         ((self.limits.binding_bytes - 2 * self.limits.offset_alignment) as usize / ty.size())
             .min(access::MAX_POSITIONS as usize)
     }
 
-    fn oversized(&self, buffer: usize) -> bool {
+    pub fn oversized(&self, buffer: usize) -> bool {
         self.plan.buffers[buffer].bytes > self.limits.binding_bytes
     }
 
@@ -177,7 +173,7 @@ impl Planner<'_> {
             let mut place = destination.clone();
             place.layout.slice(axis, start, 1, nodes[part].shape[axis]);
             start += nodes[part].shape[axis] as i64;
-            let fused = self.fuse_operand(part, fuse::MAX_LOOPING_STEPS);
+            let fused = self.fuse_operand(part, MAX_LOOPING_STEPS);
             self.map(fused, place);
         }
     }

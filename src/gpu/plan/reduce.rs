@@ -9,8 +9,6 @@ use smallvec::SmallVec;
 use super::{
     Dispatch, Family, Planner, WORKGROUP_SIZE,
     access::{MAX_POSITIONS, MAX_STRETCH_BYTES, Walk, simplify},
-    fuse::MAX_LOOPING_STEPS,
-    program::{Fused, Origin},
     reciprocal,
 };
 use crate::{
@@ -18,6 +16,7 @@ use crate::{
         dtype::Ty,
         layout::{Layout, Shape, count},
     },
+    fuse::{Fused, MAX_LOOPING_STEPS, Origin},
     graph::{Fold, Func, Op, Place, Program, SUM_RADIX},
 };
 

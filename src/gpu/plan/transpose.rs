@@ -5,12 +5,12 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{
-    CHUNK_BYTES, Dispatch, Family, Header, Kernel, Planner, SourceParams,
-    program::{Fused, Origin},
-    reciprocal,
+use super::{CHUNK_BYTES, Dispatch, Family, Header, Kernel, Planner, SourceParams, reciprocal};
+use crate::{
+    base::layout::Layout,
+    fuse::{Fused, Origin},
+    graph::Place,
 };
-use crate::{base::layout::Layout, graph::Place};
 
 const TILE_ROWS: usize = 64;
 /// Tiles down before tiles across, so that running workgroups read and write long stretches.

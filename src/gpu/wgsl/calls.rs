@@ -3,10 +3,8 @@
 use super::list;
 use crate::{
     base::dtype::Ty,
-    gpu::{
-        plan::{Kernel, Size},
-        run::Behaviour,
-    },
+    fuse::Size,
+    gpu::{plan::Kernel, run::Behaviour},
     graph::{Func, Step},
 };
 

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 
 use super::{lane_type, line, words_in};
 use crate::{
-    gpu::plan::{Feed, Guards, Kernel, Load, Source},
+    fuse::Guards,
+    gpu::plan::{Feed, Kernel, Load, Source},
     graph::Func,
 };
 

@@ -6,14 +6,21 @@
 
 use smallvec::SmallVec;
 
-use super::{
-    Size,
-    program::{Fused, Origin},
-};
+use super::fused::{Fused, Origin};
 use crate::{
     base::dtype::{Ty, read_bits},
     graph::{Func, Step},
 };
+
+/// What is known of the magnitudes of an f32 step.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Size {
+    Unknown,
+    /// Never denormal, infinite or NaN.
+    Ordinary,
+    /// That, and zero or at least 2^-24.
+    Modest,
+}
 
 /// Every value is a multiple of `2^grain`, and at most `2^top` in magnitude.
 #[derive(Debug, Clone, Copy)]
@@ -46,7 +53,7 @@ impl Bound {
 }
 
 /// The value of [`super::Kernel::sizes`].
-pub(super) fn step_sizes(fused: &Fused) -> SmallVec<[Size; 16]> {
+pub(crate) fn step_sizes(fused: &Fused) -> SmallVec<[Size; 16]> {
     let program = &fused.program;
     let mut bounds: SmallVec<[Option<Bound>; 16]> = SmallVec::new();
     for step in &program.steps {

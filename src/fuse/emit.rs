@@ -3,28 +3,28 @@
 use smallvec::SmallVec;
 
 use super::{
-    Guards, Planner,
-    fuse::{Item, Link, MAX_LIST_BYTES, Mask, Region},
-    program::{Fused, Origin, Table},
+    fused::{Fused, Guards, Origin, Table},
+    region::{Item, Link, MAX_LIST_BYTES, Mask, Region},
 };
 use crate::{
     base::{
         dtype::read_bits,
         layout::{Layout, View},
     },
+    gpu::plan::Planner,
     graph::{Func, Op, Place},
 };
 
 impl Planner<'_> {
     /// The packed elements of a node.
-    pub(super) fn table(&mut self, node: usize) -> Table {
+    pub(crate) fn table(&mut self, node: usize) -> Table {
         let packed = self.resident(node).filter(|place| place.layout.is_contiguous());
         let Place { buffer, ty, layout } = packed.unwrap_or_else(|| self.temporary(node));
         Table { buffer, ty, offset: layout.offset, first: 0, len: layout.count() }
     }
 
     /// Writes out a region. Fails with a node that must be packed before it can be reshaped.
-    pub(super) fn emit(&mut self, region: &mut Region) -> Result<Fused, usize> {
+    pub(crate) fn emit(&mut self, region: &mut Region) -> Result<Fused, usize> {
         let mut fused = Fused::default();
         for &mask in &region.masks {
             let (Mask::Range { item, .. } | Mask::Flag { item, .. }) = mask;

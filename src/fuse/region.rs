@@ -5,9 +5,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Guards, Planner, program::Fused};
+use super::fused::{Fused, Guards};
 use crate::{
     base::layout::{Layout, View, count},
+    gpu::plan::Planner,
     graph::{Func, Op},
 };
 
@@ -17,15 +18,15 @@ const MAX_STEPS: usize = 240;
 const MAX_LOADS: usize = 26;
 const MAX_CONSTANTS: usize = 96;
 /// Steps that may loop in software (divisions and roots), for a kernel that stores its runs.
-pub(super) const MAX_LOOPING_STEPS: usize = 12;
+pub(crate) const MAX_LOOPING_STEPS: usize = 12;
 /// The most parts of a concatenation that one kernel blends.
 const MAX_PARTS: usize = 8;
 /// The longest list that travels with the parameters.
-pub(super) const MAX_LIST_BYTES: usize = 128;
+pub(crate) const MAX_LIST_BYTES: usize = 128;
 
 /// One thing between a node and the kernel's result.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Link<'a> {
+pub(crate) enum Link<'a> {
     /// A view of the numbered node.
     View(&'a View, usize),
     Broadcast(&'a [usize]),
@@ -45,7 +46,7 @@ type Context = Option<usize>;
 
 /// A node as one chain of links sees it.
 #[derive(Debug)]
-pub(super) struct Item {
+pub(crate) struct Item {
     pub node: usize,
     pub context: Context,
     pub inputs: SmallVec<[usize; 3]>,
@@ -59,7 +60,7 @@ pub(super) struct Item {
 
 /// A load that chooses between inputs. Masks take the first load numbers, in order.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Mask {
+pub(crate) enum Mask {
     Range { item: usize, axis: usize, low: usize, high: usize },
     Flag { item: usize, entry: usize },
 }
@@ -76,7 +77,7 @@ struct Cost {
 
 /// The part of the graph chosen for a kernel.
 #[derive(Debug, Default)]
-pub(super) struct Region<'a> {
+pub(crate) struct Region<'a> {
     pub links: SmallVec<[(Context, Link<'a>); 4]>,
     pub items: SmallVec<[Item; 6]>,
     pub masks: Vec<Mask>,
@@ -142,19 +143,19 @@ struct Budget {
 
 impl<'a> Planner<'a> {
     /// The kernel that computes a node, unless the node needs another family or more bindings.
-    pub(super) fn fuse_root(&mut self, node: usize) -> Option<Fused> {
+    pub(crate) fn fuse_root(&mut self, node: usize) -> Option<Fused> {
         let budget = Budget { bindings: self.limits.bindings - 1, looping: MAX_LOOPING_STEPS, computes_root: true };
         let leaf = matches!(self.nodes[node].op, Op::Constant(_) | Op::Position(_)) || self.resident(node).is_some();
         self.fuse(node, budget, |region| leaf || region.items[0].inlined)
     }
 
     /// A node's value for a kernel that goes on to use it: computed if it fits, else loaded.
-    pub(super) fn fuse_operand(&mut self, node: usize, looping: usize) -> Fused {
+    pub(crate) fn fuse_operand(&mut self, node: usize, looping: usize) -> Fused {
         self.fuse_within(node, Budget { bindings: self.limits.bindings - 1, looping, computes_root: false })
     }
 
     /// Like [`Self::fuse_operand`], leaving a binding free.
-    pub(super) fn fuse_operand_beside_table(&mut self, node: usize) -> Fused {
+    pub(crate) fn fuse_operand_beside_table(&mut self, node: usize) -> Fused {
         let bindings = self.limits.bindings - 2;
         self.fuse_within(node, Budget { bindings, looping: MAX_LOOPING_STEPS, computes_root: false })
     }
@@ -184,7 +185,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether a node can be computed lane by lane inside another's kernel.
-    pub(super) fn fusable(&self, index: usize) -> bool {
+    pub(crate) fn fusable(&self, index: usize) -> bool {
         let node = &self.nodes[index];
         match node.op {
             Op::Map(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Guards;
 use crate::{
     base::{dtype::Ty, layout::Layout},
     graph::{Func, Place, Program, UserFunction},
@@ -12,7 +11,7 @@ use crate::{
 
 /// A program whose loads all have the kernel's shape.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Fused {
+pub(crate) struct Fused {
     pub program: Program,
     pub operands: SmallVec<[Operand; 4]>,
     pub tables: Vec<Table>,
@@ -20,15 +19,24 @@ pub(super) struct Fused {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Operand {
+pub(crate) struct Operand {
     pub origin: Origin,
     pub ty: Ty,
     pub layout: Layout,
     pub guards: Guards,
 }
 
+/// Masks that decide whether a source is worth reading, as sets of load numbers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Guards {
+    /// Each of these must select some lane.
+    pub set: u32,
+    /// Each of these must leave some lane out.
+    pub clear: u32,
+}
+
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     Buffer(usize),
     List(Arc<[u8]>),
     Position,
@@ -41,7 +49,7 @@ pub(super) enum Origin {
 
 /// `len` packed elements at `offset`, which answer the positions from `first` on.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Table {
+pub(crate) struct Table {
     pub buffer: usize,
     pub ty: Ty,
     pub offset: i64,

@@ -1,0 +1,156 @@
+//! Straight-line code for one element.
+
+use smallvec::SmallVec;
+
+use crate::base::dtype::Ty;
+
+/// The most operands of one [`Step`].
+pub(crate) const MAX_ARITY: usize = 6;
+
+/// A function of one element of each operand.
+///
+/// Float operands share the step's type and round once. Integer operands may be of any
+/// integer types: the result is exact, then clamped to the step's type.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Func {
+    /// The node's input of this number; in a kernel, its load.
+    Input(u8),
+    /// The constant of this number.
+    Const(u8),
+    /// Saturating conversion. A NaN becomes 0, or the canonical NaN.
+    Cast,
+    /// The same bits as another type of the same size.
+    Bitcast,
+    Add,
+    Subtract,
+    /// Integers only.
+    AbsDiff,
+    /// Floats only, as are the next four.
+    Multiply,
+    Divide,
+    /// A non-zero integer of 16 bits into another, in f32, close enough to round to the right
+    /// integer.
+    DivideSmall,
+    Fma,
+    Sqrt,
+    /// `a < b ? a : b`
+    Min,
+    /// `a > b ? a : b`
+    Max,
+    And,
+    Or,
+    Xor,
+    /// 255 or 0, as are the next two.
+    Less,
+    LessEqual,
+    Equal,
+    /// `mask != 0 ? a : b`, for an integer mask of up to four bytes.
+    Select,
+    /// Wrapping `a * b + c` on u32.
+    MultiplyAdd,
+    /// `a >> b & c` on u32.
+    Field,
+    CountOnes,
+    /// Between f32 and i32, or f64 and i64, so that integer order is float order.
+    OrderKey,
+    /// An f32 clamped to 0..=1, or to -1..=1. NaN gives zero.
+    ClampUnit {
+        signed: bool,
+    },
+    /// The f32 product of a clamped value and a code's maximum, rounded to an integer.
+    Quantise,
+    /// f32 to half bits, keeping NaN payloads.
+    PackHalf {
+        toward_zero: bool,
+    },
+    /// Half bits to f32, keeping NaN payloads.
+    UnpackHalf,
+    /// f32 to its sRGB code, saturated. NaN gives zero.
+    SrgbEncode,
+    /// f32 in 0..=1 to its unrounded sRGB code, within 1e-3.
+    SrgbCurve,
+    /// An sRGB code to f32.
+    SrgbDecode,
+    /// `stored - source` in ulps of a half or a float.
+    UlpError {
+        half: bool,
+    },
+    /// Kernels only: `mask ? a : b` for a mask with all or none of its bits set.
+    Blend,
+    /// Kernels only: an element of the table of this number, or zero beyond its ends.
+    Lookup(u8),
+    /// Kernels only: the caller's function of this number.
+    Custom(u8),
+    /// Kernels only: what a reduction makes of its operand's many values. Later steps see only this.
+    Total,
+}
+
+impl Func {
+    /// Whether a kernel with this step needs a binding for the sRGB tables.
+    pub fn reads_srgb(self) -> bool {
+        matches!(self, Self::SrgbEncode | Self::SrgbDecode)
+    }
+}
+
+/// One call, whose operands are earlier steps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    pub func: Func,
+    pub ty: Ty,
+    arity: u8,
+    args: [u8; MAX_ARITY],
+}
+
+impl Step {
+    pub fn new(func: Func, ty: Ty, operands: &[u8]) -> Self {
+        let mut args = [0; MAX_ARITY];
+        args[..operands.len()].copy_from_slice(operands);
+        Self { func, ty, arity: operands.len() as u8, args }
+    }
+
+    pub fn args(&self) -> &[u8] {
+        &self.args[..self.arity.into()]
+    }
+}
+
+/// Straight-line code for one element. The last step is the result.
+#[derive(Debug, Clone, Default, Hash)]
+pub(crate) struct Program {
+    pub steps: SmallVec<[Step; 12]>,
+    pub constants: SmallVec<[u64; 4]>,
+}
+
+impl Program {
+    pub fn push(&mut self, func: Func, ty: Ty, operands: &[u8]) -> u8 {
+        self.steps.push(Step::new(func, ty, operands));
+        (self.steps.len() - 1) as u8
+    }
+
+    pub fn constant(&mut self, ty: Ty, bits: u64) -> u8 {
+        self.constants.push(bits);
+        self.push(Func::Const((self.constants.len() - 1) as u8), ty, &[])
+    }
+
+    /// Adds another program, whose inputs are these steps, and returns its result.
+    pub fn append(&mut self, other: &Self, inputs: &[u8]) -> u8 {
+        let mut steps: SmallVec<[u8; 16]> = SmallVec::new();
+        for step in &other.steps {
+            let args: SmallVec<[u8; 8]> = step.args().iter().map(|&arg| steps[usize::from(arg)]).collect();
+            steps.push(match step.func {
+                Func::Input(input) => inputs[usize::from(input)],
+                Func::Const(number) => self.constant(step.ty, other.constants[usize::from(number)]),
+                func => self.push(func, step.ty, &args),
+            });
+        }
+        steps[steps.len() - 1]
+    }
+
+    /// The number of the last step.
+    pub fn result(&self) -> u8 {
+        (self.steps.len() - 1) as u8
+    }
+
+    pub fn ty(&self, step: u8) -> Ty {
+        self.steps[usize::from(step)].ty
+    }
+}

@@ -1,0 +1,88 @@
+//! What a function takes: a term, or host numbers that have no type yet.
+
+use smallvec::SmallVec;
+
+use super::Term;
+use crate::base::{
+    dtype::Ty,
+    error::{Result, ensure, error},
+    slice,
+};
+
+/// Host values have no type until they meet an array.
+#[derive(Clone)]
+pub(crate) enum Operand {
+    Term(Term),
+    Scalar(Scalar),
+}
+
+/// One number for every element, or a list with one per entry of the last axis.
+#[derive(Debug, Clone)]
+pub(crate) struct Scalar {
+    pub values: SmallVec<[f64; 2]>,
+    pub is_list: bool,
+}
+
+/// The type that all the arrays among some operands have.
+pub(crate) fn common_type(operation: &'static str, operands: &[&Operand]) -> Result<Ty> {
+    let mut types = operands.iter().filter_map(|operand| operand.term()).map(|term| term.ty);
+    let ty = types.next().ok_or_else(|| error!(Argument, operation, "at least one operand must be an array"))?;
+    if let Some(other) = types.find(|&other| other != ty) {
+        let keyword = ["add", "subtract", "multiply", "divide", "add_weighted"].contains(&operation);
+        let remedy = if keyword { "give the result's dtype, or convert one" } else { "convert one" };
+        return Err(error!(Type, operation, "the operands are {ty} and {other}; {remedy}"));
+    }
+    Ok(ty)
+}
+
+impl Operand {
+    pub fn term(&self) -> Option<&Term> {
+        match self {
+            Self::Term(term) => Some(term),
+            Self::Scalar(_) => None,
+        }
+    }
+
+    /// An array of this type, or a scalar saturated to it, that broadcasts to a shape.
+    pub fn filling(&self, operation: &'static str, ty: Ty, shape: &[usize]) -> Result<Term> {
+        let term = match self {
+            Self::Term(term) => term.clone(),
+            Self::Scalar(scalar) => scalar.to_term(operation, shape, ty, |value| ty.encode(value))?,
+        };
+        ensure!(
+            term.ty == ty,
+            Type,
+            operation,
+            "the value is {}, but the array is {ty}; use convert(value, \"{ty}\")",
+            term.ty
+        );
+        if term.shape[..] == *shape {
+            return Ok(term);
+        }
+        slice::broadcast(operation, &term.shape, shape).map(|_| term)
+    }
+}
+
+impl Scalar {
+    pub fn is_whole(&self) -> bool {
+        self.values.iter().all(|value| value.fract() == 0.0)
+    }
+
+    /// A constant that broadcasts to `shape`.
+    pub fn to_term(
+        &self,
+        operation: &'static str,
+        shape: &[usize],
+        ty: Ty,
+        encode: impl Fn(f64) -> u64,
+    ) -> Result<Term> {
+        let len = self.values.len();
+        ensure!(
+            !self.is_list || shape.last() == Some(&len),
+            Shape,
+            operation,
+            "a list needs one value per entry of the last axis, but it has {len} and the shape is {shape:?}"
+        );
+        Ok(Term::constant(ty, &[len][..usize::from(self.is_list)], self.values.iter().map(|&value| encode(value))))
+    }
+}
