@@ -38,5 +38,5 @@ fn compose(engine: &Engine, paths: &[String]) -> Outcome<Array> {
 fn main() -> Outcome<()> {
     let paths: Vec<_> = std::env::args().skip(1).collect();
     let output = paths.get(2).map_or("blend.png", String::as_str);
-    common::validate_and_save(&compose(&common::engine()?, &paths)?, &compose(&Engine::cpu(), &paths)?, output)
+    common::validate_and_save(&compose(&common::engine()?, &paths)?, &compose(&Engine::reference(), &paths)?, output)
 }

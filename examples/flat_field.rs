@@ -28,5 +28,5 @@ fn correct(engine: &Engine) -> Outcome<Array> {
 }
 
 fn main() -> Outcome<()> {
-    common::validate_and_save(&correct(&common::engine()?)?, &correct(&Engine::cpu())?, "flat_field.png")
+    common::validate_and_save(&correct(&common::engine()?)?, &correct(&Engine::reference())?, "flat_field.png")
 }

@@ -27,7 +27,7 @@ fn watch(engine: &Engine) -> Outcome<(Array, Vec<u32>)> {
 }
 
 fn main() -> Outcome<()> {
-    let ((picture, counts), (reference, expected)) = (watch(&common::engine()?)?, watch(&Engine::cpu())?);
+    let ((picture, counts), (reference, expected)) = (watch(&common::engine()?)?, watch(&Engine::reference())?);
     println!("Moving pixels in each frame: {counts:?}");
     if counts != expected {
         return Err("the counts differ from the CPU reference's".into());

@@ -45,5 +45,5 @@ fn simulate(engine: &Engine) -> Outcome<Array> {
 }
 
 fn main() -> Outcome<()> {
-    common::validate_and_save(&simulate(&common::engine()?)?, &simulate(&Engine::cpu())?, "moving_window.png")
+    common::validate_and_save(&simulate(&common::engine()?)?, &simulate(&Engine::reference())?, "moving_window.png")
 }

@@ -43,5 +43,5 @@ fn main() -> Outcome<()> {
     for ((order, ty), error) in FORMATS.iter().zip(errors.to_vec::<f32>()?.chunks(2)) {
         println!("{order:10} {ty:19} {:16.4} {:16.6}", error[0], error[1]);
     }
-    common::validate_and_save(&picture, &sheet(&Engine::cpu())?.0, "pixel_formats.png")
+    common::validate_and_save(&picture, &sheet(&Engine::reference())?.0, "pixel_formats.png")
 }

@@ -79,6 +79,6 @@ fn main() -> Outcome<()> {
     println!("The frame is back in its texture, with {} bytes read back.", engine.stats().downloaded_bytes);
 
     // A renderer would present the frame now. This reads it, only to check it.
-    let reference = effect(&Engine::cpu().upload(&drawn.to_vec::<u8>()?, drawn.shape())?)?;
+    let reference = effect(&Engine::reference().upload(&drawn.to_vec::<u8>()?, drawn.shape())?)?;
     common::validate_and_save(&wgpu31::copy_from_texture(&engine, &frame)?, &reference, "shared_device.png")
 }

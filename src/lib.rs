@@ -28,6 +28,7 @@
 
 mod api;
 mod base;
+mod device;
 mod fuse;
 mod gpu;
 mod graph;

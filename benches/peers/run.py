@@ -108,7 +108,7 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
         exact = same(result, expected)
         if peer.name == "wgpix" and not exact:
             # OpenCV's scalar tails and float counts differ from its own rule; the reference does not.
-            reference = peers.ours(wgpix.Engine("cpu"))
+            reference = peers.ours(wgpix.Engine("reference"))
             expected, exact = np.asarray(resident(reference, row, host)()), True
             assert same(result, expected), f"wgpix is wrong on {row.name} at {size}"
             timings[everyone[0].name]["exact"] = False

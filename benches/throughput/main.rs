@@ -151,7 +151,7 @@ fn wrong_rows(results: Vec<(&Row, u64)>, noise: &Noise, bytes: usize) -> Vec<Str
     let next = || pending.lock().expect("no thread panics").pop();
     let worker = || {
         while let Some((row, digest)) = next() {
-            let expected = Job::new(&Engine::cpu(), row, noise, bytes).and_then(|job| {
+            let expected = Job::new(&Engine::reference(), row, noise, bytes).and_then(|job| {
                 if row.region || row.masked {
                     job.run()?;
                 }

@@ -19,7 +19,7 @@ impl Scene {
         width: usize,
         height: usize,
     ) -> Result<Scene, JsError> {
-        let engine = if on_gpu { Engine::gpu_async().await? } else { Engine::cpu() };
+        let engine = if on_gpu { Engine::gpu_async().await? } else { Engine::reference() };
         let upload = |pixels: &[u8]| engine.upload(pixels, [height, width, 4]);
         Ok(Self { pictures: [upload(&first)?, upload(&second)?] })
     }

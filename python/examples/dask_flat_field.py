@@ -38,8 +38,8 @@ def main() -> None:
         ).compute()
         dispatches = [stats["dispatches"] for stats in client.run(wgpix.stats).values()]
 
-    cpu = wgpix.Engine("cpu")
-    np.testing.assert_array_equal(result, correct(*(wgpix.asarray(x, engine=cpu) for x in (raw, dark, flat))))
+    reference = wgpix.Engine("reference")
+    np.testing.assert_array_equal(result, correct(*(wgpix.asarray(x, engine=reference) for x in (raw, dark, flat))))
     print(f"{len(dispatches)} workers ran {sum(dispatches)} kernels, and every byte equals the CPU reference's.")
 
 

@@ -68,7 +68,7 @@ impl Engine {
     ) -> PyResult<Self> {
         check_process()?;
         let backend = backend.filter(|&name| name != "gpu").map(str::parse::<Backend>).transpose().or_raise()?;
-        DRIVER_LOADED.fetch_or(backend != Some(Backend::Cpu), Relaxed);
+        DRIVER_LOADED.fetch_or(!matches!(backend, Some(Backend::Cpu | Backend::Reference)), Relaxed);
         let mut options = EngineOptions::new().portable(portable);
         options = backend.into_iter().fold(options, EngineOptions::backend);
         options = adapter.into_iter().fold(options, EngineOptions::adapter);

@@ -18,5 +18,5 @@ def gpu():
 
 
 @pytest.fixture(scope="session")
-def cpu():
-    return wgpix.Engine("cpu")
+def reference():
+    return wgpix.Engine("reference")

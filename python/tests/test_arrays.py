@@ -138,7 +138,7 @@ def test_fuse_keeps_the_order_of_writes():
         assert_array_equal(fused[name], eager[name], name)
 
 
-def test_errors_are_ordinary_exceptions(cpu):
+def test_errors_are_ordinary_exceptions(reference):
     a = wgpix.asarray(RAMP)
     cases = [
         (ValueError, r"\[4, 10, 3\]", lambda: a + RAMP[..., 0]),
@@ -149,7 +149,7 @@ def test_errors_are_ordinary_exceptions(cpu):
         (ValueError, "does not fit", lambda: wgpix.asarray([2**40])),
         (ValueError, "negative", lambda: wgpix.zeros(-1, "u8")),
         (MemoryError, "limit", lambda: wgpix.zeros((2**20, 2**20), "f64")),
-        (ValueError, "two engines", lambda: a + wgpix.asarray(RAMP, engine=cpu)),
+        (ValueError, "two engines", lambda: a + wgpix.asarray(RAMP, engine=reference)),
         (RuntimeError, "no such card", lambda: wgpix.Engine(adapter="no such card")),
     ]
     for kind, words, work in cases:

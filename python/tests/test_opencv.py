@@ -142,7 +142,7 @@ def test_movement(depth, seed, height, width, channels, roi):
 @pytest.mark.parametrize("depth", DEPTHS)
 @few
 @grid
-def test_reductions(cpu, depth, seed, height, width, channels, roi):
+def test_reductions(reference, depth, seed, height, width, channels, roi):
     images = Images(seed, height, width, channels, roi)
     (a, on_a), (b, on_b), (plane, on_plane), (mask, on_mask) = (
         images.pair(depth),
@@ -155,13 +155,13 @@ def test_reductions(cpu, depth, seed, height, width, channels, roi):
     assert cv.norm(on_a, cv.NORM_INF, on_mask) == cv2.norm(a, cv2.NORM_INF, mask)
 
     # Float sums depend on their order, and OpenCV's signed means are a few ulps off.
-    def on_cpu(*arrays):
-        return [wgpix.asarray(x, engine=cpu) for x in arrays]
+    def on_reference(*arrays):
+        return [wgpix.asarray(x, engine=reference) for x in arrays]
 
-    other, (x, y, m) = (cv, on_cpu(a, b, mask)) if depth[0] == "f" else (cv2, (a, b, mask))
+    other, (x, y, m) = (cv, on_reference(a, b, mask)) if depth[0] == "f" else (cv2, (a, b, mask))
     np.testing.assert_array_equal(cv.sumElems(on_a), other.sumElems(x))
     np.testing.assert_array_equal(cv.norm(on_a, on_b, cv.NORM_L1), other.norm(x, y, cv.NORM_L1))
-    other, (x, y, m) = (cv2, (a, b, mask)) if depth[0] == "u" else (cv, on_cpu(a, b, mask))
+    other, (x, y, m) = (cv2, (a, b, mask)) if depth[0] == "u" else (cv, on_reference(a, b, mask))
     np.testing.assert_array_equal(cv.mean(on_a, on_mask), other.mean(x, m))
     np.testing.assert_array_equal(
         cv.norm(on_a, on_b, cv.NORM_L2 | cv.NORM_RELATIVE), other.norm(x, y, cv.NORM_L2 | cv.NORM_RELATIVE)
@@ -169,7 +169,7 @@ def test_reductions(cpu, depth, seed, height, width, channels, roi):
 
 
 @pytest.mark.parametrize("depth", DEPTHS)
-def test_departures_from_opencv_match_the_cpu_engine(cpu, depth):
+def test_departures_from_opencv_match_the_reference(reference, depth):
     a = noise(np.random.default_rng(1), depth, (9, 7, 3))
     if depth[0] == "f":
         a[0, :3, 0] = np.nan, np.inf, 3e9
@@ -180,7 +180,7 @@ def test_departures_from_opencv_match_the_cpu_engine(cpu, depth):
         lambda x: cv.max(x, 7),
     ]
     for call in calls:
-        assert_same(call(a), call(wgpix.asarray(a, engine=cpu)).numpy())
+        assert_same(call(a), call(wgpix.asarray(a, engine=reference)).numpy())
 
 
 def test_constants_are_opencvs():

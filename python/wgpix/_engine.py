@@ -17,12 +17,13 @@ _opening = threading.Lock()
 
 
 class Engine:
-    """A device with its caches, or the CPU reference.
+    """A device with its caches, or the host's processor.
 
-    `backend` is "vulkan", "metal", "dx12", "gl", "cpu", or "gpu" for the best GPU; `adapter` is
-    part of an adapter's name. With no argument at all it takes the best GPU, or else warns and
-    uses the CPU. `portable` forces software floats and WebGPU's default limits, and `pool_bytes`
-    caps the idle memory that is kept for reuse.
+    `backend` is "vulkan", "metal", "dx12", "gl", "cpu", "gpu" for the best GPU, or "reference" for
+    the slow oracle that results are checked against. `adapter` is part of an adapter's name. With
+    no argument at all it takes the best GPU, or else warns and uses the CPU. `portable` forces
+    software floats and WebGPU's default limits, and `pool_bytes` caps the idle memory that is kept
+    for reuse.
     """
 
     def __init__(

@@ -3,11 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use crate::{
-    api::{
-        Engine, Expr, IntoExpr,
-        engine::{Memory, Storage},
-        evaluate,
-    },
+    api::{Engine, Expr, IntoExpr, evaluate},
     base::{
         dtype::{DType, Element},
         error::{Result, ensure},
@@ -15,8 +11,13 @@ use crate::{
         memory,
         slice::{self, Slice, Views},
     },
+    device::Storage,
     gpu::run::Waiting,
     ops,
+    term::{
+        Term,
+        mask::{aligned_mask, choose},
+    },
 };
 
 /// A handle to elements on an [`Engine`].
@@ -25,6 +26,7 @@ use crate::{
 /// with no padding. Clones and views share the elements, and copy nothing.
 #[derive(Clone)]
 pub struct Array {
+    pub(crate) engine: Engine,
     pub(crate) storage: Arc<Storage>,
     pub(crate) dtype: DType,
     pub(crate) layout: Layout,
@@ -33,7 +35,7 @@ pub struct Array {
 impl Array {
     /// The engine that holds the elements.
     pub fn engine(&self) -> &Engine {
-        &self.storage.engine
+        &self.engine
     }
 
     /// The type of the elements.
@@ -150,7 +152,18 @@ impl Array {
             operation,
             "the destination overlaps itself, as a broadcast does; copy it first"
         );
-        evaluate::write(operation, &ops::assigned(operation, self, mask, value)?, self)
+        evaluate::write(operation, &self.assigned(operation, mask, value)?, self)
+    }
+
+    /// What the elements are after an assignment.
+    pub(crate) fn assigned(&self, operation: &'static str, mask: Option<Expr>, value: Expr) -> Result<Term> {
+        let value = value.operand()?.filling(operation, self.dtype.into(), self.shape())?;
+        let Some(mask) = mask else { return Ok(value.broadcast(self.shape())) };
+        choose(operation, &aligned_mask(operation, mask.term(operation)?, self.shape())?, &value, &self.term())
+    }
+
+    pub(crate) fn term(&self) -> Term {
+        Term::in_memory(self.storage.clone(), self.dtype.into(), self.layout.clone())
     }
 
     /// Reads the elements in C order, without blocking.
@@ -200,20 +213,12 @@ impl Array {
     }
 
     fn packed(&self) -> Result<Self> {
-        // A caller's buffer need not allow copies.
-        let readable =
-            self.storage.block().is_none_or(|block| block.buffer.usage().contains(wgpu::BufferUsages::COPY_SRC));
-        if self.is_contiguous() && readable { Ok(self.clone()) } else { Expr::from(self).eval() }
+        if self.is_contiguous() && self.storage.can_download() { Ok(self.clone()) } else { Expr::from(self).eval() }
     }
 
     async fn download(&self, out: &mut [u8], waiting: Waiting) -> Result<()> {
         let offset = if out.is_empty() { 0 } else { self.layout.offset as u64 * self.dtype.size() as u64 };
-        match (&self.storage.memory, self.engine().device()) {
-            (Memory::Device { block, .. }, Some(gpu)) => gpu.download(block, offset, out, waiting).await?,
-            (Memory::Host(host), _) => out.copy_from_slice(&host.read()[offset as usize..][..out.len()]),
-            (Memory::Device { .. }, None) => unreachable!("the CPU engine allocates host memory"),
-        }
-        Ok(())
+        self.storage.download(offset, out, waiting).await
     }
 }
 

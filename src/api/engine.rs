@@ -1,4 +1,4 @@
-//! The engine, and the memory that arrays share.
+//! The engine: choosing one, making arrays on it, and waiting for it.
 
 use std::{
     fmt,
@@ -20,18 +20,16 @@ use crate::{
         memory,
         options::{Backend, EngineOptions},
     },
+    device::Device,
     gpu::{
         plan::CHUNK_BYTES,
         run::{self, Block, Gpu, Waiting},
     },
 };
 
-/// The bytes of the largest array of the CPU engine.
-const HOST_LIMIT: u64 = if usize::BITS < 64 { isize::MAX as u64 } else { 1 << 38 };
-
-/// A device with its pipeline cache and buffer pool, or the CPU reference.
+/// A device with its pipeline cache and buffer pool, or the host's processor.
 ///
-/// Clones share everything. Calls record work and return at once; only reading an array back and
+/// Clones share everything, and are equal. Calls record work and return at once; only reading an array back and
 /// [`synchronize`](Self::synchronize) wait for it. On native targets, threads can share an engine.
 ///
 /// ```
@@ -40,58 +38,8 @@ const HOST_LIMIT: u64 = if usize::BITS < 64 { isize::MAX as u64 } else { 1 << 38
 /// assert_eq!((&a + 50).eval()?.to_vec::<u8>()?, [60, 250, 255]);
 /// # Ok::<(), wgpix::Error>(())
 /// ```
-#[derive(Clone)]
-pub struct Engine(Arc<Shared>);
-
-struct Shared {
-    gpu: Option<Gpu>,
-    /// The storage of each buffer that the caller also has, so that aliases are known as such.
-    lent: Mutex<Vec<Weak<Storage>>>,
-}
-
-/// The memory behind an array and its views.
-pub(crate) struct Storage {
-    pub engine: Engine,
-    /// The bytes that hold elements. A pooled buffer has more.
-    pub bytes: u64,
-    pub memory: Memory,
-}
-
-pub(crate) enum Memory {
-    Host(RwLock<Vec<u8>>),
-    /// A `lent` buffer is known to the caller, and so is never recycled.
-    Device {
-        block: Block,
-        lent: AtomicBool,
-    },
-}
-
-impl Storage {
-    /// The bytes that kernels may bind: all of a buffer that the caller can wrap.
-    pub fn bound_bytes(&self) -> u64 {
-        match &self.memory {
-            Memory::Device { block, lent } if lent.load(Ordering::Relaxed) => {
-                block.buffer.size() / CHUNK_BYTES as u64 * CHUNK_BYTES as u64
-            }
-            _ => self.bytes,
-        }
-    }
-
-    pub fn block(&self) -> Option<&Block> {
-        match &self.memory {
-            Memory::Device { block, .. } => Some(block),
-            Memory::Host(_) => None,
-        }
-    }
-}
-
-impl Drop for Storage {
-    fn drop(&mut self) {
-        if let (Memory::Device { block, lent }, Some(gpu)) = (&mut self.memory, self.engine.device()) {
-            if *lent.get_mut() { gpu.disown(block.clone()) } else { gpu.release(block.clone()) }
-        }
-    }
-}
+#[derive(Clone, PartialEq, Eq)]
+pub struct Engine(pub(crate) Device);
 
 #[cfg(not(target_family = "wasm"))]
 impl Engine {
@@ -125,14 +73,20 @@ impl Engine {
 
     /// Waits until all work recorded so far is done.
     pub fn synchronize(&self) -> Result<()> {
-        self.device().map_or(Ok(()), |gpu| pollster::block_on(gpu.synchronize(Waiting::Block)))
+        self.0.as_gpu().map_or(Ok(()), |gpu| pollster::block_on(gpu.synchronize(Waiting::Block)))
     }
 }
 
 impl Engine {
-    /// The reference in plain Rust: the same bytes as any GPU, slowly.
+    /// An engine on the host's processor: the same bytes as any GPU, slowly.
     pub fn cpu() -> Self {
-        Self::on(None)
+        Self(Device::cpu())
+    }
+
+    /// The oracle to check another engine's results against: the obvious algorithm in plain Rust,
+    /// which shares no fusion or arithmetic with the shaders.
+    pub fn reference() -> Self {
+        Self(Device::reference())
     }
 
     /// The best GPU, or the CPU engine with a logged warning, without blocking.
@@ -157,7 +111,7 @@ impl Engine {
 
     /// Completes when all work recorded so far is done.
     pub async fn synchronize_async(&self) -> Result<()> {
-        match self.device() {
+        match self.0.as_gpu() {
             Some(gpu) => gpu.synchronize(Waiting::Yield).await,
             None => Ok(()),
         }
@@ -165,46 +119,22 @@ impl Engine {
 
     /// Sends recorded work to the device now, without waiting for it.
     pub fn flush(&self) -> Result<()> {
-        self.device().map_or(Ok(()), Gpu::submit_pending)
+        self.0.as_gpu().map_or(Ok(()), |gpu| gpu.submit_pending())
     }
 
     /// Frees the pool's idle buffers and both caches. Arrays are unaffected.
     pub fn trim(&self) -> Result<()> {
-        self.device().map_or(Ok(()), Gpu::trim)
+        self.0.as_gpu().map_or(Ok(()), |gpu| gpu.trim())
     }
 
     /// The counters as they stand.
     pub fn stats(&self) -> Stats {
-        self.device().map(Gpu::stats).unwrap_or_default()
+        self.0.stats()
     }
 
     /// The adapter, the limits and the float instructions in use.
     pub fn info(&self) -> Info {
-        let Some(gpu) = self.device() else {
-            let adapter = AdapterInfo {
-                name: "CPU reference".into(),
-                backend: Backend::Cpu,
-                driver: "wgpix".into(),
-                software: true,
-            };
-            let all = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
-            return Info {
-                adapter,
-                buffer_limit: HOST_LIMIT,
-                binding_limit: HOST_LIMIT,
-                bindings: usize::MAX,
-                f32: all,
-                f64: all,
-            };
-        };
-        Info {
-            adapter: run::describe(gpu.device.adapter_info()),
-            buffer_limit: gpu.buffer_limit(),
-            binding_limit: gpu.limits.binding_bytes,
-            bindings: gpu.limits.bindings,
-            f32: gpu.behaviour.f32,
-            f64: gpu.behaviour.f64,
-        }
+        self.0.info()
     }
 
     /// Copies elements in C order to a new array.
@@ -229,11 +159,7 @@ impl Engine {
             "{shape:?} has {wanted} elements, but {given} of {dtype} were given"
         );
         let array = self.allocate(shape, dtype)?;
-        match (&array.storage.memory, self.device()) {
-            (Memory::Device { block, .. }, Some(gpu)) => gpu.upload(block, bytes)?,
-            (Memory::Host(host), _) => host.write().copy_from_slice(bytes),
-            (Memory::Device { .. }, None) => unreachable!("the CPU engine allocates host memory"),
-        }
+        array.storage.upload(bytes)?;
         Ok(array)
     }
 
@@ -256,10 +182,7 @@ impl Engine {
     }
 
     async fn open(options: EngineOptions, waiting: Waiting) -> Result<Self> {
-        match options.backend {
-            Some(Backend::Cpu) => Ok(Self::cpu()),
-            _ => Ok(Self::on(Some(Gpu::open(&options, waiting).await?))),
-        }
+        Device::open(&options, waiting).await.map(Self)
     }
 
     fn fall_back(error: Error) -> Result<Self> {
@@ -270,54 +193,15 @@ impl Engine {
         Ok(Self::cpu())
     }
 
-    pub(crate) fn on(gpu: Option<Gpu>) -> Self {
-        Self(Arc::new(Shared { gpu, lent: Mutex::default() }))
-    }
-
-    pub(crate) fn device(&self) -> Option<&Gpu> {
-        self.0.gpu.as_ref()
-    }
-
     /// A packed array with any contents, of a shape that passed [`check_shape`].
     pub(crate) fn allocate(&self, shape: &[usize], dtype: DType) -> Result<Array> {
-        let bytes = count(shape) as u64 * dtype.size() as u64;
-        let memory = match self.device() {
-            Some(gpu) => Memory::Device { block: gpu.allocate(bytes)?, lent: AtomicBool::new(false) },
-            None if bytes > HOST_LIMIT => return Err(Error::TooLarge { bytes, limit: HOST_LIMIT }),
-            None => Memory::Host(RwLock::new(memory::allocate(bytes as usize)?)),
-        };
-        let storage = Storage { engine: self.clone(), bytes, memory };
-        Ok(Array { storage: Arc::new(storage), dtype, layout: Layout::contiguous(shape) })
-    }
-
-    /// The storage of a buffer that the caller has; `new` makes it if there is none yet.
-    pub(crate) fn lend(&self, buffer: &wgpu::Buffer, new: impl FnOnce() -> Arc<Storage>) -> Arc<Storage> {
-        let holds = |storage: &Arc<Storage>| storage.block().is_some_and(|block| block.buffer == *buffer);
-        let mut known = self.0.lent.lock();
-        known.retain(|storage| storage.strong_count() > 0);
-        known.iter().filter_map(Weak::upgrade).find(holds).unwrap_or_else(|| {
-            let storage = new();
-            if let Memory::Device { lent, .. } = &storage.memory {
-                lent.store(true, Ordering::Relaxed);
-            }
-            known.push(Arc::downgrade(&storage));
-            storage
-        })
+        let storage = self.0.allocate(count(shape) as u64 * dtype.size() as u64)?;
+        Ok(Array { engine: self.clone(), storage, dtype, layout: Layout::contiguous(shape) })
     }
 }
-
-/// Engines are equal if one is a clone of the other.
-impl PartialEq for Engine {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for Engine {}
 
 impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let adapter = self.info().adapter;
-        write!(f, "Engine({}, {})", adapter.name, adapter.backend)
+        self.0.fmt(f)
     }
 }

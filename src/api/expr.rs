@@ -12,6 +12,7 @@ use crate::{
     ops,
     term::{
         Term,
+        mask::masked_with,
         operand::{Operand, Scalar},
     },
 };
@@ -78,18 +79,18 @@ impl Expr {
 
     /// The type of the result, or the first mistake in the recipe.
     pub fn dtype(&self) -> Result<DType> {
-        self.term("dtype").map(ops::public_type)
+        self.term("dtype").map(Term::dtype)
     }
 
     /// Whether writing to `array`, or to any view of its memory, could change the result.
     pub fn reads(&self, array: &Array) -> bool {
-        matches!(&self.0, Ok(Operand::Term(term)) if evaluate::reads(term, &array.storage))
+        matches!(&self.0, Ok(Operand::Term(term)) if evaluate::reads(term, array))
     }
 
     /// Zero wherever a mask is zero. The mask is u8 or i8, and its shape is the leading axes of
     /// the result's. To keep a destination's values there, use [`Array::assign_where`].
     pub fn mask(&self, mask: impl IntoExpr) -> Self {
-        Self::new(|| ops::masked(self.term("mask")?, &mask.into_expr()))
+        Self::new(|| masked_with("mask", self.term("mask")?, mask.into_expr().term("mask")?, 0))
     }
 
     /// See [`Array::slice`].
@@ -166,7 +167,7 @@ macro_rules! into_expr {
     ($([$($generics:tt)*] $from:ty, |$value:ident| $body:expr;)*) => {$(
         impl<$($generics)*> $crate::api::expr::sealed::IntoExpr for $from {}
 
-        impl<$($generics)*> From<$from> for $crate::Expr {
+        impl<$($generics)*> From<$from> for $crate::api::Expr {
             fn from($value: $from) -> Self {
                 $body
             }
@@ -183,7 +184,7 @@ fn scalar<T: sealed::Number>(values: &[T], is_list: bool) -> Expr {
 
 into_expr! {
     [] &Expr, |expr| expr.clone();
-    [] &Array, |array| Expr(Ok(Operand::Term(Term::array(array))));
+    [] &Array, |array| Expr(Ok(Operand::Term(array.term())));
     [] Array, |array| Expr::from(&array);
     [T: sealed::Number] &[T], |list| scalar(list, true);
     [T: sealed::Number] Vec<T>, |list| scalar(&list, true);

@@ -1,7 +1,7 @@
 //! The three public types.
 
 mod array;
-pub(crate) mod engine;
+mod engine;
 pub(crate) mod evaluate;
 pub(crate) mod expr;
 

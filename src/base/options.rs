@@ -18,8 +18,10 @@ pub enum Backend {
     Gl,
     /// A browser's WebGPU.
     WebGpu,
-    /// The reference, in plain Rust.
+    /// The host's processor.
     Cpu,
+    /// The reference in plain Rust, which results are checked against.
+    Reference,
 }
 
 impl fmt::Display for Backend {
@@ -32,10 +34,13 @@ impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let all = [Self::Vulkan, Self::Metal, Self::Dx12, Self::Gl, Self::WebGpu, Self::Cpu];
+        let all = [Self::Vulkan, Self::Metal, Self::Dx12, Self::Gl, Self::WebGpu, Self::Cpu, Self::Reference];
         let found = all.into_iter().find(|backend| backend.to_string().eq_ignore_ascii_case(name));
         found.ok_or_else(|| {
-            error!(Argument, "backend", "unknown back end {name:?}; use vulkan, metal, dx12, gl, webgpu or cpu")
+            error!(
+                Argument,
+                "backend", "unknown back end {name:?}; use vulkan, metal, dx12, gl, webgpu, cpu or reference"
+            )
         })
     }
 }

@@ -8,5 +8,5 @@ mod region;
 pub(crate) use self::{
     fused::{Fused, Guards, Operand, Origin},
     magnitude::{Size, step_sizes},
-    region::{MAX_LIST_BYTES, MAX_LOOPING_STEPS},
+    region::MAX_LOOPING_STEPS,
 };

@@ -14,10 +14,7 @@ use std::sync::{Arc, atomic::AtomicBool};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use crate::{
-    api::{
-        Array, Engine, Expr,
-        engine::{Memory, Storage},
-    },
+    api::{Array, Engine, Expr},
     base::{
         dtype::{DType, Ty},
         error::{Result, ensure, error},
@@ -25,6 +22,7 @@ use crate::{
         layout::{Layout, check_shape},
         options::EngineOptions,
     },
+    device::{GpuDevice, GpuStorage, Storage},
     gpu::{
         plan::CHUNK_BYTES,
         run::{Gpu, Waiting},
@@ -37,21 +35,25 @@ pub use wgpu;
 #[cfg(not(target_family = "wasm"))]
 pub fn engine(device: &wgpu::Device, queue: &wgpu::Queue, options: EngineOptions) -> Result<Engine> {
     pollster::block_on(Gpu::share(device.clone(), queue.clone(), &options, Waiting::Block))
-        .map(|gpu| Engine::on(Some(gpu)))
+        .map(|gpu| Engine(gpu.into()))
 }
 
 /// An engine on your device, without blocking.
 pub async fn engine_async(device: &wgpu::Device, queue: &wgpu::Queue, options: EngineOptions) -> Result<Engine> {
-    Gpu::share(device.clone(), queue.clone(), &options, Waiting::Yield).await.map(|gpu| Engine::on(Some(gpu)))
+    Gpu::share(device.clone(), queue.clone(), &options, Waiting::Yield).await.map(|gpu| Engine(gpu.into()))
 }
 
 /// An engine's device and queue; `None` for the CPU engine.
 pub fn device(engine: &Engine) -> Option<(&wgpu::Device, &wgpu::Queue)> {
-    engine.device().map(|gpu| (&gpu.device, &gpu.queue))
+    engine.0.as_gpu().map(|gpu| (&gpu.device, &gpu.queue))
 }
 
-fn gpu<'a>(operation: &'static str, engine: &'a Engine) -> Result<&'a Gpu> {
-    engine.device().ok_or_else(|| error!(Argument, operation, "the CPU engine has no wgpu device"))
+fn gpu<'a>(operation: &'static str, engine: &'a Engine) -> Result<&'a GpuDevice> {
+    engine.0.as_gpu().ok_or_else(|| error!(Argument, operation, "the CPU engine has no wgpu device"))
+}
+
+fn gpu_storage<'a>(operation: &'static str, array: &'a Array) -> Result<&'a GpuStorage> {
+    array.storage.as_gpu().ok_or_else(|| error!(Argument, operation, "the CPU engine has no wgpu device"))
 }
 
 /// An array over your buffer, which it keeps alive. It starts `offset` bytes in. `row_pitch` is
@@ -107,11 +109,8 @@ pub fn wrap_buffer(
         layout.strides[0] = (pitch / size) as i64;
     }
     gpu.check_buffer(buffer)?;
-    let storage = engine.lend(buffer, || {
-        let memory = Memory::Device { block: gpu.adopt(buffer.clone()), lent: AtomicBool::new(true) };
-        Arc::new(Storage { engine: engine.clone(), bytes, memory })
-    });
-    Ok(Array { storage, dtype, layout })
+    let storage = gpu.lend(buffer, || Arc::new(Storage::Gpu(GpuStorage::adopt(gpu, buffer, bytes))));
+    Ok(Array { engine: engine.clone(), storage, dtype, layout })
 }
 
 /// Where an array's elements lie in a buffer.
@@ -128,21 +127,17 @@ pub struct BufferView {
 
 /// An array's buffer, with all work so far submitted. The engine never recycles it afterwards.
 pub fn buffer(array: &Array) -> Result<BufferView> {
-    let (gpu, storage) = (gpu("buffer", array.engine())?, &array.storage);
-    let buffer = storage
-        .block()
-        .map(|block| block.buffer.clone())
-        .ok_or_else(|| error!(Argument, "buffer", "the array is not on a device"))?;
+    let GpuStorage { gpu, block, bytes, .. } = gpu_storage("buffer", array)?;
+    let buffer = block.buffer.clone();
     let mut first_time = false;
-    let lent = array.engine().lend(&buffer, || {
+    gpu.lend(&buffer, || {
         first_time = true;
-        storage.clone()
+        array.storage.clone()
     });
     if first_time {
         // The buffer may be a recycled one, with an old array's bytes beyond this one's.
-        let layout =
-            Layout { offset: lent.bytes as i64, ..Layout::contiguous(&[(buffer.size() - lent.bytes) as usize]) };
-        Array { storage: lent, dtype: DType::U8, layout }.assign(0)?;
+        let layout = Layout { offset: *bytes as i64, ..Layout::contiguous(&[(buffer.size() - bytes) as usize]) };
+        Array { dtype: DType::U8, layout, ..array.clone() }.assign(0)?;
     }
     gpu.submit_pending()?;
     let size = array.dtype.size() as i64;
@@ -190,12 +185,14 @@ pub fn copy_from_texture(engine: &Engine, texture: &wgpu::Texture) -> Result<Arr
     const NAME: &str = "copy_from_texture";
     let gpu = gpu(NAME, engine)?;
     let (rows, layout) = padded_rows(NAME, engine, texture, TextureUsages::COPY_SRC)?;
-    if let Some(block) = rows.storage.block() {
-        let to = wgpu::TexelCopyBufferInfo { buffer: &block.buffer, layout };
-        gpu.encode(|encoder| encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size()))?;
-    }
+    let to = wgpu::TexelCopyBufferInfo { buffer: &gpu_storage(NAME, &rows)?.block.buffer, layout };
+    gpu.encode(|encoder| encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size()))?;
     // Padding would hold a recycled buffer's old bytes, which `buffer` could expose.
-    if rows.storage.bytes == (rows.len() * rows.dtype.size()) as u64 { Ok(rows) } else { Expr::from(rows).eval() }
+    if rows.storage.bound_bytes() == (rows.len() * rows.dtype.size()) as u64 {
+        Ok(rows)
+    } else {
+        Expr::from(rows).eval()
+    }
 }
 
 /// Writes a value to a texture, on the GPU. The texture needs `COPY_DST` usage.
@@ -215,8 +212,7 @@ pub fn copy_to_texture(value: &Array, texture: &wgpu::Texture) -> Result<()> {
     let fits = wanted == given || (wanted[2] == 1 && wanted[..2] == *given);
     ensure!(fits, Shape, NAME, "the texture holds {wanted:?} of {}, but the array is {given:?}", rows.dtype);
     rows.write(NAME, None, Expr::from(value).reshape(wanted))?;
-    let Some(block) = rows.storage.block() else { return Ok(()) };
-    let from = wgpu::TexelCopyBufferInfo { buffer: &block.buffer, layout };
+    let from = wgpu::TexelCopyBufferInfo { buffer: &gpu_storage(NAME, &rows)?.block.buffer, layout };
     gpu.encode(|encoder| encoder.copy_buffer_to_texture(from, texture.as_image_copy(), texture.size()))
 }
 

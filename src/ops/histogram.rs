@@ -1,7 +1,6 @@
 //! Histograms with NumPy's equal bins.
 
 use super::{
-    masked_with,
     operators::builder,
     reduce::{Scope, kept_shape, scoped},
 };
@@ -77,7 +76,7 @@ impl Histogram {
             None if a.ty.is_narrow() => by_table(a, &edges)?,
             None => self.by_search(a, &edges)?,
         };
-        let mut bin = masked_with(NAME, &bin, self.scope.mask.as_ref(), NOWHERE)?;
+        let mut bin = self.scope.masked(NAME, &bin, NOWHERE)?;
         if count(&a.shape) == 0 {
             return Ok(Term::filled(Ty::U32, &shape, 0).beside(a));
         }

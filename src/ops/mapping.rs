@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{aligned_mask, compare::bound, operators::builder};
+use super::{compare::bound, operators::builder};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -14,6 +14,7 @@ use crate::{
     graph::{Func, Op},
     term::{
         Term,
+        mask::aligned_mask,
         operand::{Operand, common_type},
         recipe::Recipe,
     },
@@ -174,7 +175,7 @@ pub fn select(mask: impl IntoExpr, a: impl IntoExpr, b: impl IntoExpr) -> Expr {
         let ty = common_type("select", &[&a, &b])?;
         let shapes = [&a, &b].map(|operand| operand.term().map_or(&[][..], |term| &term.shape));
         let shape = broadcast_shapes("select", shapes[0], shapes[1])?;
-        let mask = Operand::Term(aligned_mask("select", &mask.into_expr(), &shape)?);
+        let mask = Operand::Term(aligned_mask("select", mask.into_expr().term("select")?, &shape)?);
         let mut recipe = Recipe::over("select", &[&a, &b])?;
         let args = [recipe.operand(&mask, ty)?, recipe.operand(&a, ty)?, recipe.operand(&b, ty)?];
         let result = recipe.call(Func::Select, ty, &args);

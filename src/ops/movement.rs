@@ -2,7 +2,7 @@
 //!
 //! Nearly all of them are views laid end to end, which the planner fuses into a chain.
 
-use super::{choose, operators::builder, reduce::fold_tests};
+use super::{operators::builder, reduce::fold_tests};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -14,6 +14,7 @@ use crate::{
     graph::{Func, Op},
     term::{
         Term,
+        mask::choose,
         operand::{Operand, common_type},
         recipe::Recipe,
     },

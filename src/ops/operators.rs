@@ -5,36 +5,38 @@ use crate::api::{Array, Expr};
 /// Gives a type the saturating operators, with a number on either side.
 macro_rules! operators {
     ($ty:ty) => {
-        $crate::ops::operators::operators!($ty: Add add add, Sub sub subtract, Mul mul multiply, Div div divide,
-            BitAnd bitand bitwise_and, BitOr bitor bitwise_or, BitXor bitxor bitwise_xor);
+        $crate::ops::operators::operators!($ty:
+            Add add arithmetic::add, Sub sub arithmetic::subtract,
+            Mul mul arithmetic::multiply, Div div arithmetic::divide,
+            BitAnd bitand bits::bitwise_and, BitOr bitor bits::bitwise_or, BitXor bitxor bits::bitwise_xor);
 
         impl std::ops::Not for $ty {
-            type Output = $crate::Expr;
+            type Output = $crate::api::Expr;
 
-            fn not(self) -> $crate::Expr {
-                $crate::bitwise_not(self)
+            fn not(self) -> $crate::api::Expr {
+                $crate::ops::bits::bitwise_not(self)
             }
         }
     };
-    ($ty:ty: $($trait:ident $method:ident $function:ident),*) => {$(
-        impl<T: $crate::IntoExpr> std::ops::$trait<T> for $ty {
-            type Output = $crate::Expr;
+    ($ty:ty: $($trait:ident $method:ident $module:ident::$function:ident),*) => {$(
+        impl<T: $crate::api::IntoExpr> std::ops::$trait<T> for $ty {
+            type Output = $crate::api::Expr;
 
-            fn $method(self, other: T) -> $crate::Expr {
-                $crate::IntoExpr::into_expr($crate::$function(self, other))
+            fn $method(self, other: T) -> $crate::api::Expr {
+                $crate::api::IntoExpr::into_expr($crate::ops::$module::$function(self, other))
             }
         }
 
         // More types on the left would leave `255 - &a` ambiguous.
-        $crate::ops::operators::operators!(i32, $ty: $trait $method $function);
-        $crate::ops::operators::operators!(f64, $ty: $trait $method $function);
+        $crate::ops::operators::operators!(i32, $ty: $trait $method $module::$function);
+        $crate::ops::operators::operators!(f64, $ty: $trait $method $module::$function);
     )*};
-    ($number:ty, $ty:ty: $trait:ident $method:ident $function:ident) => {
+    ($number:ty, $ty:ty: $trait:ident $method:ident $module:ident::$function:ident) => {
         impl std::ops::$trait<$ty> for $number {
-            type Output = $crate::Expr;
+            type Output = $crate::api::Expr;
 
-            fn $method(self, other: $ty) -> $crate::Expr {
-                $crate::IntoExpr::into_expr($crate::$function(self, other))
+            fn $method(self, other: $ty) -> $crate::api::Expr {
+                $crate::api::IntoExpr::into_expr($crate::ops::$module::$function(self, other))
             }
         }
     };
@@ -47,19 +49,19 @@ macro_rules! builder {
 
         impl $name {
             /// See [`Expr::mask`](crate::Expr::mask).
-            pub fn mask(self, mask: impl $crate::IntoExpr) -> $crate::Expr {
-                $crate::Expr::from(self).mask(mask)
+            pub fn mask(self, mask: impl $crate::api::IntoExpr) -> $crate::api::Expr {
+                $crate::api::Expr::from(self).mask(mask)
             }
         }
     };
     ($name:ident, without mask) => {
-        $crate::api::expr::into_expr! { [] $name, |builder| $crate::Expr::new(|| builder.build()); }
+        $crate::api::expr::into_expr! { [] $name, |builder| $crate::api::Expr::new(|| builder.build()); }
         $crate::ops::operators::operators!($name);
 
         impl $name {
             /// See [`Expr::eval`](crate::Expr::eval).
-            pub fn eval(self) -> $crate::Result<$crate::Array> {
-                $crate::Expr::from(self).eval()
+            pub fn eval(self) -> $crate::base::error::Result<$crate::api::Array> {
+                $crate::api::Expr::from(self).eval()
             }
         }
     };

@@ -1,6 +1,6 @@
 //! Reductions, whose results stay on the device.
 
-use super::{aligned_mask, masked_with, operators::builder};
+use super::operators::builder;
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -9,7 +9,11 @@ use crate::{
         layout::{Shape, count, resolve_axes, with_extent},
     },
     graph::{Fold, Func, Op},
-    term::{Term, recipe::Recipe},
+    term::{
+        Term,
+        mask::{aligned_mask, masked_with},
+        recipe::Recipe,
+    },
 };
 
 /// The sum, as f64. Integers are added exactly; floats in one fixed order on every engine.
@@ -53,9 +57,17 @@ impl Scope {
         Ok(axes)
     }
 
+    /// A value with these bits in place of the elements that the mask leaves out.
+    pub fn masked(&self, operation: &'static str, value: &Term, bits: u64) -> Result<Term> {
+        match &self.mask {
+            Some(mask) => masked_with(operation, value, mask.term(operation)?, bits),
+            None => Ok(value.clone()),
+        }
+    }
+
     /// The sum as f64.
     pub fn sum(&self, operation: &'static str, terms: &Term) -> Result<Term> {
-        let terms = masked_with(operation, terms, self.mask.as_ref(), 0)?;
+        let terms = self.masked(operation, terms, 0)?;
         let axes = self.axes(operation, terms.shape.len())?;
         let len: u64 = axes.iter().map(|&axis| terms.shape[axis] as u64).product();
         let exact = terms.ty.is_float() || len <= 1 << (63 - 8 * terms.ty.size());
@@ -73,7 +85,7 @@ impl Scope {
 
     /// The least or greatest element, in its own type. `empty` is the result of none.
     pub fn extreme(&self, operation: &'static str, fold: Fold, a: &Term, empty: f64) -> Result<Term> {
-        let terms = masked_with(operation, a, self.mask.as_ref(), a.ty.encode(empty))?;
+        let terms = self.masked(operation, a, a.ty.encode(empty))?;
         let axes = self.axes(operation, a.shape.len())?;
         if !a.ty.is_float() {
             let extreme = folded(fold, &terms, axes, a.ty.decode_int(a.ty.encode(empty)) as u64);
@@ -202,7 +214,7 @@ fn mean_of(a: &Term, scope: &Scope) -> Result<Term> {
         return Recipe::of("mean", [&sum], |recipe, [sum]| recipe.with(Func::Multiply, sum, 1.0 / len.max(1.0)));
     };
     // The mask is counted once, however many channels each of its elements selects.
-    let mask = aligned_mask("mean", mask, &a.shape)?;
+    let mask = aligned_mask("mean", mask.term("mean")?, &a.shape)?;
     let repeats: f64 = axes.iter().filter(|&&axis| mask.shape[axis] == 1).map(|&axis| a.shape[axis] as f64).product();
     let selected = Scope { mask: None, ..scope.clone() }.sum("mean", &ones("mean", &mask)?)?;
     Recipe::of("mean", [&sum, &selected], |recipe, [sum, selected]| {

@@ -1,6 +1,6 @@
 //! The reference: evaluates a graph node by node, with the obvious algorithm.
 //!
-//! It shares no planning with `plan` and no arithmetic with `shaders/`, so that it can catch
+//! It shares no planning with `fuse` and no arithmetic with `shaders/`, so that it can catch
 //! their faults. Every node becomes a packed array.
 
 mod element;
@@ -61,7 +61,7 @@ fn compute(node: &Node, inputs: &[Packed]) -> Result<Vec<u8>> {
         Op::Position(layout) => pack(ty, len, positions(layout).map(|position| position as u64)),
         Op::Map(program) => map(node, program, inputs),
         Op::Custom(_) => {
-            Err(error!(Argument, "apply", "a WGSL function needs a GPU engine, and this is the CPU engine"))
+            Err(error!(Argument, "apply", "a WGSL function needs a GPU engine, and this one runs on the CPU"))
         }
         Op::View(view) => {
             let mut layout = Layout::contiguous(inputs[0].shape);

@@ -1,5 +1,6 @@
-//! The shared nodes that an [`Expr`](crate::Expr) is made of.
+//! The typed, shared nodes that an expression is made of.
 
+pub(crate) mod mask;
 pub(crate) mod numbering;
 pub(crate) mod operand;
 pub(crate) mod recipe;
@@ -9,11 +10,11 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
-    api::{Array, engine::Storage},
     base::{
-        dtype::Ty,
-        layout::{Layout, Shape, View},
+        dtype::{DType, Ty},
+        layout::{Layout, Shape, View, count},
     },
+    device::Storage,
     graph::Op,
 };
 
@@ -60,13 +61,19 @@ impl Term {
         }))
     }
 
-    fn in_memory(storage: Arc<Storage>, ty: Ty, layout: Layout) -> Self {
+    pub fn in_memory(storage: Arc<Storage>, ty: Ty, layout: Layout) -> Self {
         let shape = layout.shape.clone();
         Self(Arc::new(TermNode { op: Op::Array(layout), ty, shape, inputs: smallvec![], storage: Some(storage) }))
     }
 
-    pub fn array(array: &Array) -> Self {
-        Self::in_memory(array.storage.clone(), array.dtype.into(), array.layout.clone())
+    /// The type of a term that a caller sees, which is never an internal one.
+    pub fn dtype(&self) -> DType {
+        self.ty.dtype().expect("operations end in a public type")
+    }
+
+    /// The bytes of the elements, packed.
+    pub fn bytes(&self) -> u64 {
+        count(&self.shape) as u64 * self.ty.size() as u64
     }
 
     /// Elements from the host, in C order.

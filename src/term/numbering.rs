@@ -4,7 +4,11 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::{Term, TermNode};
-use crate::{api::engine::Storage, graph::Node};
+use crate::{
+    base::error::{Result, error},
+    device::{Device, Storage},
+    graph::Node,
+};
 
 /// A search of this many entries is quicker than a hash.
 const FEW: usize = 16;
@@ -62,5 +66,20 @@ impl<'a> Graph<'a> {
             }
         }
         graph
+    }
+
+    /// The one device that all the buffers are on.
+    pub fn device(&self, operation: &'static str) -> Result<Device> {
+        let mut devices = self.buffers.items.iter().map(|storage| storage.device());
+        let device = devices
+            .next()
+            .ok_or_else(|| error!(Argument, operation, "the expression has no array, and so no engine"))?;
+        devices.try_for_each(|other| device.check_same(operation, &other))?;
+        Ok(device)
+    }
+
+    /// The bytes of each buffer.
+    pub fn sizes(&self) -> SmallVec<[u64; 8]> {
+        self.buffers.items.iter().map(|storage| storage.bound_bytes()).collect()
     }
 }

@@ -17,7 +17,7 @@ const LIMITS: Limits = Limits { binding_bytes: 1 << 27, offset_alignment: 256, b
 
 /// A stand-in for an array on a device. Plans depend only on its shape and type.
 fn zeros(shape: &[usize], dtype: DType) -> Array {
-    Engine::cpu().allocate(shape, dtype).unwrap()
+    Engine::reference().allocate(shape, dtype).unwrap()
 }
 
 /// The plan that evaluates an expression to a new array.
@@ -27,6 +27,6 @@ fn plan_eval(expr: impl IntoExpr, limits: Limits) -> Plan {
 
 /// The plan that assigns an expression to an array.
 fn plan_assign(destination: &Array, expr: impl IntoExpr, limits: Limits) -> Plan {
-    let term = ops::assigned("test", destination, None, expr.into_expr()).unwrap();
+    let term = destination.assigned("test", None, expr.into_expr()).unwrap();
     evaluate::plan_of_write(&term, destination, limits)
 }

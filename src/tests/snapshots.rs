@@ -8,7 +8,10 @@ use expect_test::expect_file;
 use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
     base::dtype::DType::*,
-    gpu::{plan::Plan, run::Behaviour, wgsl},
+    gpu::{
+        plan::Plan,
+        wgsl::{self, Behaviour},
+    },
     *,
 };
 

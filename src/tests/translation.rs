@@ -7,8 +7,7 @@ use crate::{
     base::dtype::Ty,
     gpu::{
         plan::{Header, Limits, PARAMS_BYTES, SourceParams},
-        run::Behaviour,
-        wgsl::{Shader, assemble, flatten, library::link, probe},
+        wgsl::{Behaviour, Shader, assemble, flatten, library::link, probe},
     },
     *,
 };
@@ -59,7 +58,7 @@ fn translate(shader: &Shader) {
 
 /// One expression for each family, access pattern and group of functions.
 fn families(dtype: DType) -> Result<Vec<Expr>> {
-    let engine = Engine::cpu();
+    let engine = Engine::reference();
     let (a, mask) = (engine.zeros([40, 50, 3], dtype)?, engine.zeros([40, 50], DType::U8)?);
     let floats = convert(&a, DType::F32);
     let mut all = vec![

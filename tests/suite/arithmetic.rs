@@ -63,7 +63,7 @@ proptest! {
 #[test]
 fn u8_operations_are_exact_on_every_pair() -> Result<()> {
     let all: Vec<u8> = (0..=255).collect();
-    for engine in [&*GPU, &PORTABLE, &CPU] {
+    for engine in [&*GPU, &PORTABLE, &REFERENCE] {
         let (a, b) = (engine.upload(&all, [256, 1])?, engine.upload(&all, [256])?);
         let table = |f: &dyn Fn(f32, f32) -> f32| -> Vec<u8> {
             (0..65536).map(|i| f((i / 256) as f32, (i % 256) as f32).round_ties_even() as u8).collect()
@@ -104,8 +104,8 @@ fn the_rules_that_leave_opencv_hold() -> Result<()> {
 
 #[test]
 fn mistakes_name_their_operation_and_cause() -> Result<()> {
-    let (image, plane) = (CPU.zeros([4, 6, 3], DType::U8)?, CPU.zeros([4, 6], DType::U8)?);
-    let wide = CPU.zeros([4, 6, 3], DType::U16)?;
+    let (image, plane) = (REFERENCE.zeros([4, 6, 3], DType::U8)?, REFERENCE.zeros([4, 6], DType::U8)?);
+    let wide = REFERENCE.zeros([4, 6, 3], DType::U16)?;
     assert_refused((&image + &plane) * 2, &["add:", "[4, 6, 3]", "[4, 6]", "[4, 6, 1]"]);
     assert_refused(&image - &wide, &["subtract:", "u8", "u16", "dtype"]);
     assert_refused(&image ^ [1, 2], &["bitwise_xor:", "has 2"]);
@@ -119,6 +119,6 @@ fn mistakes_name_their_operation_and_cause() -> Result<()> {
     assert!(matches!(image.assign(&wide), Err(Error::Type { .. })));
     assert!(matches!(plane.broadcast([2, 4, 6])?.assign(1), Err(Error::Argument { .. })));
     assert!(matches!(image.to_vec::<f32>(), Err(Error::Type { .. })));
-    assert!(matches!(CPU.upload(&[1u8; 5], [2, 3]), Err(Error::Shape { .. })));
+    assert!(matches!(REFERENCE.upload(&[1u8; 5], [2, 3]), Err(Error::Shape { .. })));
     Ok(())
 }

@@ -41,9 +41,9 @@ impl Folder {
         self.run_with(args, &[])
     }
 
-    /// Runs `eval` on the CPU engine.
+    /// Runs `eval` on the reference.
     pub fn eval(&self, args: &[&str]) -> Ran {
-        self.run(&[&["eval", "--backend", "cpu"], args].concat())
+        self.run(&[&["eval", "--backend", "reference"], args].concat())
     }
 }
 

@@ -32,6 +32,18 @@ fn prepare_compiles_ahead_and_runs_nothing() -> Result<()> {
 }
 
 #[test]
+fn the_cpu_and_the_reference_are_engines_of_their_own() -> Result<()> {
+    for (engine, name) in [(Engine::cpu(), "cpu"), (Engine::reference(), "reference")] {
+        let chosen = Engine::with_options(EngineOptions::new().backend(name.parse()?))?;
+        assert_eq!([&engine, &chosen].map(|engine| engine.info().adapter.backend.to_string()), [name; 2]);
+        let a = engine.upload(&[1u8, 250], [2])?;
+        assert_eq!((a.engine(), values::<u8>(&a + 10)), (&engine, vec![11, 255]));
+        assert_refused(&a + chosen.zeros([2], DType::U8)?, &["two engines"]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_steady_loop_creates_nothing() -> Result<()> {
     let engine = open(EngineOptions::new());
     let frame = |value: u8| -> Result<_> {

@@ -112,7 +112,7 @@ fn a_callers_wgsl_fuses_and_may_reuse_our_names() -> Result<()> {
     assert_eq!(dispatches(&engine, || chain.eval()), 1);
     assert_eq!(values::<f32>(chain), [151.5, 152.5, 381.5]);
     assert_refused(function.apply([&a]), &["takes 2"]);
-    assert_refused(other.apply([CPU.zeros([1], DType::F32)?]), &["GPU engine"]);
+    assert_refused(other.apply([REFERENCE.zeros([1], DType::F32)?]), &["GPU engine"]);
 
     let refusal = |source| WgslFunction::new(source, "f").unwrap_err().to_string();
     assert!(refusal("fn f(x: f32) -> f32 {\n  return y;\n}").contains("wgsl:2:10"));

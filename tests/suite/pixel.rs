@@ -141,7 +141,10 @@ fn formats_parse_and_map_to_textures() {
     assert!(TextureFormat::try_from(format("RGBA", "UNORM_INT_101010_2")).is_err());
     let illegal = PixelFormat::from_names("DEPTH", "HALF_FLOAT").unwrap_err().to_string();
     assert!(illegal.contains("UNORM_INT16, FLOAT"), "{illegal}");
-    assert_refused(pack(CPU.zeros([4], DType::I32).unwrap(), format("R", "UNSIGNED_INT8")), &["f32 or u32", "i32"]);
+    assert_refused(
+        pack(REFERENCE.zeros([4], DType::I32).unwrap(), format("R", "UNSIGNED_INT8")),
+        &["f32 or u32", "i32"],
+    );
 }
 
 /// What a stored channel must be where the OpenCL conformance suite's own packer is faulty.
@@ -187,7 +190,7 @@ fn the_conformance_vectors_match() -> Result<()> {
         for engine in both() {
             let packed =
                 pack(engine.upload_bytes(&input, [2048, 4], kind.parse()?)?, format).rounding(rounding).eval()?;
-            assert_same(&key, &packed, &CPU.upload(&expected, [2048, format.pixel_bytes()])?);
+            assert_same(&key, &packed, &REFERENCE.upload(&expected, [2048, format.pixel_bytes()])?);
         }
     }
     Ok(())

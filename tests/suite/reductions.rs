@@ -47,7 +47,7 @@ fn a_float_sum_is_the_documented_tree_whatever_the_strides_or_engine() -> Result
         level = level.chunks(16).map(|run| run.iter().fold(0.0, |total, term| total + term)).collect();
     }
     assert_ne!(level[0], terms.iter().sum::<f64>(), "the order must matter for this to test anything");
-    for engine in [&*GPU, &PORTABLE, &TINY, &CPU] {
+    for engine in [&*GPU, &PORTABLE, &TINY, &REFERENCE] {
         let a = engine.upload(&terms, [333, 301])?;
         let scrambled = copy(a.rot90(1)?).eval()?.rot90(-1)?;
         assert_eq!([values::<f64>(sum(&a)), values(sum(scrambled))].concat(), [level[0]; 2], "{engine:?}");

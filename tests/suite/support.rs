@@ -14,7 +14,7 @@ use wgpix::{Array, Backend, DType, Engine, EngineOptions, Expr, IntoExpr, Result
 pub fn open(options: EngineOptions) -> Engine {
     let engine = Engine::with_options(options).expect("these tests need a GPU adapter");
     let adapter = engine.info().adapter;
-    assert_ne!(adapter.backend, Backend::Cpu);
+    assert!(![Backend::Cpu, Backend::Reference].contains(&adapter.backend));
     if let Ok(wanted) = std::env::var("WGPU_BACKEND") {
         assert_eq!(adapter.backend.to_string(), wanted);
     }
@@ -29,11 +29,11 @@ pub static GPU: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new()));
 pub static PORTABLE: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new().portable(true)));
 /// Splits anything over 64 KiB.
 pub static TINY: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new().binding_limit(1 << 16)));
-pub static CPU: LazyLock<Engine> = LazyLock::new(Engine::cpu);
+pub static REFERENCE: LazyLock<Engine> = LazyLock::new(Engine::reference);
 
 /// The GPU and the reference, for tests with known answers.
 pub fn both() -> [&'static Engine; 2] {
-    [&GPU, &CPU]
+    [&GPU, &REFERENCE]
 }
 
 /// How many seeded cases to run: `base`, times `WGPIX_TEST_EFFORT`.
@@ -121,7 +121,7 @@ pub fn assert_same(case: &str, got: &Array, expected: &Array) {
 #[track_caller]
 pub fn check(engine: &Engine, case: &str, seed: u64, work: impl Fn(&Engine, &mut Rng) -> Result<Array>) {
     let case = format!("{case}, seed {seed}");
-    let [got, expected] = [engine, &CPU]
+    let [got, expected] = [engine, &REFERENCE]
         .map(|engine| work(engine, &mut Rng::with_seed(seed)).unwrap_or_else(|error| panic!("{case}: {error}")));
     assert_same(&case, &got, &expected);
 }

@@ -29,7 +29,7 @@ pub fn answer(program: &Program, engine: &Engine, inputs: &[(&str, &Host)]) -> O
 
 /// Fails on the first difference from the reference.
 pub fn verify(program: &Program, got: &Answer, inputs: &[(&str, &Host)]) -> Outcome<()> {
-    match (got, answer(program, &Engine::cpu(), inputs)?) {
+    match (got, answer(program, &Engine::reference(), inputs)?) {
         (Answer::Json(got), Answer::Json(expected)) if *got == expected => Ok(()),
         (Answer::Array(got), Answer::Array(expected))
             if (got.dtype, &got.shape) == (expected.dtype, &expected.shape) =>

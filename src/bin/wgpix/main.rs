@@ -45,7 +45,7 @@ enum Action {
 
 #[derive(Args)]
 struct EngineChoice {
-    /// Use this back end or fail: vulkan, metal, dx12, gl or cpu
+    /// Use this back end or fail: vulkan, metal, dx12, gl, cpu or reference
     #[arg(long, global = true)]
     backend: Option<Backend>,
     /// Force software floats and WebGPU's default limits
@@ -67,13 +67,15 @@ impl EngineChoice {
 fn info(engine: &Engine) -> Outcome<()> {
     let (mut out, info) = (std::io::stdout().lock(), engine.info());
     writeln!(out, "Adapters")?;
-    for adapter in Engine::adapters().into_iter().chain([Engine::cpu().info().adapter]) {
+    for adapter in
+        Engine::adapters().into_iter().chain([Engine::cpu(), Engine::reference()].map(|engine| engine.info().adapter))
+    {
         let (mark, kind) =
             (if adapter == info.adapter { '*' } else { ' ' }, if adapter.software { ", software" } else { "" });
-        writeln!(out, "{mark} {:7} {} ({}{kind})", adapter.backend, adapter.name, adapter.driver)?;
+        writeln!(out, "{mark} {:9} {} ({}{kind})", adapter.backend, adapter.name, adapter.driver)?;
     }
     writeln!(out, "\nLimits of {}\n  largest array: {} bytes", info.adapter.name, info.buffer_limit)?;
-    if info.adapter.backend != Backend::Cpu {
+    if !matches!(info.adapter.backend, Backend::Cpu | Backend::Reference) {
         writeln!(out, "  one dispatch binds: {} buffers, {} bytes of each", info.bindings, info.binding_limit)?;
     }
     writeln!(out, "\nFloat behaviour (results are exact either way)")?;

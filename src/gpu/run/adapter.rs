@@ -39,7 +39,7 @@ pub(crate) async fn adapters() -> Vec<AdapterInfo> {
     found.iter().map(|adapter| describe(adapter.get_info())).collect()
 }
 
-pub(crate) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
+pub(super) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
     AdapterInfo {
         backend: match info.backend {
             wgpu::Backend::Vulkan => Backend::Vulkan,
@@ -61,7 +61,7 @@ async fn choose(options: &EngineOptions) -> Result<wgpu::Adapter> {
         Some(Backend::Dx12) => Backends::DX12,
         Some(Backend::Gl) => Backends::GL,
         Some(Backend::WebGpu) => Backends::BROWSER_WEBGPU,
-        Some(Backend::Cpu) | None => Backends::from_env().unwrap_or(Backends::all()),
+        Some(Backend::Cpu | Backend::Reference) | None => Backends::from_env().unwrap_or(Backends::all()),
     };
     let name = options.adapter.clone().or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok());
     let matches = |adapter: &&wgpu::Adapter| {

@@ -30,36 +30,28 @@ use self::{
 use crate::{
     base::{
         error::Result,
-        info::{ExactFloats, Stats},
+        info::{ExactFloats, Info, Stats},
         options::EngineOptions,
     },
-    gpu::plan::{Binding, CHUNK_BYTES, Dispatch, Limits, PARAMS_BYTES, Plan, PlanCache},
+    gpu::{
+        plan::{Binding, CHUNK_BYTES, Dispatch, Limits, PARAMS_BYTES, Plan, PlanCache},
+        wgsl::Behaviour,
+    },
+    graph::{Node, Place},
 };
 
-pub(crate) use self::{
-    adapter::{adapters, describe},
-    pool::Block,
-    transfer::Waiting,
-};
+pub(crate) use self::{adapter::adapters, pool::Block, transfer::Waiting};
 
 const MAX_BIND_GROUPS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
-
-/// What shaders need to know of a device.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Behaviour {
-    /// The instructions that the probe found exact.
-    pub f32: ExactFloats,
-    pub f64: ExactFloats,
-    /// Whether nothing is sure to contain a read beyond a binding.
-    pub unguarded: bool,
-}
 
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: Limits,
-    pub behaviour: Behaviour,
-    pub plans: PlanCache,
+    /// The bytes of the largest buffer.
+    pub buffer_limit: u64,
+    behaviour: Behaviour,
+    plans: PlanCache,
     /// Whether the device has memory and power of its own.
     discrete: bool,
     backend: wgpu::Backend,
@@ -106,9 +98,9 @@ impl Gpu {
         options: &EngineOptions,
         waiting: Waiting,
     ) -> Result<Self> {
-        let (limits, buffer_bytes) = adapter::limits(&device, options)?;
+        let (limits, buffer_limit) = adapter::limits(&device, options)?;
         let state = State {
-            pool: Pool::new(options, buffer_bytes),
+            pool: Pool::new(options, buffer_limit),
             batch: faults.guard(&device, || Batch::new(&device))?,
             staging: Staging::default(),
             groups: LruCache::with_hasher(MAX_BIND_GROUPS, RandomState::default()),
@@ -126,6 +118,7 @@ impl Gpu {
             device,
             queue,
             limits,
+            buffer_limit,
             behaviour,
             plans: PlanCache::new(),
             faults,
@@ -149,8 +142,15 @@ impl Gpu {
         self.check().map(|()| self.state.lock())
     }
 
-    pub fn buffer_limit(&self) -> u64 {
-        self.state.lock().pool.buffer_limit
+    pub fn info(&self) -> Info {
+        Info {
+            adapter: adapter::describe(self.device.adapter_info()),
+            buffer_limit: self.buffer_limit,
+            binding_limit: self.limits.binding_bytes,
+            bindings: self.limits.bindings,
+            f32: self.behaviour.f32,
+            f64: self.behaviour.f64,
+        }
     }
 
     pub fn stats(&self) -> Stats {
@@ -182,8 +182,10 @@ impl Gpu {
         Ok(())
     }
 
-    /// Records a plan whose first buffers are `given`. A refusal comes before any of them changes.
-    pub fn run(&self, plan: &Plan, given: &[&Block]) -> Result<()> {
+    /// Plans a graph over the `given` buffers, which have these sizes, and records its dispatches.
+    /// A refusal comes before any of them changes.
+    pub fn evaluate(&self, nodes: &[Node], sizes: &[u64], given: &[&Block], place: Place, fresh: bool) -> Result<()> {
+        let plan = &*self.plans.plan(nodes, sizes, place, fresh, self.limits);
         let pipelines = self.compile(plan)?;
         if pipelines.iter().any(|pipeline| pipeline.needs_srgb) {
             self.upload_srgb_tables()?;

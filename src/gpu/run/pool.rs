@@ -31,7 +31,7 @@ pub(super) struct Pool {
     idle: VecDeque<Block>,
     pub idle_bytes: u64,
     pub live_bytes: u64,
-    pub buffer_limit: u64,
+    buffer_limit: u64,
     idle_limit: u64,
     memory_limit: u64,
     next_id: u64,

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Behaviour, Gpu, Waiting, adapter::F64_FEATURES, pipelines::bind_group};
+use super::{Gpu, Waiting, adapter::F64_FEATURES, pipelines::bind_group};
 use crate::{
     base::{dtype::Ty, error::Result, info::ExactFloats},
-    gpu::wgsl,
+    gpu::wgsl::{self, Behaviour},
 };
 
 const SAMPLES: usize = 8192;

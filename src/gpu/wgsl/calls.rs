@@ -1,10 +1,10 @@
 //! Names the function in `shaders/` that does each step on this device.
 
-use super::list;
+use super::{Behaviour, list};
 use crate::{
     base::dtype::Ty,
     fuse::Size,
-    gpu::{plan::Kernel, run::Behaviour},
+    gpu::plan::Kernel,
     graph::{Func, Step},
 };
 

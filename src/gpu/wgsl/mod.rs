@@ -15,11 +15,8 @@ use self::{
     library::link,
 };
 use crate::{
-    base::dtype::Ty,
-    gpu::{
-        plan::{Family, Feed, Kernel},
-        run::Behaviour,
-    },
+    base::{dtype::Ty, info::ExactFloats},
+    gpu::plan::{Family, Feed, Kernel},
     graph::{Fold, Func},
 };
 
@@ -29,6 +26,16 @@ const FIRST_SOURCE_BINDING: usize = 2;
 const MAX_UNROLLED: usize = 1024;
 /// Likewise for steps in software floats, each of which is over a hundred instructions.
 const MAX_UNROLLED_SOFT: usize = 4;
+
+/// What shaders need to know of a device.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Behaviour {
+    /// The instructions that the probe found exact.
+    pub f32: ExactFloats,
+    pub f64: ExactFloats,
+    /// Whether nothing is sure to contain a read beyond a binding.
+    pub unguarded: bool,
+}
 
 pub(crate) struct Shader {
     pub source: String,

@@ -1,0 +1,112 @@
+//! The three kinds of engine behind one enum, and the memory of their arrays.
+
+mod gpu;
+mod host;
+mod storage;
+
+use std::{fmt, sync::Arc};
+
+use self::host::{HostDevice, HostStorage};
+use crate::{
+    base::{
+        error::{Error, Result, ensure},
+        info::{Info, Stats},
+        options::{Backend, EngineOptions},
+    },
+    gpu::run::{Gpu, Waiting},
+};
+
+pub(crate) use self::{
+    gpu::{GpuDevice, GpuStorage},
+    storage::Storage,
+};
+
+/// What an engine runs on. Clones are the same device, and equal.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Device {
+    Gpu(GpuDevice),
+    /// The engine for machines without a GPU. It runs the reference's algorithms.
+    Cpu(HostDevice),
+    /// The oracle that the other two are checked against.
+    Reference(HostDevice),
+}
+
+impl Device {
+    pub fn cpu() -> Self {
+        Self::Cpu(HostDevice::default())
+    }
+
+    pub fn reference() -> Self {
+        Self::Reference(HostDevice::default())
+    }
+
+    /// The device that the options ask for.
+    pub async fn open(options: &EngineOptions, waiting: Waiting) -> Result<Self> {
+        Ok(match options.backend {
+            Some(Backend::Cpu) => Self::cpu(),
+            Some(Backend::Reference) => Self::reference(),
+            _ => Gpu::open(options, waiting).await?.into(),
+        })
+    }
+
+    pub fn as_gpu(&self) -> Option<&GpuDevice> {
+        match self {
+            Self::Gpu(gpu) => Some(gpu),
+            Self::Cpu(_) | Self::Reference(_) => None,
+        }
+    }
+
+    pub fn info(&self) -> Info {
+        match self {
+            Self::Gpu(gpu) => gpu.info(),
+            Self::Cpu(_) => host::info(Backend::Cpu),
+            Self::Reference(_) => host::info(Backend::Reference),
+        }
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.as_gpu().map(|gpu| gpu.stats()).unwrap_or_default()
+    }
+
+    /// Refuses to mix the arrays of two devices.
+    pub fn check_same(&self, operation: &'static str, other: &Self) -> Result<()> {
+        ensure!(
+            self == other,
+            Argument,
+            operation,
+            "the arrays belong to two engines, {self:?} and {other:?}; download one and upload it to the other"
+        );
+        Ok(())
+    }
+
+    /// Refuses an array that no buffer could hold, and any array on a lost device.
+    pub fn check_size(&self, bytes: u64) -> Result<()> {
+        let limit = match self {
+            Self::Gpu(gpu) => gpu.check().map(|()| gpu.buffer_limit)?,
+            Self::Cpu(_) | Self::Reference(_) => host::BUFFER_LIMIT,
+        };
+        if bytes > limit { Err(Error::TooLarge { bytes, limit }) } else { Ok(()) }
+    }
+
+    /// Memory with any contents.
+    pub fn allocate(&self, bytes: u64) -> Result<Arc<Storage>> {
+        self.check_size(bytes)?;
+        Ok(Arc::new(match self {
+            Self::Gpu(gpu) => Storage::Gpu(GpuStorage::allocate(gpu, bytes)?),
+            Self::Cpu(_) | Self::Reference(_) => Storage::Host(HostStorage::allocate(self, bytes)?),
+        }))
+    }
+}
+
+impl From<Gpu> for Device {
+    fn from(gpu: Gpu) -> Self {
+        Self::Gpu(GpuDevice::new(gpu))
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let adapter = self.info().adapter;
+        write!(f, "Engine({}, {})", adapter.name, adapter.backend)
+    }
+}

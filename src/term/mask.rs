@@ -1,0 +1,37 @@
+//! Masks: u8 or i8 arrays over the leading axes of a value, which select where they are not zero.
+
+use super::{Term, recipe::Recipe};
+use crate::{
+    base::{
+        dtype::Ty,
+        error::{Result, ensure},
+        layout::Shape,
+    },
+    graph::Func,
+};
+
+/// A mask for a result of this shape, with axes added so that it broadcasts to it.
+pub(crate) fn aligned_mask(operation: &'static str, mask: &Term, shape: &[usize]) -> Result<Term> {
+    ensure!(
+        matches!(mask.ty, Ty::U8 | Ty::I8),
+        Type,
+        operation,
+        "a mask must be u8 or i8, not {}; use not_equal(mask, 0)",
+        mask.ty
+    );
+    let leads = mask.shape.len() <= shape.len()
+        && mask.shape.iter().zip(shape).all(|(&own, &extent)| own == extent || own == 1);
+    ensure!(leads, Shape, operation, "a mask's shape must be the leading axes of {shape:?}, not {:?}", &mask.shape[..]);
+    let padded: Shape = (0..shape.len()).map(|axis| mask.shape.get(axis).copied().unwrap_or(1)).collect();
+    Ok(mask.clone().reshape(&padded))
+}
+
+/// `mask != 0 ? a : b`, for terms that broadcast together.
+pub(crate) fn choose(operation: &'static str, mask: &Term, a: &Term, b: &Term) -> Result<Term> {
+    Recipe::of(operation, [mask, a, b], |recipe, inputs| recipe.call(Func::Select, a.ty, &inputs))
+}
+
+/// A value, with these bits wherever a mask is zero.
+pub(crate) fn masked_with(operation: &'static str, value: &Term, mask: &Term, bits: u64) -> Result<Term> {
+    choose(operation, &aligned_mask(operation, mask, &value.shape)?, value, &Term::constant(value.ty, &[], [bits]))
+}
