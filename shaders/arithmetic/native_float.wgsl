@@ -1,7 +1,7 @@
 // The device's own float instructions, for where the probe found that they round correctly.
 // Reference: `reference::element`, matched exactly.
 //
-// `native_*` is for operands that the planner knows to be ordinary. `checked_*` takes any, and
+// `native_*` is for operands that the planner knows to be zero or normal numbers. `checked_*` takes any, and
 // sets `doubtful` where a driver might flush a denormal or make its own NaN; the kernel then
 // evaluates that run again in software.
 
@@ -88,9 +88,9 @@ fn checked_fma(a: u32, b: u32, c: u32) -> u32 {
 }
 
 // `a * weight + c` for a weight that is zero or at least 2^-24, which needs fewer checks.
-fn checked_weighted(a: u32, weight: u32, c: u32, modest_c: bool) -> u32 {
+fn checked_weighted(a: u32, weight: u32, c: u32, c_is_not_tiny: bool) -> u32 {
     let result = native_fma(a, weight, c);
-    doubtful |= is_tiny(a, -100) | (!modest_c & is_tiny(c, -70)) | !is_finite_f32(result);
+    doubtful |= is_tiny(a, -100) | (!c_is_not_tiny & is_tiny(c, -70)) | !is_finite_f32(result);
     return result;
 }
 

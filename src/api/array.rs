@@ -13,7 +13,6 @@ use crate::{
     },
     device::Storage,
     gpu::run::Waiting,
-    ops,
     term::{
         Term,
         mask::{aligned_mask, choose},

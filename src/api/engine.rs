@@ -1,30 +1,18 @@
 //! The engine: choosing one, making arrays on it, and waiting for it.
 
-use std::{
-    fmt,
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicBool, Ordering},
-    },
-};
-
-use parking_lot::{Mutex, RwLock};
+use std::fmt;
 
 use crate::{
     api::{Array, IntoExpr},
     base::{
         dtype::{DType, Element},
         error::{Error, Result, ensure},
-        info::{AdapterInfo, ExactFloats, Info, Stats},
+        info::{AdapterInfo, Info, Stats},
         layout::{Layout, check_shape, count},
-        memory,
-        options::{Backend, EngineOptions},
+        options::EngineOptions,
     },
     device::Device,
-    gpu::{
-        plan::CHUNK_BYTES,
-        run::{self, Block, Gpu, Waiting},
-    },
+    gpu::run::{self, Waiting},
 };
 
 /// A device with its pipeline cache and buffer pool, or the host's processor.

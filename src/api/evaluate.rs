@@ -36,7 +36,7 @@ pub(crate) fn write(operation: &'static str, term: &Term, destination: &Array) -
 }
 
 /// What [`to_array`] would run under some limits, for a term that is not empty.
-pub(crate) fn plan_of(term: &Term, limits: Limits) -> Plan {
+pub(crate) fn plan_of(term: &Term, limits: Limits) -> Result<Plan> {
     let graph = Graph::of(term);
     let mut sizes = graph.sizes();
     let place = Place { buffer: sizes.len(), ty: term.ty, layout: Layout::contiguous(&term.shape) };
@@ -46,7 +46,7 @@ pub(crate) fn plan_of(term: &Term, limits: Limits) -> Plan {
 
 /// What [`write`] would run under some limits.
 #[cfg(test)]
-pub(crate) fn plan_of_write(term: &Term, destination: &Array, limits: Limits) -> Plan {
+pub(crate) fn plan_of_write(term: &Term, destination: &Array, limits: Limits) -> Result<Plan> {
     let mut graph = Graph::of(term);
     let place = place_of(destination, &mut graph);
     plan(&graph.nodes, &graph.sizes(), place, false, limits)
@@ -57,7 +57,7 @@ pub(crate) fn prepare(term: &Term) -> Result<()> {
     let device = Graph::of(term).device("prepare")?;
     let Some(gpu) = device.as_gpu().filter(|_| term.bytes() > 0) else { return Ok(()) };
     device.check_size(term.bytes())?;
-    gpu.compile(&plan_of(term, gpu.limits)).map(drop)
+    gpu.compile(&plan_of(term, gpu.limits)?).map(drop)
 }
 
 /// Whether a term reads any of an array's memory.

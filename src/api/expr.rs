@@ -9,7 +9,6 @@ use crate::{
         error::{Error, Result, error},
         slice::{self, Slice, Views},
     },
-    ops,
     term::{
         Term,
         mask::masked_with,

@@ -1,8 +1,11 @@
-//! Writes out the region that `fuse` chose as one program.
+//! Writes out the region that `region` chose as one program.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use smallvec::SmallVec;
 
 use super::{
+    Fuser,
     fused::{Fused, Guards, Origin, Table},
     region::{Item, Link, MAX_LIST_BYTES, Mask, Region},
 };
@@ -11,20 +14,19 @@ use crate::{
         dtype::read_bits,
         layout::{Layout, View},
     },
-    gpu::plan::Planner,
     graph::{Func, Op, Place},
 };
 
-impl Planner<'_> {
+impl Fuser<'_> {
     /// The packed elements of a node.
-    pub(crate) fn table(&mut self, node: usize) -> Table {
-        let packed = self.resident(node).filter(|place| place.layout.is_contiguous());
+    pub fn table(&mut self, node: usize) -> Table {
+        let packed = self.in_memory(node).filter(|place| place.layout.is_contiguous());
         let Place { buffer, ty, layout } = packed.unwrap_or_else(|| self.temporary(node));
         Table { buffer, ty, offset: layout.offset, first: 0, len: layout.count() }
     }
 
     /// Writes out a region. Fails with a node that must be packed before it can be reshaped.
-    pub(crate) fn emit(&mut self, region: &mut Region) -> Result<Fused, usize> {
+    pub fn emit(&mut self, region: &mut Region) -> Result<Fused, usize> {
         let mut fused = Fused::default();
         for &mask in &region.masks {
             let (Mask::Range { item, .. } | Mask::Flag { item, .. }) = mask;
@@ -61,19 +63,18 @@ impl Planner<'_> {
     fn emit_leaf(&mut self, fused: &mut Fused, region: &Region, item: &Item) -> Result<u8, usize> {
         let node = &self.nodes[item.node];
         let packed = Layout::contiguous(node.shape);
-        let (origin, layout) = match node.op {
-            Op::Constant(bytes) if packed.count() == 1 => return Ok(fused.program.constant(node.ty, read_bits(bytes))),
-            Op::Constant(bytes) if bytes.len() <= MAX_LIST_BYTES => (Origin::List(bytes.clone()), packed),
-            _ => {
-                let reshaped =
-                    |&(_, link): &(_, Link)| matches!(link, Link::View(View::Reshape(_), of) if of == item.node);
-                let copied = self.temporaries[item.node].is_some() && region.links.iter().any(reshaped);
-                match (node.op, self.resident(item.node)) {
-                    (Op::Position(layout), _) if !copied => (Origin::Position, layout.clone()),
-                    (_, Some(place)) if !copied => (Origin::Buffer(place.buffer), place.layout),
-                    _ => (Origin::Buffer(self.temporary(item.node).buffer), packed),
-                }
+        // A reshape that the node's own strides do not allow gave it a temporary, which is packed.
+        let reshapes_it = |&(_, link): &(_, Link)| matches!(link, Link::View(View::Reshape(_), of) if of == item.node);
+        let repacked = self.temporaries[item.node].is_some() && region.links.iter().any(reshapes_it);
+        let (origin, layout) = match (node.op, self.in_memory(item.node)) {
+            (Op::Constant(bytes), _) if packed.count() == 1 => {
+                return Ok(fused.program.constant(node.ty, read_bits(bytes)));
             }
+            (Op::Constant(bytes), _) if bytes.len() <= MAX_LIST_BYTES => (Origin::List(bytes.clone()), packed),
+            (Op::Position(layout), _) if !repacked => (Origin::Position, layout.clone()),
+            (_, Some(place)) if !repacked => (Origin::Buffer(place.buffer), place.layout),
+            // Any node can be read from a temporary; the engine refuses one that it cannot fill.
+            _ => (Origin::Buffer(self.temporary(item.node).buffer), packed),
         };
         let (layout, guards) = region.resolve(layout, item.context)?;
         Ok(fused.load(origin, node.ty, layout, guards))
@@ -94,9 +95,14 @@ impl Planner<'_> {
             Op::Lookup => fused.look_up(self.table(node.inputs[0]), inputs[0]),
             // Masks are the first steps too, so a mask's number is its step.
             Op::Choose(_) => fused.program.push(Func::Select, node.ty, &[item.masks as u8, inputs[0], inputs[1]]),
-            _ => (0..inputs.len() - 1).rfold(inputs[inputs.len() - 1], |rest, part| {
+            // The view is already part of the layouts of the loads below it.
+            Op::View(_) => inputs[0],
+            Op::Concat(_) => (0..inputs.len() - 1).rfold(inputs[inputs.len() - 1], |rest, part| {
                 fused.program.push(Func::Blend, node.ty, &[(item.masks + part) as u8, inputs[part], rest])
             }),
+            Op::Array(_) | Op::Constant(_) | Op::Position(_) | Op::Reinterpret | Op::Reduce(..) | Op::Count => {
+                unreachable!("{:?} is never inlined", node.op)
+            }
         }
     }
 }

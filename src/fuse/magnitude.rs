@@ -14,12 +14,12 @@ use crate::{
 
 /// What is known of the magnitudes of an f32 step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Size {
+pub(crate) enum Magnitude {
     Unknown,
-    /// Never denormal, infinite or NaN.
-    Ordinary,
-    /// That, and zero or at least 2^-24.
-    Modest,
+    /// Zero or a normal number: never denormal, infinite or NaN.
+    Normal,
+    /// Normal, and either zero or at least 2^-24.
+    NotTiny,
 }
 
 /// Every value is a multiple of `2^grain`, and at most `2^top` in magnitude.
@@ -29,8 +29,15 @@ struct Bound {
     top: i32,
 }
 
-/// Zero, and every f32 from 2^-24 to 2^32.
+/// Zero, and every f32 from 2^-24 to 2^32. The least of those has its last digit at 2^-47.
 const EVERYDAY: Bound = Bound { grain: -47, top: 32 };
+
+/// Normal f32s start at 2^-126. The margin lets a kernel divide a value by the range of a u16.
+const FINEST_GRAIN: i32 = -126 + 16;
+/// f32 overflows at 2^128.
+const HIGHEST_TOP: i32 = 126;
+/// A quotient of 16-bit integers is zero or about 2^-16 at least, and an f32 has 24 digits.
+const SMALL_QUOTIENT: Bound = Bound { grain: -16 - 24, top: 16 };
 
 impl Bound {
     fn of_scalar(bits: u64) -> Option<Self> {
@@ -52,8 +59,8 @@ impl Bound {
     }
 }
 
-/// The value of [`super::Kernel::sizes`].
-pub(crate) fn step_sizes(fused: &Fused) -> SmallVec<[Size; 16]> {
+/// What is known of each step of a program.
+pub(crate) fn magnitudes(fused: &Fused) -> SmallVec<[Magnitude; 16]> {
     let program = &fused.program;
     let mut bounds: SmallVec<[Option<Bound>; 16]> = SmallVec::new();
     for step in &program.steps {
@@ -71,19 +78,18 @@ pub(crate) fn step_sizes(fused: &Fused) -> SmallVec<[Size; 16]> {
             }
             Func::Add | Func::Subtract => Some(arg(0)?.plus(arg(1)?)),
             Func::Multiply => Some(arg(0)?.times(arg(1)?)),
-            Func::DivideSmall => Some(Bound { grain: -40, top: 16 }),
+            Func::DivideSmall => Some(SMALL_QUOTIENT),
             Func::Fma => Some(arg(0)?.times(arg(1)?).plus(arg(2)?)),
             Func::Min | Func::Max => Some(arg(0)?.either(arg(1)?)),
             Func::Select | Func::Blend => Some(arg(1)?.either(arg(2)?)),
             _ => None,
         };
-        // The margin below is for scaling by the range of a u16.
-        bounds.push(bound().filter(|bound| bound.grain >= -126 + 16 && bound.top <= 126));
+        bounds.push(bound().filter(|bound| bound.grain >= FINEST_GRAIN && bound.top <= HIGHEST_TOP));
     }
-    let size = |(bound, step): (&Option<Bound>, &Step)| match (bound, step.func) {
-        (None, _) => Size::Unknown,
-        (_, Func::Const(_) | Func::Input(_) | Func::Cast) => Size::Modest,
-        _ => Size::Ordinary,
+    let magnitude = |(bound, step): (&Option<Bound>, &Step)| match (bound, step.func) {
+        (None, _) => Magnitude::Unknown,
+        (_, Func::Const(_) | Func::Input(_) | Func::Cast) => Magnitude::NotTiny,
+        _ => Magnitude::Normal,
     };
-    bounds.iter().zip(&program.steps).map(size).collect()
+    bounds.iter().zip(&program.steps).map(magnitude).collect()
 }

@@ -1,12 +1,111 @@
 //! Decides which nodes of a graph share a pass over memory, and what is known of their values.
+//!
+//! An engine asks a [`Fuser`] for the program that computes a node. That program takes in as much
+//! of the graph as a pass has capacity for. Each node that it leaves out gets a temporary buffer,
+//! which the engine must fill by an earlier pass.
 
 mod emit;
 mod fused;
 mod magnitude;
 mod region;
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::{
+    base::{
+        dtype::Ty,
+        layout::{Layout, count},
+    },
+    graph::{Node, Op, Place},
+};
+
 pub(crate) use self::{
     fused::{Fused, Guards, Operand, Origin},
-    magnitude::{Size, step_sizes},
+    magnitude::{Magnitude, magnitudes},
     region::MAX_LOOPING_STEPS,
 };
+
+/// What one pass can read.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Capacity {
+    /// The buffers that it reads, besides the destination.
+    pub sources: usize,
+    /// The longest buffer that it reaches all of.
+    pub whole_bytes: u64,
+    /// How much it reaches of a longer one, wherever that part starts.
+    pub window_bytes: u64,
+    /// The most elements that it can number.
+    pub positions: usize,
+}
+
+/// A buffer that passes name by number: first the caller's, then temporaries.
+#[derive(Debug)]
+pub(crate) struct Buffer {
+    pub bytes: u64,
+    /// What a temporary starts with.
+    pub contents: Option<Arc<[u8]>>,
+}
+
+pub(crate) struct Fuser<'a> {
+    nodes: &'a [Node<'a>],
+    capacity: Capacity,
+    /// The buffer of each node that some pass reads from memory.
+    temporaries: SmallVec<[Option<usize>; 8]>,
+    pub buffers: SmallVec<[Buffer; 4]>,
+}
+
+impl<'a> Fuser<'a> {
+    /// `sizes` are the bytes of the caller's buffers.
+    pub fn new(nodes: &'a [Node<'a>], sizes: &[u64], capacity: Capacity) -> Self {
+        let buffers = sizes.iter().map(|&bytes| Buffer { bytes, contents: None }).collect();
+        Self { nodes, capacity, temporaries: SmallVec::from_elem(None, nodes.len()), buffers }
+    }
+
+    /// Whether a pass reads this node from a temporary that another pass has to fill.
+    pub fn is_awaited(&self, node: usize) -> bool {
+        self.temporaries[node].is_some() && !matches!(self.nodes[node].op, Op::Constant(_))
+    }
+
+    /// A packed place in a new temporary.
+    pub fn scratch(&mut self, ty: Ty, shape: &[usize]) -> Place {
+        let bytes = count(shape) as u64 * ty.size() as u64;
+        self.buffers.push(Buffer { bytes, contents: None });
+        Place { buffer: self.buffers.len() - 1, ty, layout: Layout::contiguous(shape) }
+    }
+
+    /// The packed place of a node's value, which is then due to be written.
+    pub fn temporary(&mut self, index: usize) -> Place {
+        let node = &self.nodes[index];
+        if let Some(buffer) = self.temporaries[index] {
+            return Place { buffer, ty: node.ty, layout: Layout::contiguous(node.shape) };
+        }
+        let place = self.scratch(node.ty, node.shape);
+        self.temporaries[index] = Some(place.buffer);
+        if let Op::Constant(bytes) = node.op {
+            self.buffers[place.buffer].contents = Some(bytes.clone());
+        }
+        place
+    }
+
+    /// Where a node's value already lies in one of the caller's buffers.
+    fn in_memory(&self, index: usize) -> Option<Place> {
+        let node = &self.nodes[index];
+        let array = if let Op::Reinterpret = node.op { &self.nodes[node.inputs[0]] } else { node };
+        let Op::Array(layout) = array.op else { return None };
+        let (from, to) = (array.ty.size(), node.ty.size());
+        let layout = if from == to { layout.clone() } else { layout.resized(from, to)? };
+        Some(Place { buffer: array.buffer, ty: node.ty, layout })
+    }
+
+    /// The most elements of a type that a pass is sure to reach, wherever they start.
+    pub fn window(&self, ty: Ty) -> usize {
+        (self.capacity.window_bytes as usize / ty.size()).min(self.capacity.positions)
+    }
+
+    /// Whether a pass reaches only a window of a buffer.
+    pub fn oversized(&self, buffer: usize) -> bool {
+        self.buffers[buffer].bytes > self.capacity.whole_bytes
+    }
+}

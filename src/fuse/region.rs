@@ -3,13 +3,17 @@
 //! Views are pushed down to the leaves, where they only change layouts. A concatenation reads
 //! every part as if it were as long as the whole, and blends them by ranges of the index.
 
+#![deny(clippy::wildcard_enum_match_arm)]
+
 use smallvec::SmallVec;
 
-use super::fused::{Fused, Guards};
+use super::{
+    Fuser,
+    fused::{Fused, Guards},
+};
 use crate::{
     base::layout::{Layout, View, count},
-    gpu::plan::Planner,
-    graph::{Func, Op},
+    graph::{Func, Op, Program},
 };
 
 // Steps are numbered by a u8 and loads by the bits of a u32; later stages add a few of each.
@@ -17,6 +21,8 @@ use crate::{
 const MAX_STEPS: usize = 240;
 const MAX_LOADS: usize = 26;
 const MAX_CONSTANTS: usize = 96;
+/// Views cost no steps, so this bounds a long run of them.
+const MAX_ITEMS: usize = 2 * MAX_STEPS;
 /// Steps that may loop in software (divisions and roots), for a kernel that stores its runs.
 pub(crate) const MAX_LOOPING_STEPS: usize = 12;
 /// The most parts of a concatenation that one kernel blends.
@@ -41,10 +47,10 @@ pub(crate) enum Link<'a> {
     Guard(usize, bool),
 }
 
-/// The innermost link of a chain, or `None` at the result.
+/// The links between a node and the result, named by the one nearest the node. `None` at the result.
 type Context = Option<usize>;
 
-/// A node as one chain of links sees it.
+/// A node in one context. A node that is used through two different views is two items.
 #[derive(Debug)]
 pub(crate) struct Item {
     pub node: usize,
@@ -55,6 +61,7 @@ pub(crate) struct Item {
     visited: bool,
     /// Computed in this kernel, rather than loaded.
     pub inlined: bool,
+    /// The step of the fused program that has its value.
     pub step: u8,
 }
 
@@ -73,6 +80,26 @@ struct Cost {
     tables: usize,
     /// Whether a step reads the sRGB tables, which take a binding.
     srgb: bool,
+}
+
+impl Cost {
+    fn add(&mut self, program: &Program) {
+        self.constants += program.constants.len();
+        for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
+            self.steps += 1;
+            self.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
+            self.srgb |= step.func.reads_srgb();
+        }
+    }
+}
+
+/// The memory that a load reads.
+#[derive(PartialEq)]
+enum Memory {
+    /// One of the caller's buffers.
+    Buffer(usize),
+    /// The temporary that this node has, or will get.
+    Temporary(usize),
 }
 
 /// The part of the graph chosen for a kernel.
@@ -141,22 +168,22 @@ struct Budget {
     computes_root: bool,
 }
 
-impl<'a> Planner<'a> {
+impl<'a> Fuser<'a> {
     /// The kernel that computes a node, unless the node needs another family or more bindings.
-    pub(crate) fn fuse_root(&mut self, node: usize) -> Option<Fused> {
-        let budget = Budget { bindings: self.limits.bindings - 1, looping: MAX_LOOPING_STEPS, computes_root: true };
-        let leaf = matches!(self.nodes[node].op, Op::Constant(_) | Op::Position(_)) || self.resident(node).is_some();
+    pub fn fuse_root(&mut self, node: usize) -> Option<Fused> {
+        let budget = Budget { bindings: self.capacity.sources, looping: MAX_LOOPING_STEPS, computes_root: true };
+        let leaf = matches!(self.nodes[node].op, Op::Constant(_) | Op::Position(_)) || self.in_memory(node).is_some();
         self.fuse(node, budget, |region| leaf || region.items[0].inlined)
     }
 
     /// A node's value for a kernel that goes on to use it: computed if it fits, else loaded.
-    pub(crate) fn fuse_operand(&mut self, node: usize, looping: usize) -> Fused {
-        self.fuse_within(node, Budget { bindings: self.limits.bindings - 1, looping, computes_root: false })
+    pub fn fuse_operand(&mut self, node: usize, looping: usize) -> Fused {
+        self.fuse_within(node, Budget { bindings: self.capacity.sources, looping, computes_root: false })
     }
 
     /// Like [`Self::fuse_operand`], leaving a binding free.
-    pub(crate) fn fuse_operand_beside_table(&mut self, node: usize) -> Fused {
-        let bindings = self.limits.bindings - 2;
+    pub fn fuse_operand_beside_table(&mut self, node: usize) -> Fused {
+        let bindings = self.capacity.sources - 1;
         self.fuse_within(node, Budget { bindings, looping: MAX_LOOPING_STEPS, computes_root: false })
     }
 
@@ -166,8 +193,8 @@ impl<'a> Planner<'a> {
 
     fn fuse(&mut self, node: usize, budget: Budget, accept: impl Fn(&Region) -> bool) -> Option<Fused> {
         loop {
-            // Nodes that are still to be inlined count as bindings, so watching that limit at
-            // every step can stop short of a region that would have fitted in the end.
+            // The first try ignores the limit on bindings. A leaf counts as a binding until it is
+            // inlined, so a region can exceed the limit while it grows, and still fit in the end.
             let mut region = Region::default();
             self.grow(&mut region, node, budget, false);
             if self.bindings(&region) > budget.bindings {
@@ -185,13 +212,13 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether a node can be computed lane by lane inside another's kernel.
-    pub(crate) fn fusable(&self, index: usize) -> bool {
+    pub fn fusable(&self, index: usize) -> bool {
         let node = &self.nodes[index];
         match node.op {
             Op::Map(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
             Op::Concat(_) => node.inputs.len() <= MAX_PARTS,
             Op::Lookup => count(self.nodes[node.inputs[0]].shape) <= self.window(node.ty),
-            _ => false,
+            Op::Array(_) | Op::Constant(_) | Op::Position(_) | Op::Reinterpret | Op::Reduce(..) | Op::Count => false,
         }
     }
 
@@ -215,7 +242,7 @@ impl<'a> Planner<'a> {
                 && region.cost.steps + loads <= MAX_STEPS
                 && region.cost.constants + loads <= MAX_CONSTANTS
                 && region.cost.looping <= budget.looping
-                && region.items.len() <= 2 * MAX_STEPS
+                && region.items.len() <= MAX_ITEMS
                 && (!watch_bindings || self.bindings(region) <= budget.bindings);
             if !fits {
                 region.items.truncate(items);
@@ -238,39 +265,46 @@ impl<'a> Planner<'a> {
             }
             Op::Lookup => {
                 region.cost.tables += 1;
+                region.cost.steps += node.inputs.len();
                 inputs.push(region.item(node.inputs[1], context));
             }
             &Op::Choose(entry) => {
+                region.cost.steps += node.inputs.len();
                 region.masks.push(Mask::Flag { item: index, entry });
                 for (input, set) in [(1, true), (2, false)] {
                     let context = region.link(context, Link::Guard(first_mask, set));
                     inputs.push(region.item(node.inputs[input], context));
                 }
             }
-            Op::Concat(axis) => inputs = self.inline_parts(region, index, *axis),
-            _ => {
-                for &input in &node.inputs {
-                    let same = nodes[input].shape == node.shape;
-                    let context = if same { context } else { region.link(context, Link::Broadcast(node.shape)) };
-                    inputs.push(region.item(input, context));
-                }
+            Op::Concat(axis) => {
+                region.cost.steps += node.inputs.len();
+                inputs = self.inline_parts(region, index, *axis);
             }
-        }
-        let cost = &mut region.cost;
-        match node.op {
             Op::Map(program) => {
-                cost.constants += program.constants.len();
-                for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
-                    cost.steps += 1;
-                    cost.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
-                    cost.srgb |= step.func.reads_srgb();
-                }
+                region.cost.add(program);
+                inputs = self.inline_broadcasts(region, index);
             }
-            Op::View(_) => {}
-            _ => cost.steps += node.inputs.len(),
+            Op::Custom(_) => {
+                region.cost.steps += node.inputs.len();
+                inputs = self.inline_broadcasts(region, index);
+            }
+            Op::Array(_) | Op::Constant(_) | Op::Position(_) | Op::Reinterpret | Op::Reduce(..) | Op::Count => {
+                unreachable!("{:?} is not fusable", node.op)
+            }
         }
         let item = &mut region.items[index];
         (item.inputs, item.masks, item.inlined) = (inputs, first_mask, true);
+    }
+
+    /// The items of an element-wise node's inputs, each broadcast to the node's shape.
+    fn inline_broadcasts(&self, region: &mut Region<'a>, item: usize) -> SmallVec<[usize; 3]> {
+        let (node, context) = (&self.nodes[region.items[item].node], region.items[item].context);
+        let input_item = |&input: &usize| {
+            let same = self.nodes[input].shape == node.shape;
+            let context = if same { context } else { region.link(context, Link::Broadcast(node.shape)) };
+            region.item(input, context)
+        };
+        node.inputs.iter().map(input_item).collect()
     }
 
     /// Gives every part but the last a range; the last is what remains.
@@ -286,8 +320,8 @@ impl<'a> Planner<'a> {
         parts.sort_by_key(|&(part, ..)| {
             matches!(self.nodes[part].inputs[..], [input] if matches!(self.nodes[input].op, Op::Constant(_)))
         });
-        // Parts of one index each are broadcast, which lets channels share a source.
-        let step = i64::from(parts.len() != len);
+        // Parts of one index each are broadcast along the axis, which lets channels share a source.
+        let step = if parts.len() == len { 0 } else { 1 };
         let mut elsewhere = context;
         let mut inputs = SmallVec::new();
         for (number, &(part, low, high)) in parts.iter().enumerate() {
@@ -314,9 +348,18 @@ impl<'a> Planner<'a> {
             let (key, oversized) = match node.op {
                 Op::Position(_) => continue,
                 Op::Constant(bytes) if bytes.len() <= MAX_LIST_BYTES => continue,
-                Op::Array(_) => (Ok(node.buffer), self.oversized(node.buffer)),
-                Op::Reinterpret => (Err(item.node), true),
-                _ => (Err(item.node), count(node.shape) > self.window(node.ty)),
+                Op::Array(_) => (Memory::Buffer(node.buffer), self.oversized(node.buffer)),
+                // It may be read from its input's buffer, which may be oversized.
+                Op::Reinterpret => (Memory::Temporary(item.node), true),
+                Op::Constant(_)
+                | Op::Map(_)
+                | Op::Custom(_)
+                | Op::View(_)
+                | Op::Concat(_)
+                | Op::Choose(_)
+                | Op::Lookup
+                | Op::Reduce(..)
+                | Op::Count => (Memory::Temporary(item.node), count(node.shape) > self.window(node.ty)),
             };
             if oversized {
                 own += 1;

@@ -9,7 +9,7 @@
 //!   [`copy_from_texture`], [`copy_to_texture`] or any wait. Without one of those, your submission
 //!   may overtake it. Flush before you read its results, and before you overwrite its inputs.
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::sync::Arc;
 
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 

@@ -78,7 +78,7 @@ impl Histogram {
         };
         let mut bin = self.scope.masked(NAME, &bin, NOWHERE)?;
         if count(&a.shape) == 0 {
-            return Ok(Term::filled(Ty::U32, &shape, 0).beside(a));
+            return Ok(Term::filled(Ty::U32, &shape, 0).on_engine_of(a));
         }
         if shape.len() > 1 {
             let mut kept = Layout::contiguous(&shape).strides.into_iter();

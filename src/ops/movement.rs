@@ -29,12 +29,12 @@ pub(super) fn concatenate(parts: impl IntoIterator<Item = Term>, axis: usize) ->
     let (first, len) = (parts[0].clone(), parts.iter().map(|part| part.shape[axis]).sum());
     let shape = with_extent(&first.shape, axis, len);
     if shape.contains(&0) {
-        return parts.iter().fold(Term::filled(first.ty, &shape, 0), Term::beside);
+        return parts.iter().fold(Term::filled(first.ty, &shape, 0), Term::on_engine_of);
     }
     let empty: Vec<_> = parts.extract_if(.., |part| part.shape[axis] == 0).collect();
     let joined = if parts.len() == 1 { parts.remove(0) } else { Term::new(Op::Concat(axis), first.ty, &shape, parts) };
     // An array that has gone altogether still says which engine to use.
-    empty.iter().filter(|part| !part.is_constant()).fold(joined, Term::beside)
+    empty.iter().filter(|part| !part.is_constant()).fold(joined, Term::on_engine_of)
 }
 
 /// Indices `start..start + len` of an axis of a fill that broadcasts to `shape`.

@@ -210,7 +210,7 @@ impl Pack {
         // A format of alpha alone reads nothing of an RGB source.
         reinterpreted(
             "pack",
-            &if a.shape[last] == 3 && format.order() == ChannelOrder::A { codes.beside(&a) } else { codes },
+            &if a.shape[last] == 3 && format.order() == ChannelOrder::A { codes.on_engine_of(&a) } else { codes },
             Ty::U8,
         )
     }

@@ -140,7 +140,7 @@ pub(super) fn kept_shape(shape: &[usize], axes: &[usize]) -> Shape {
 fn folded(fold: Fold, terms: &Term, axes: Shape, empty: u64) -> Term {
     let (ty, shape) = (if terms.ty.is_float() { Ty::F64 } else { Ty::I64 }, kept_shape(&terms.shape, &axes));
     if count(&terms.shape) == 0 {
-        return Term::filled(ty, &shape, empty).beside(terms);
+        return Term::filled(ty, &shape, empty).on_engine_of(terms);
     }
     Term::new(Op::Reduce(fold, axes), ty, &shape, [terms.clone()])
 }

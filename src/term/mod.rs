@@ -97,7 +97,7 @@ impl Term {
     }
 
     /// This value, on the engine of `other`, for a result that does not depend on its operand.
-    pub fn beside(self, other: &Self) -> Self {
+    pub fn on_engine_of(self, other: &Self) -> Self {
         let mut seen = foldhash::HashSet::default();
         let (mut pending, mut storage) = (vec![other], None);
         while storage.is_none()

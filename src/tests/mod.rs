@@ -9,7 +9,6 @@ use crate::{
     api::{Array, Engine, IntoExpr, evaluate},
     base::dtype::DType,
     gpu::plan::{Limits, Plan},
-    ops,
 };
 
 /// WebGPU's default limits, on hardware.
@@ -22,11 +21,11 @@ fn zeros(shape: &[usize], dtype: DType) -> Array {
 
 /// The plan that evaluates an expression to a new array.
 fn plan_eval(expr: impl IntoExpr, limits: Limits) -> Plan {
-    evaluate::plan_of(expr.into_expr().term("test").unwrap(), limits)
+    evaluate::plan_of(expr.into_expr().term("test").unwrap(), limits).unwrap()
 }
 
 /// The plan that assigns an expression to an array.
 fn plan_assign(destination: &Array, expr: impl IntoExpr, limits: Limits) -> Plan {
     let term = destination.assigned("test", None, expr.into_expr()).unwrap();
-    evaluate::plan_of_write(&term, destination, limits)
+    evaluate::plan_of_write(&term, destination, limits).unwrap()
 }

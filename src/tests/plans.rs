@@ -2,6 +2,7 @@
 
 use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
+    api::evaluate,
     base::dtype::DType::*,
     gpu::plan::{Family, Feed, Limits, Plan},
     graph::Fold,
@@ -134,6 +135,25 @@ fn only_the_element_being_written_is_read_in_place() -> Result<()> {
         let plan = plan_assign(destination, expr, LIMITS);
         assert_eq!((plan.dispatches.len(), reads_in_place(&plan)), (kernels, in_place), "{case}");
         assert_legal(&plan, LIMITS);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_node_that_fits_no_kernel_is_an_error() -> Result<()> {
+    let arrays: Vec<_> = (0..4).map(|_| zeros(&[9], F32)).collect();
+    let function = WgslFunction::new("fn f(a: f32, b: f32, c: f32, d: f32) -> f32 { return a + b + c + d; }", "f")?;
+    let cases = [
+        (function.apply(&arrays), 4, "apply: this device lets a WGSL function read 3 arrays at most"),
+        (in_range(&arrays[0], &arrays[1], &arrays[2]), 3, "no kernel that reads 2 buffers"),
+    ];
+    for (expr, bindings, words) in cases {
+        // As the result, and as a temporary of a later kernel.
+        for expr in [expr.clone(), sum(expr).into()] {
+            let error = evaluate::plan_of(expr.term("test")?, Limits { bindings, ..LIMITS }).unwrap_err();
+            assert!(error.to_string().contains(words), "{error}");
+            assert_legal(&plan_eval(expr, LIMITS), LIMITS);
+        }
     }
     Ok(())
 }

@@ -88,7 +88,7 @@ fn every_family_translates_for_every_type() -> Result<()> {
     for &dtype in DType::ALL {
         for expr in families(dtype)? {
             kernels.extend(
-                evaluate::plan_of(expr.term("test")?, LIMITS).dispatches.into_iter().map(|dispatch| dispatch.kernel),
+                evaluate::plan_of(expr.term("test")?, LIMITS)?.dispatches.into_iter().map(|dispatch| dispatch.kernel),
             );
         }
     }

@@ -11,7 +11,7 @@ use crate::{
         dtype::Ty,
         layout::{Layout, Shape},
     },
-    fuse::{Fused, Guards, Operand, Origin, step_sizes},
+    fuse::{Fused, Guards, Operand, Origin, magnitudes},
     graph::Func,
 };
 
@@ -142,8 +142,8 @@ impl Walk<'_> {
 impl Planner<'_> {
     /// The whole buffer if a binding holds it, else the part with these elements.
     pub(super) fn binding(&self, buffer: usize, ty: Ty, (low, high): (i64, i64)) -> Binding {
-        let bytes = self.plan.buffers[buffer].bytes;
-        if !self.oversized(buffer) {
+        let bytes = self.buffer_bytes(buffer);
+        if !self.fuser.oversized(buffer) {
             return Binding { buffer, offset: 0, size: bytes };
         }
         // A stretched part of a concatenation may reach beyond its buffer, or miss it.
@@ -164,7 +164,7 @@ impl Planner<'_> {
 
     pub(super) fn exceeds_binding(&self, buffer: usize, ty: Ty, layout: &Layout) -> bool {
         let span = layout.span().1 - layout.span().0;
-        span > MAX_POSITIONS || (self.oversized(buffer) && span > self.window(ty) as i64)
+        span > MAX_POSITIONS || (self.fuser.oversized(buffer) && span > self.fuser.window(ty) as i64)
     }
 
     /// Describes a dispatch, but for the header fields that belong to its family.
@@ -196,7 +196,7 @@ impl Planner<'_> {
                 loads: SmallVec::new(),
                 tables: Vec::new(),
                 steps: fused.program.steps.clone(),
-                sizes: step_sizes(fused),
+                magnitudes: magnitudes(fused),
                 functions: fused.functions.clone(),
             },
             bindings: smallvec::smallvec![walk.destination],
@@ -239,7 +239,7 @@ impl Planner<'_> {
 
         // The channels of the same pixels come out of the same reads, which start at the first.
         let shareable = channel.is_some()
-            && matches!(operand.origin, Origin::Buffer(buffer) if !self.oversized(buffer) && buffer != walk.destination.buffer);
+            && matches!(operand.origin, Origin::Buffer(buffer) if !self.fuser.oversized(buffer) && buffer != walk.destination.buffer);
         let akin = |other: &Operand| {
             shareable
                 && (&other.origin, other.ty, guards_of(other)) == (&operand.origin, operand.ty, guards)

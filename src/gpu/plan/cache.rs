@@ -12,7 +12,10 @@ use lru::LruCache;
 use parking_lot::Mutex;
 
 use super::{Limits, Plan, plan};
-use crate::graph::{Node, Op, Place};
+use crate::{
+    base::error::Result,
+    graph::{Node, Op, Place},
+};
 
 const CAPACITY: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 const MAX_NODES: usize = 64;
@@ -46,23 +49,30 @@ impl PlanCache {
     }
 
     /// See [`plan`].
-    pub fn plan(&self, nodes: &[Node], sizes: &[u64], destination: Place, fresh: bool, limits: Limits) -> Arc<Plan> {
+    pub fn plan(
+        &self,
+        nodes: &[Node],
+        sizes: &[u64],
+        destination: Place,
+        fresh: bool,
+        limits: Limits,
+    ) -> Result<Arc<Plan>> {
         let bulky = |node: &Node| match node.op {
             Op::Constant(bytes) => bytes.len() > MAX_CONSTANT_BYTES,
             op => matches!(op, Op::Custom(_)),
         };
         if nodes.len() > MAX_NODES || nodes.iter().any(bulky) {
-            return Arc::new(plan(nodes, sizes, destination, fresh, limits));
+            return plan(nodes, sizes, destination, fresh, limits).map(Arc::new);
         }
         let mut key = Key(Vec::with_capacity(1000));
         (nodes, sizes, &destination, fresh).hash(&mut key);
         if let Some(known) = self.0.lock().get(&key.0) {
-            return known.clone();
+            return Ok(known.clone());
         }
-        let new = Arc::new(plan(nodes, sizes, destination, fresh, limits));
+        let new = Arc::new(plan(nodes, sizes, destination, fresh, limits)?);
         if new.dispatches.len() <= MAX_DISPATCHES {
             self.0.lock().put(key.0, new.clone());
         }
-        new
+        Ok(new)
     }
 }

@@ -18,7 +18,7 @@ impl Planner<'_> {
         zero.program.constant(destination.ty, 0);
         self.map(zero, destination.clone());
         let (fused, shape) = (self.fuse_terms(input), self.nodes[input].shape);
-        let (bins, window) = (destination.layout.count(), self.window(destination.ty));
+        let (bins, window) = (destination.layout.count(), self.fuser.window(destination.ty));
         for first in (0..bins).step_by(window) {
             self.count_part(fused.clone(), shape, &advanced(&destination, first), first..bins.min(first + window));
         }
@@ -40,6 +40,6 @@ impl Planner<'_> {
         (header.first_bin, header.outputs) = (bins.start as u32, bins.len() as u32);
         header.turns = (block / (lanes * WORKGROUP_SIZE)) as u32;
         header.set_groups(layout.count().div_ceil(block));
-        self.plan.dispatches.push(dispatch);
+        self.dispatches.push(dispatch);
     }
 }

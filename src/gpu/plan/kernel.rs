@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     base::{dtype::Ty, layout::MAX_RANK},
-    fuse::{Guards, Size},
+    fuse::{Guards, Magnitude},
     graph::{Fold, Func, Step, UserFunction},
 };
 
@@ -40,7 +40,7 @@ pub(crate) struct Kernel {
     pub tables: Vec<(usize, Ty)>,
     pub steps: SmallVec<[Step; 12]>,
     /// What is known of each step's values.
-    pub sizes: SmallVec<[Size; 16]>,
+    pub magnitudes: SmallVec<[Magnitude; 16]>,
     pub functions: Vec<Arc<UserFunction>>,
 }
 

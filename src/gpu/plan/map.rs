@@ -29,7 +29,7 @@ impl Planner<'_> {
             return;
         }
         if let Some(dispatch) = self.transpose(&fused, &destination) {
-            return self.plan.dispatches.push(dispatch);
+            return self.dispatches.push(dispatch);
         }
         self.bridge_gaps(&mut fused, &mut destination);
 
@@ -56,7 +56,7 @@ impl Planner<'_> {
         header.origin = (layout.offset - (walk.destination.offset / ty.size() as u64) as i64) as i32;
         header.set_groups(((header.lead + header.span) as usize).div_ceil(walk.lanes * WORKGROUP_SIZE * turns));
         tile(&mut dispatch);
-        self.plan.dispatches.push(dispatch);
+        self.dispatches.push(dispatch);
     }
 
     /// Turns some channels of packed pixels into all of them, the others keeping their values.
@@ -71,7 +71,7 @@ impl Planner<'_> {
             return;
         }
         // The extra channels follow the written ones, or precede them at the buffer's end.
-        let capacity = self.plan.buffers[destination.buffer].bytes / destination.ty.size() as u64;
+        let capacity = self.buffer_bytes(destination.buffer) / destination.ty.size() as u64;
         let fits_after = destination.layout.span().1 + pixel - written <= capacity as i64;
         let start = if fits_after { 0 } else { written - pixel };
         let mut whole = destination.layout.clone();

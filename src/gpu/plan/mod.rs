@@ -1,7 +1,7 @@
 //! Turns a graph into plain-data dispatches. Nothing here touches a device.
 //!
 //! Planning runs from the result backwards. Each kernel takes in as much of the graph as the
-//! limits allow ([`fuse`]); a node that it leaves out gets a temporary and a kernel of its own.
+//! limits allow (see `fuse`); a node that it leaves out gets a temporary and a kernel of its own.
 
 mod access;
 mod cache;
@@ -11,16 +11,11 @@ mod map;
 mod reduce;
 mod transpose;
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use crate::{
-    base::{
-        dtype::Ty,
-        layout::{Layout, count},
-    },
-    fuse::{Fused, MAX_LOOPING_STEPS},
+    base::error::{Result, error},
+    fuse::{Buffer, Capacity, Fused, Fuser, MAX_LOOPING_STEPS},
     graph::{Func, Node, Op, Place},
 };
 
@@ -39,17 +34,21 @@ pub(crate) struct Limits {
     pub short_loops: bool,
 }
 
-/// A buffer that a plan names by number: first the caller's, then temporaries.
-#[derive(Debug)]
-pub(crate) struct Buffer {
-    /// A multiple of 16.
-    pub bytes: u64,
-    /// What a temporary starts with.
-    pub contents: Option<Arc<[u8]>>,
+impl Limits {
+    fn capacity(self) -> Capacity {
+        Capacity {
+            sources: self.bindings - 1,
+            whole_bytes: self.binding_bytes,
+            // A binding starts and ends on its alignment, which can cost up to that much at each end.
+            window_bytes: self.binding_bytes - 2 * self.offset_alignment,
+            positions: access::MAX_POSITIONS as usize,
+        }
+    }
 }
 
 #[derive(Debug)]
 pub(crate) struct Plan {
+    /// Their sizes are whole chunks.
     pub buffers: SmallVec<[Buffer; 4]>,
     /// In running order.
     pub dispatches: Vec<Dispatch>,
@@ -59,110 +58,102 @@ pub(crate) struct Plan {
 ///
 /// `sizes` are the byte sizes of the caller's buffers. A `fresh` destination is packed and
 /// read by no node. Any other is written by the last kernel alone.
-pub(crate) fn plan(nodes: &[Node], sizes: &[u64], destination: Place, fresh: bool, limits: Limits) -> Plan {
-    let buffers = sizes
-        .iter()
-        .map(|bytes| Buffer { bytes: bytes.next_multiple_of(CHUNK_BYTES as u64), contents: None })
-        .collect();
-    let mut planner = Planner {
-        nodes,
-        limits,
-        temporaries: SmallVec::from_elem(None, nodes.len()),
-        plan: Plan { buffers, dispatches: Vec::new() },
-    };
-    planner.write_backwards(nodes.len() - 1, destination, fresh);
+pub(crate) fn plan(nodes: &[Node], sizes: &[u64], destination: Place, fresh: bool, limits: Limits) -> Result<Plan> {
+    let fuser = Fuser::new(nodes, sizes, limits.capacity());
+    let mut planner = Planner { nodes, limits, fuser, dispatches: Vec::new() };
+    planner.write_backwards(nodes.len() - 1, destination, fresh)?;
     for node in (0..nodes.len()).rev() {
-        if planner.temporaries[node].is_some() && !matches!(nodes[node].op, Op::Constant(_)) {
-            let place = planner.temporary(node);
-            planner.write_backwards(node, place, true);
+        if planner.fuser.is_awaited(node) {
+            let place = planner.fuser.temporary(node);
+            planner.write_backwards(node, place, true)?;
         }
     }
-    planner.plan.dispatches.reverse();
-    planner.plan
+    let (mut buffers, mut dispatches) = (planner.fuser.buffers, planner.dispatches);
+    buffers.iter_mut().for_each(|buffer| buffer.bytes = whole_chunks(buffer.bytes));
+    dispatches.reverse();
+    Ok(Plan { buffers, dispatches })
 }
 
-pub(crate) struct Planner<'a> {
-    pub nodes: &'a [Node<'a>],
-    pub limits: Limits,
-    /// The buffer of each node that some kernel reads from memory.
-    pub temporaries: SmallVec<[Option<usize>; 8]>,
-    plan: Plan,
+fn whole_chunks(bytes: u64) -> u64 {
+    bytes.next_multiple_of(CHUNK_BYTES as u64)
 }
 
+struct Planner<'a> {
+    nodes: &'a [Node<'a>],
+    limits: Limits,
+    fuser: Fuser<'a>,
+    /// Last first.
+    dispatches: Vec<Dispatch>,
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
 impl Planner<'_> {
-    /// A packed place in a new temporary.
-    fn scratch(&mut self, ty: Ty, shape: &[usize]) -> Place {
-        let bytes = (count(shape) as u64 * ty.size() as u64).next_multiple_of(CHUNK_BYTES as u64);
-        self.plan.buffers.push(Buffer { bytes, contents: None });
-        Place { buffer: self.plan.buffers.len() - 1, ty, layout: Layout::contiguous(shape) }
+    /// The bytes of a buffer that kernels may bind.
+    fn buffer_bytes(&self, buffer: usize) -> u64 {
+        whole_chunks(self.fuser.buffers[buffer].bytes)
     }
 
-    /// The packed place of a node's value, which is then due to be written.
-    pub fn temporary(&mut self, index: usize) -> Place {
-        let node = &self.nodes[index];
-        if let Some(buffer) = self.temporaries[index] {
-            return Place { buffer, ty: node.ty, layout: Layout::contiguous(node.shape) };
-        }
-        let place = self.scratch(node.ty, node.shape);
-        self.temporaries[index] = Some(place.buffer);
-        if let Op::Constant(bytes) = node.op {
-            self.plan.buffers[place.buffer].contents = Some(bytes.clone());
-        }
-        place
+    /// Like [`Self::write`], leaving the node's dispatches last first, as the whole list is.
+    fn write_backwards(&mut self, node: usize, destination: Place, private: bool) -> Result<()> {
+        let start = self.dispatches.len();
+        self.write(node, destination, private)?;
+        self.dispatches[start..].reverse();
+        Ok(())
     }
 
-    /// Where a node's value already lies in one of the caller's buffers.
-    pub fn resident(&self, index: usize) -> Option<Place> {
-        let node = &self.nodes[index];
-        let array = if let Op::Reinterpret = node.op { &self.nodes[node.inputs[0]] } else { node };
-        let Op::Array(layout) = array.op else { return None };
-        let (from, to) = (array.ty.size(), node.ty.size());
-        let layout = if from == to { layout.clone() } else { layout.resized(from, to)? };
-        Some(Place { buffer: array.buffer, ty: node.ty, layout })
-    }
-
-    /// The most elements of a type that one binding is sure to hold, wherever they start.
-    pub fn window(&self, ty: Ty) -> usize {
-        ((self.limits.binding_bytes - 2 * self.limits.offset_alignment) as usize / ty.size())
-            .min(access::MAX_POSITIONS as usize)
-    }
-
-    pub fn oversized(&self, buffer: usize) -> bool {
-        self.plan.buffers[buffer].bytes > self.limits.binding_bytes
-    }
-
-    /// Like [`Self::write`], for a list of dispatches that is reversed at the end.
-    fn write_backwards(&mut self, node: usize, destination: Place, private: bool) {
-        let start = self.plan.dispatches.len();
-        self.write(node, destination, private);
-        self.plan.dispatches[start..].reverse();
-    }
-
-    /// Plans one node. A `private` destination is packed, and may be written in several passes.
-    fn write(&mut self, mut index: usize, mut destination: Place, private: bool) {
+    /// Plans one node. A `private` destination is packed, no node reads it, and it may be written
+    /// in several passes.
+    fn write(&mut self, mut index: usize, mut destination: Place, private: bool) -> Result<()> {
         while let (Op::Reinterpret, &[input]) = (self.nodes[index].op, &self.nodes[index].inputs[..]) {
             let ty = self.nodes[input].ty;
             let Some(layout) = destination.layout.resized(destination.ty.size(), ty.size()) else { break };
             (index, destination) = (input, Place { ty, layout, ..destination });
         }
         if let Some(reduction) = self.reduction(index, &destination, private) {
-            return self.fold(reduction, destination);
+            self.fold(reduction, destination);
+        } else if let Some(fused) = self.fuser.fuse_root(index).filter(|fused| !fused.overlaps(&destination)) {
+            self.map(fused, destination);
+        } else if private {
+            self.write_in_passes(index, destination)?;
+        } else {
+            // The node goes to a temporary first, which is private.
+            let value = Fused::copy_of(self.fuser.temporary(index));
+            self.map(value, destination);
         }
-        let node = &self.nodes[index];
+        Ok(())
+    }
+
+    /// Plans a node that no single kernel computes.
+    fn write_in_passes(&mut self, index: usize, destination: Place) -> Result<()> {
+        let (node, sources) = (&self.nodes[index], self.limits.bindings - 1);
         match node.op {
-            Op::Count if private => return self.count(node.inputs[0], destination),
-            Op::Lookup if private && !self.fusable(index) => return self.look_up_by_windows(index, destination),
-            _ => {}
-        }
-        let fused = self.fuse_root(index);
-        match (fused, node.op) {
-            (Some(fused), _) if !fused.overlaps(&destination) => self.map(fused, destination),
-            (_, Op::Concat(axis)) if private => self.concatenate(index, *axis, destination),
-            _ => {
-                let value = Fused::copy_of(self.temporary(index));
-                self.map(value, destination);
+            Op::Count => self.count(node.inputs[0], destination),
+            Op::Concat(axis) => self.concatenate(index, *axis, destination),
+            Op::Lookup => self.look_up_by_windows(index, destination),
+            Op::Custom(_) => {
+                return Err(error!(
+                    Argument,
+                    "apply", "this device lets a WGSL function read {sources} arrays at most"
+                ));
+            }
+            Op::Array(_)
+            | Op::Constant(_)
+            | Op::Position(_)
+            | Op::Map(_)
+            | Op::View(_)
+            | Op::Choose(_)
+            | Op::Reinterpret
+            | Op::Reduce(..) => {
+                return Err(error!(
+                    Argument,
+                    "eval",
+                    "no kernel that reads {sources} buffers can compute a step of {} operands and shape {:?}",
+                    node.inputs.len(),
+                    node.shape
+                ));
             }
         }
+        Ok(())
     }
 
     /// Writes each part of a long concatenation with a kernel of its own.
@@ -173,7 +164,7 @@ impl Planner<'_> {
             let mut place = destination.clone();
             place.layout.slice(axis, start, 1, nodes[part].shape[axis]);
             start += nodes[part].shape[axis] as i64;
-            let fused = self.fuse_operand(part, MAX_LOOPING_STEPS);
+            let fused = self.fuser.fuse_operand(part, MAX_LOOPING_STEPS);
             self.map(fused, place);
         }
     }
@@ -182,9 +173,9 @@ impl Planner<'_> {
     /// what it finds there to the zeros that the others leave.
     fn look_up_by_windows(&mut self, index: usize, destination: Place) {
         let (table, positions) = (self.nodes[index].inputs[0], self.nodes[index].inputs[1]);
-        let table = self.table(table);
-        let positions = self.fuse_operand_beside_table(positions);
-        let window = self.window(table.ty);
+        let table = self.fuser.table(table);
+        let positions = self.fuser.fuse_operand_beside_table(positions);
+        let window = self.fuser.window(table.ty);
         for start in (0..table.len).step_by(window) {
             let mut fused = positions.clone();
             let position = fused.program.result();

@@ -103,7 +103,7 @@ pub(super) fn unordered_lanes(fused: &Fused) -> usize {
 
 impl<'a> Planner<'a> {
     pub(super) fn fuse_terms(&mut self, input: usize) -> Fused {
-        self.fuse_operand(input, if self.limits.short_loops { 1 } else { MAX_LOOPING_STEPS })
+        self.fuser.fuse_operand(input, if self.limits.short_loops { 1 } else { MAX_LOOPING_STEPS })
     }
 
     /// The block for a dispatch of this many terms, whose order does not matter.
@@ -157,11 +157,11 @@ impl<'a> Planner<'a> {
     pub(super) fn fold(&mut self, mut reduction: Reduction<'a>, destination: Place) {
         let (outputs, terms, total) = (reduction.outputs(), reduction.terms(), reduction.total());
         let blocks = terms.div_ceil(reduction.block());
-        let window = self.window(reduction.fused.ty());
+        let window = self.fuser.window(reduction.fused.ty());
         let fits = self.misfit(&reduction.fused).is_none()
             && outputs * terms <= MAX_POSITIONS as usize
-            && outputs * blocks <= self.window(total);
-        let splits = outputs * terms > window || outputs * blocks > self.window(total);
+            && outputs * blocks <= self.fuser.window(total);
+        let splits = outputs * terms > window || outputs * blocks > self.fuser.window(total);
         if !fits
             && splits
             && let Some(axis) = reduction.shape[..reduction.kept].iter().position(|&extent| extent > 1)
@@ -181,7 +181,7 @@ impl<'a> Planner<'a> {
             return self.pass(reduction, &destination);
         }
         let finish = std::mem::take(&mut reduction.finish);
-        let mut partials = self.scratch(total, &[blocks, outputs]);
+        let mut partials = self.fuser.scratch(total, &[blocks, outputs]);
         if fits || !splits {
             self.pass(reduction.clone(), &partials);
         } else {
@@ -202,7 +202,7 @@ impl<'a> Planner<'a> {
         if !reduction.fused.layouts().all(|layout| layout.is_contiguous())
             || reduction.fused.operands.iter().any(|operand| operand.ty.size() > reduction.fused.ty().size())
         {
-            let stored = self.scratch(reduction.fused.ty(), &reduction.shape);
+            let stored = self.fuser.scratch(reduction.fused.ty(), &reduction.shape);
             let terms = std::mem::replace(&mut reduction.fused, Fused::copy_of(stored.clone()));
             self.map(terms, stored);
         }
@@ -245,7 +245,7 @@ impl<'a> Planner<'a> {
         header.tile_reciprocals[0] = reciprocal(outputs / together, blocks);
         header.turns = (*along / (lanes * WORKGROUP_SIZE)) as u32;
         header.set_groups(groups);
-        self.plan.dispatches.push(dispatch);
+        self.dispatches.push(dispatch);
     }
 
     /// A dispatch that walks `shape` in C order and writes `len` elements of `results`.

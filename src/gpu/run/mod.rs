@@ -30,7 +30,7 @@ use self::{
 use crate::{
     base::{
         error::Result,
-        info::{ExactFloats, Info, Stats},
+        info::{Info, Stats},
         options::EngineOptions,
     },
     gpu::{
@@ -185,7 +185,7 @@ impl Gpu {
     /// Plans a graph over the `given` buffers, which have these sizes, and records its dispatches.
     /// A refusal comes before any of them changes.
     pub fn evaluate(&self, nodes: &[Node], sizes: &[u64], given: &[&Block], place: Place, fresh: bool) -> Result<()> {
-        let plan = &*self.plans.plan(nodes, sizes, place, fresh, self.limits);
+        let plan = &*self.plans.plan(nodes, sizes, place, fresh, self.limits)?;
         let pipelines = self.compile(plan)?;
         if pipelines.iter().any(|pipeline| pipeline.needs_srgb) {
             self.upload_srgb_tables()?;

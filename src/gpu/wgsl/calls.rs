@@ -3,7 +3,7 @@
 use super::{Behaviour, list};
 use crate::{
     base::dtype::Ty,
-    fuse::Size,
+    fuse::Magnitude,
     gpu::plan::Kernel,
     graph::{Func, Step},
 };
@@ -82,7 +82,7 @@ pub(super) struct Calls<'a> {
 /// Constants that scale a step exactly if they are all scaled, and change nothing else.
 fn weights(kernel: &Kernel, index: u8) -> Option<Vec<u8>> {
     let uses = kernel.steps.iter().flat_map(Step::args).filter(|&&arg| arg == index).count();
-    if uses > 1 || kernel.sizes[usize::from(index)] < Size::Ordinary {
+    if uses > 1 || kernel.magnitudes[usize::from(index)] < Magnitude::Normal {
         return None;
     }
     let step = &kernel.steps[usize::from(index)];
@@ -227,8 +227,11 @@ impl<'a> Calls<'a> {
                 format!("checked_f64_of_f32({value})")
             }
             (Ty::F32, _) if singles && to.is_narrow() => {
-                let value =
-                    if self.kernel.sizes[arg] >= Size::Ordinary { value } else { format!("zero_if_nan({value})") };
+                let value = if self.kernel.magnitudes[arg] >= Magnitude::Normal {
+                    value
+                } else {
+                    format!("zero_if_nan({value})")
+                };
                 format!("native_narrow_of_f32({value}, TYPE{index})")
             }
             (Ty::F32, Ty::I32 | Ty::U32) if singles => format!("native_word_of_f32({value}, TYPE{index})"),
@@ -264,16 +267,16 @@ impl<'a> Calls<'a> {
             _ => device.add_multiply,
         };
         let args = list(0..step.args().len(), |number| self.fenced(step, number));
-        let modest = |number: usize| self.kernel.sizes[usize::from(step.args()[number])] == Size::Modest;
+        let not_tiny = |number: usize| self.kernel.magnitudes[usize::from(step.args()[number])] == Magnitude::NotTiny;
         let iterates = matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt);
         match ty {
             Ty::F64 if native => (format!("native_{name}_f64({args})"), Effort::Plain),
             Ty::F32 if self.is_sealed(index) => (format!("native_sealed_multiply({args})"), Effort::Plain),
-            Ty::F32 if native && self.kernel.sizes[index] >= Size::Ordinary => {
+            Ty::F32 if native && self.kernel.magnitudes[index] >= Magnitude::Normal => {
                 (format!("native_{name}({args})"), Effort::Plain)
             }
-            Ty::F32 if !exact && native && step.func == Func::Fma && modest(1) => {
-                (format!("checked_weighted({args}, {})", modest(2)), Effort::Checked)
+            Ty::F32 if !exact && native && step.func == Func::Fma && not_tiny(1) => {
+                (format!("checked_weighted({args}, {})", not_tiny(2)), Effort::Checked)
             }
             Ty::F32 if !exact && (if iterates { device.fma } else { native }) => {
                 (format!("checked_{name}({args})"), Effort::Checked)
@@ -291,13 +294,13 @@ impl<'a> Calls<'a> {
         }
     }
 
-    /// Whether a step is a product of ordinary values that another product takes up.
+    /// Whether a step is a product of normal values that another product takes up.
     fn is_sealed(&self, index: usize) -> bool {
         let steps = &self.kernel.steps;
         let takes_it = |step: &Step| step.func == Func::Multiply && step.args().contains(&(index as u8));
         self.behaviour.f32.fma
             && steps[index].func == Func::Multiply
-            && self.kernel.sizes[index] >= Size::Ordinary
+            && self.kernel.magnitudes[index] >= Magnitude::Normal
             && steps.iter().any(takes_it)
     }
 
