@@ -1,9 +1,6 @@
 // Normalised codes, the sRGB curve and the error of a stored float. Reference: `reference::element`,
 // matched exactly but for `srgb_curve`, which is within 1e-3 of a code.
 
-// Entry k < 256 is the least f32 whose code is k; entry 256 + k is the value of code k.
-@group(0) @binding(SRGB_BINDING) var<storage, read> srgb_tables: array<u32>;
-
 fn clamp_unit(a: u32, keeps_sign: bool) -> u32 {
     let sign_bit = select(0u, a & SIGN, keeps_sign);
     // As integers, NaNs and negative values are all above infinity.
@@ -19,19 +16,22 @@ fn soft_quantise(a: u32, highest_code: u32) -> u32 {
     return i64_of_real(real_of_f32(f32_of_real(multiply_real(real_of_f32(a), real_of_f32(highest_code))))).x;
 }
 
-// A fit that is within 0.4 of the unrounded code plus one, toe included, finds a threshold next to
-// the value. Comparing with that threshold is exact.
-fn srgb_encode(a: u32) -> u32 {
-    // As integers, NaNs and negative values are all above infinity.
-    let value = select(a, 0u, a > INFINITY_F32);
-    let c = saturate(as_f32(value));
-    let r = inverseSqrt(c + 0.0079);
-    let above = u32(c * ((9.305532 * r + 276.3) * r - 29.447635) + 0.6034);
-    return above - u32(value < srgb_tables[above]);
+// Negative values and NaNs become zero. As integers, they are all above infinity.
+fn light_of(a: u32) -> u32 {
+    return select(a, 0u, a > INFINITY_F32);
 }
 
-fn srgb_decode(code: u32) -> u32 {
-    return srgb_tables[256u + code];
+// A value's sRGB code, or the next one up. The polynomial is a fit that stays within 0.4 of the
+// unrounded code plus one, in the curve's straight part too.
+fn srgb_guess(a: u32) -> u32 {
+    let c = saturate(as_f32(light_of(a)));
+    let r = inverseSqrt(c + 0.0079);
+    return u32(c * ((9.305532 * r + 276.3) * r - 29.447635) + 0.6034);
+}
+
+// The exact code, given the least f32 whose code is the guess.
+fn srgb_code(a: u32, guess: u32, threshold: u32) -> u32 {
+    return guess - u32(light_of(a) < threshold);
 }
 
 // One Newton step on y^12 = c^5 mends a loose `pow`.

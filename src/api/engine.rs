@@ -110,7 +110,7 @@ impl Engine {
         self.0.as_gpu().map_or(Ok(()), |gpu| gpu.submit_pending())
     }
 
-    /// Frees the pool's idle buffers and both caches. Arrays are unaffected.
+    /// Frees the pool's idle buffers and the caches. Arrays are unaffected.
     pub fn trim(&self) -> Result<()> {
         self.0.as_gpu().map_or(Ok(()), |gpu| gpu.trim())
     }

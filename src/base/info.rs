@@ -95,4 +95,6 @@ stats! {
     uploaded_bytes,
     /// Bytes read back.
     downloaded_bytes,
+    /// Bytes of the tables now kept on the device.
+    constant_bytes,
 }

@@ -92,7 +92,7 @@ impl Fuser<'_> {
                 });
                 fused.program.push(Func::Custom(number as u8), node.ty, inputs)
             }
-            Op::Lookup => fused.look_up(self.table(node.inputs[0]), inputs[0]),
+            &Op::Lookup(func) => fused.look_up(func, self.table(node.inputs[0]), node.ty, inputs[0]),
             // Masks are the first steps too, so a mask's number is its step.
             Op::Choose(_) => fused.program.push(Func::Select, node.ty, &[item.masks as u8, inputs[0], inputs[1]]),
             // The view is already part of the layouts of the loads below it.

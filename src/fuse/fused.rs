@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::{
     base::{dtype::Ty, layout::Layout},
-    graph::{Func, Place, Program, UserFunction},
+    graph::{Func, Place, Program, TableFunc, UserFunction},
 };
 
 /// A program whose loads all have the kernel's shape.
@@ -14,7 +14,8 @@ use crate::{
 pub(crate) struct Fused {
     pub program: Program,
     pub operands: SmallVec<[Operand; 4]>,
-    pub tables: Vec<Table>,
+    /// Each with the function that reads it.
+    pub tables: Vec<(TableFunc, Table)>,
     pub functions: Vec<Arc<UserFunction>>,
 }
 
@@ -48,7 +49,7 @@ pub(crate) enum Origin {
 }
 
 /// `len` packed elements at `offset`, which answer the positions from `first` on.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Table {
     pub buffer: usize,
     pub ty: Ty,
@@ -84,9 +85,14 @@ impl Fused {
         self.load(Origin::Buffer(place.buffer), place.ty, place.layout, Guards::default())
     }
 
-    pub fn look_up(&mut self, table: Table, position: u8) -> u8 {
-        self.tables.push(table);
-        self.program.push(Func::Lookup(self.tables.len() as u8 - 1), table.ty, &[position])
+    /// Adds a function of a step that reads a table, and gives a `ty`.
+    pub fn look_up(&mut self, func: TableFunc, table: Table, ty: Ty, operand: u8) -> u8 {
+        let known = self.tables.iter().position(|known| *known == (func, table));
+        let number = known.unwrap_or_else(|| {
+            self.tables.push((func, table));
+            self.tables.len() - 1
+        });
+        self.program.push(Func::Lookup(func, number as u8), ty, &[operand])
     }
 
     pub fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
@@ -99,6 +105,6 @@ impl Fused {
             operand.origin == Origin::Buffer(destination.buffer)
                 && !(operand.ty.size() == destination.ty.size() && operand.layout.coincides(&destination.layout))
         };
-        self.operands.iter().any(elsewhere) || self.tables.iter().any(|table| table.buffer == destination.buffer)
+        self.operands.iter().any(elsewhere) || self.tables.iter().any(|(_, table)| table.buffer == destination.buffer)
     }
 }

@@ -9,8 +9,6 @@ mod fused;
 mod magnitude;
 mod region;
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use crate::{
@@ -24,7 +22,7 @@ use crate::{
 pub(crate) use self::{
     fused::{Fused, Guards, Operand, Origin},
     magnitude::{Magnitude, magnitudes},
-    region::MAX_LOOPING_STEPS,
+    region::{MAX_LIST_BYTES, MAX_LOOPING_STEPS},
 };
 
 /// What one pass can read.
@@ -44,8 +42,8 @@ pub(crate) struct Capacity {
 #[derive(Debug)]
 pub(crate) struct Buffer {
     pub bytes: u64,
-    /// What a temporary starts with.
-    pub contents: Option<Arc<[u8]>>,
+    /// The node that fills it, if that is an [`Op::Constant`]. No pass writes such a buffer.
+    pub constant: Option<usize>,
 }
 
 pub(crate) struct Fuser<'a> {
@@ -59,7 +57,7 @@ pub(crate) struct Fuser<'a> {
 impl<'a> Fuser<'a> {
     /// `sizes` are the bytes of the caller's buffers.
     pub fn new(nodes: &'a [Node<'a>], sizes: &[u64], capacity: Capacity) -> Self {
-        let buffers = sizes.iter().map(|&bytes| Buffer { bytes, contents: None }).collect();
+        let buffers = sizes.iter().map(|&bytes| Buffer { bytes, constant: None }).collect();
         Self { nodes, capacity, temporaries: SmallVec::from_elem(None, nodes.len()), buffers }
     }
 
@@ -71,7 +69,7 @@ impl<'a> Fuser<'a> {
     /// A packed place in a new temporary.
     pub fn scratch(&mut self, ty: Ty, shape: &[usize]) -> Place {
         let bytes = count(shape) as u64 * ty.size() as u64;
-        self.buffers.push(Buffer { bytes, contents: None });
+        self.buffers.push(Buffer { bytes, constant: None });
         Place { buffer: self.buffers.len() - 1, ty, layout: Layout::contiguous(shape) }
     }
 
@@ -83,8 +81,8 @@ impl<'a> Fuser<'a> {
         }
         let place = self.scratch(node.ty, node.shape);
         self.temporaries[index] = Some(place.buffer);
-        if let Op::Constant(bytes) = node.op {
-            self.buffers[place.buffer].contents = Some(bytes.clone());
+        if let Op::Constant(_) = node.op {
+            self.buffers[place.buffer].constant = Some(index);
         }
         place
     }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::layout::{Layout, View, count},
-    graph::{Func, Op, Program},
+    graph::{Func, Op, Program, TableFunc},
 };
 
 // Steps are numbered by a u8 and loads by the bits of a u32; later stages add a few of each.
@@ -27,7 +27,7 @@ const MAX_ITEMS: usize = 2 * MAX_STEPS;
 pub(crate) const MAX_LOOPING_STEPS: usize = 12;
 /// The most parts of a concatenation that one kernel blends.
 const MAX_PARTS: usize = 8;
-/// The longest list that travels with the parameters.
+/// The longest constant that travels with a program, as a list. A longer one is read from a buffer.
 pub(crate) const MAX_LIST_BYTES: usize = 128;
 
 /// One thing between a node and the kernel's result.
@@ -77,9 +77,6 @@ struct Cost {
     steps: usize,
     constants: usize,
     looping: usize,
-    tables: usize,
-    /// Whether a step reads the sRGB tables, which take a binding.
-    srgb: bool,
 }
 
 impl Cost {
@@ -88,7 +85,6 @@ impl Cost {
         for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
             self.steps += 1;
             self.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
-            self.srgb |= step.func.reads_srgb();
         }
     }
 }
@@ -108,6 +104,8 @@ pub(crate) struct Region<'a> {
     pub links: SmallVec<[(Context, Link<'a>); 4]>,
     pub items: SmallVec<[Item; 6]>,
     pub masks: Vec<Mask>,
+    /// The nodes that are read as tables, each with its function.
+    tables: Vec<(TableFunc, usize)>,
     cost: Cost,
 }
 
@@ -217,7 +215,10 @@ impl<'a> Fuser<'a> {
         match node.op {
             Op::Map(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
             Op::Concat(_) => node.inputs.len() <= MAX_PARTS,
-            Op::Lookup => count(self.nodes[node.inputs[0]].shape) <= self.window(node.ty),
+            Op::Lookup(_) => {
+                let table = &self.nodes[node.inputs[0]];
+                count(table.shape) <= self.window(table.ty)
+            }
             Op::Array(_) | Op::Constant(_) | Op::Position(_) | Op::Reinterpret | Op::Reduce(..) | Op::Count => false,
         }
     }
@@ -235,9 +236,10 @@ impl<'a> Fuser<'a> {
             if stored || !self.fusable(node) {
                 continue;
             }
-            let (items, masks, cost) = (region.items.len(), region.masks.len(), region.cost);
+            let (items, masks, tables) = (region.items.len(), region.masks.len(), region.tables.len());
+            let cost = region.cost;
             self.inline(region, index);
-            let loads = region.leaves().count() + region.masks.len() + region.cost.tables;
+            let loads = region.leaves().count() + region.masks.len() + region.tables.len();
             let fits = loads <= MAX_LOADS
                 && region.cost.steps + loads <= MAX_STEPS
                 && region.cost.constants + loads <= MAX_CONSTANTS
@@ -247,6 +249,7 @@ impl<'a> Fuser<'a> {
             if !fits {
                 region.items.truncate(items);
                 region.masks.truncate(masks);
+                region.tables.truncate(tables);
                 region.cost = cost;
                 region.items[index].inlined = false;
             }
@@ -263,8 +266,10 @@ impl<'a> Fuser<'a> {
                 let context = region.link(context, Link::View(view, node.inputs[0]));
                 inputs.push(region.item(node.inputs[0], context));
             }
-            Op::Lookup => {
-                region.cost.tables += 1;
+            &Op::Lookup(func) => {
+                if !region.tables.contains(&(func, node.inputs[0])) {
+                    region.tables.push((func, node.inputs[0]));
+                }
                 region.cost.steps += node.inputs.len();
                 inputs.push(region.item(node.inputs[1], context));
             }
@@ -342,7 +347,7 @@ impl<'a> Fuser<'a> {
     fn bindings(&self, region: &Region) -> usize {
         let mut shared: SmallVec<[_; 8]> = SmallVec::new();
         let flags = region.masks.iter().filter(|mask| matches!(mask, Mask::Flag { .. })).count();
-        let mut own = region.cost.tables + flags + usize::from(region.cost.srgb);
+        let mut own = region.tables.len() + flags;
         for item in region.leaves() {
             let node = &self.nodes[item.node];
             let (key, oversized) = match node.op {
@@ -357,7 +362,7 @@ impl<'a> Fuser<'a> {
                 | Op::View(_)
                 | Op::Concat(_)
                 | Op::Choose(_)
-                | Op::Lookup
+                | Op::Lookup(_)
                 | Op::Reduce(..)
                 | Op::Count => (Memory::Temporary(item.node), count(node.shape) > self.window(node.ty)),
             };

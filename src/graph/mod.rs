@@ -2,7 +2,7 @@
 
 mod program;
 
-pub(crate) use self::program::{Func, MAX_ARITY, Program, Step};
+pub(crate) use self::program::{Func, MAX_ARITY, Program, Step, TableFunc};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -53,8 +53,8 @@ pub(crate) enum Op {
     Concat(usize),
     /// The second input if this entry of the first, a list of u8, is non-zero; else the third.
     Choose(usize),
-    /// The first input's elements, in C order, at the positions that the second gives.
-    Lookup,
+    /// A function of each element of the second input. The first input is its table.
+    Lookup(TableFunc),
     /// The input's bytes as the node's type, which rescales the last axis.
     Reinterpret,
     /// Folds the given axes (ascending) of a non-empty input, into i64 or f64.

@@ -65,31 +65,30 @@ pub(crate) enum Func {
     },
     /// Half bits to f32, keeping NaN payloads.
     UnpackHalf,
-    /// f32 to its sRGB code, saturated. NaN gives zero.
-    SrgbEncode,
     /// f32 in 0..=1 to its unrounded sRGB code, within 1e-3.
     SrgbCurve,
-    /// An sRGB code to f32.
-    SrgbDecode,
     /// `stored - source` in ulps of a half or a float.
     UlpError {
         half: bool,
     },
     /// Kernels only: `mask ? a : b` for a mask with all or none of its bits set.
     Blend,
-    /// Kernels only: an element of the table of this number, or zero beyond its ends.
-    Lookup(u8),
+    /// Kernels only: a function that reads the table of this number.
+    Lookup(TableFunc, u8),
     /// Kernels only: the caller's function of this number.
     Custom(u8),
     /// Kernels only: what a reduction makes of its operand's many values. Later steps see only this.
     Total,
 }
 
-impl Func {
-    /// Whether a kernel with this step needs a binding for the sRGB tables.
-    pub fn reads_srgb(self) -> bool {
-        matches!(self, Self::SrgbEncode | Self::SrgbDecode)
-    }
+/// A function of one element that reads a table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum TableFunc {
+    /// The entry at a position, in C order. In a kernel, one beyond the table's ends is zero.
+    Entry,
+    /// The sRGB code of an f32, saturated; NaN gives zero. The table is a constant, whose entry `k`
+    /// is the least f32 with the code `k`. The reference has no need of it.
+    SrgbCode,
 }
 
 /// One call, whose operands are earlier steps.

@@ -11,7 +11,7 @@ use crate::{
         error::{Result, ensure},
         layout::{Layout, check_shape, count},
     },
-    graph::{Func, Op},
+    graph::{Func, Op, TableFunc},
     term::{Term, recipe::Recipe},
 };
 
@@ -118,7 +118,7 @@ impl Histogram {
             recipe.with(Func::Min, nearest, bins - 1.0)
         })?;
         let table = Term::constant(exact, &[edges.len()], edges.iter().map(|&edge| exact.encode(edge)));
-        let edge = Term::new(Op::Lookup, exact, &a.shape, [table, nearest.clone()]);
+        let edge = table.look_up(TableFunc::Entry, &nearest);
         Recipe::of(NAME, [a, &nearest, &edge], |recipe, [value, nearest, edge]| {
             let value = recipe.cast(value, exact);
             let (below, previous) = (recipe.test(Func::Less, value, edge), recipe.with(Func::Subtract, nearest, 1.0));
@@ -150,5 +150,5 @@ fn by_table(a: &Term, edges: &[f64]) -> Result<Term> {
     };
     let table = Term::constant(Ty::U32, &[a.ty.all_bits() as usize + 1], (0..=a.ty.all_bits()).map(bin));
     let index = Recipe::of(NAME, [a], |recipe, [value]| recipe.call(Func::Bitcast, a.ty.bits(), &[value]))?;
-    Ok(Term::new(Op::Lookup, Ty::U32, &a.shape, [table, index]))
+    Ok(table.look_up(TableFunc::Entry, &index))
 }

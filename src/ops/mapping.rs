@@ -11,7 +11,7 @@ use crate::{
         layout::broadcast_shapes,
         names::parse_name,
     },
-    graph::{Func, Op},
+    graph::{Func, TableFunc},
     term::{
         Term,
         mask::aligned_mask,
@@ -226,6 +226,6 @@ pub fn lut(a: impl IntoExpr, table: impl IntoExpr) -> Expr {
                 },
             )?
         };
-        Ok(Term::new(Op::Lookup, table.ty, &a.shape, [table.clone(), positions]))
+        Ok(table.look_up(TableFunc::Entry, &positions))
     })
 }

@@ -11,7 +11,7 @@ use crate::{
         layout::{Layout, Shape, View, check_shape, resolve_axis, with_extent},
         slice::resolve_index,
     },
-    graph::{Func, Op},
+    graph::{Func, Op, TableFunc},
     term::{
         Term,
         mask::choose,
@@ -249,7 +249,7 @@ pub fn take(a: impl IntoExpr, indices: &[isize], axis: isize) -> Expr {
         let offsets = Term::constant(Ty::I64, &with_extent(&vec![1; shape.len()], axis, len), offsets);
         let others = Term::new(Op::Position(others), Ty::I64, &shape, []);
         let positions = Recipe::of("take", [&others, &offsets], |recipe, args| recipe.call(Func::Add, Ty::I64, &args))?;
-        Ok(Term::new(Op::Lookup, a.ty, &shape, [a.clone(), positions]))
+        Ok(a.look_up(TableFunc::Entry, &positions))
     })
 }
 

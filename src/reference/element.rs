@@ -92,14 +92,9 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
             u64::from(nearest.to_bits()) - u64::from(overshot)
         }
         Func::UnpackHalf => f16::from_bits(a.1 as u16).to_f32().to_bits().into(),
-        Func::SrgbEncode => ((srgb_curve(real(a)) + 0.5).floor() as u8).into(),
         Func::SrgbCurve => rounded(ty, srgb_curve(real(a))),
-        Func::SrgbDecode => {
-            let c = f64::from(a.1 as f32 / 255.0);
-            rounded(ty, if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
-        }
         Func::UlpError { half } => rounded(ty, ulp_error(real(a), real(b), half)),
-        Func::Input(_) | Func::Const(_) | Func::Blend | Func::Lookup(_) | Func::Custom(_) | Func::Total => {
+        Func::Input(_) | Func::Const(_) | Func::Blend | Func::Lookup(..) | Func::Custom(_) | Func::Total => {
             unreachable!("{func:?} is not a function of a graph's elements")
         }
     }
@@ -116,6 +111,12 @@ pub(super) fn rounded(ty: Ty, value: f64) -> u64 {
     }
 }
 
+/// The sRGB code of an f32's bits. The cast saturates, and takes NaN as 0.
+pub(super) fn srgb_code(bits: u64) -> u64 {
+    ((srgb_curve(Ty::F32.decode(bits)) + 0.5).floor() as u8).into()
+}
+
+/// The unrounded sRGB code of an amount of light.
 fn srgb_curve(c: f64) -> f64 {
     255.0 * if c < 0.0031308 { 12.92 * c } else { 1.055 * c.powf(5.0 / 12.0) - 0.055 }
 }

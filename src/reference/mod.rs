@@ -12,7 +12,7 @@ use crate::{
         layout::{Layout, Shape, count},
         memory::allocate,
     },
-    graph::{Fold, Func, MAX_ARITY, Node, Op, Program, SUM_RADIX},
+    graph::{Fold, Func, MAX_ARITY, Node, Op, Program, SUM_RADIX, TableFunc},
 };
 
 /// The packed elements of the last node. `read` packs elements of a numbered buffer.
@@ -81,7 +81,10 @@ fn compute(node: &Node, inputs: &[Packed]) -> Result<Vec<u8>> {
             Ok(out)
         }
         Op::Choose(flag) => Ok(inputs[if inputs[0].get(*flag) != 0 { 1 } else { 2 }].bytes.to_vec()),
-        Op::Lookup => pack(ty, len, inputs[1].elements().map(|position| inputs[0].get(position as usize))),
+        Op::Lookup(TableFunc::Entry) => {
+            pack(ty, len, inputs[1].elements().map(|position| inputs[0].get(position as usize)))
+        }
+        Op::Lookup(TableFunc::SrgbCode) => pack(ty, len, inputs[1].elements().map(element::srgb_code)),
         Op::Reinterpret => Ok(inputs[0].bytes.to_vec()),
         Op::Reduce(fold, axes) => reduce(*fold, axes, inputs[0], ty, len),
         Op::Count => {

@@ -15,7 +15,7 @@ use crate::{
         layout::{Layout, Shape, View, count},
     },
     device::Storage,
-    graph::Op,
+    graph::{Op, TableFunc},
 };
 
 /// A typed value whose operations have all passed their checks.
@@ -85,6 +85,15 @@ impl Term {
     /// One value throughout a shape.
     pub fn filled(ty: Ty, shape: &[usize], bits: u64) -> Self {
         Self::constant(ty, &[], [bits]).broadcast(shape)
+    }
+
+    /// A function of each element of `operand` that reads this as its table.
+    pub fn look_up(&self, func: TableFunc, operand: &Self) -> Self {
+        let ty = match func {
+            TableFunc::Entry => self.ty,
+            TableFunc::SrgbCode => Ty::U8,
+        };
+        Self::new(Op::Lookup(func), ty, &operand.shape, [self.clone(), operand.clone()])
     }
 
     /// Whether this is a constant, or a view of one.

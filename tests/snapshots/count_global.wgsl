@@ -10,7 +10,6 @@ const LANES: i32 = 8;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 2;
-const SRGB_BINDING: u32 = 4;
 alias Run = array<u32, 8>;
 fn look_up0(wanted: vec2u) -> u32 {
 let entry = entry_at_for_T0_TYPE(params.sources[1], wanted);

@@ -9,7 +9,6 @@ const LANES: i32 = 32;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 1;
-const SRGB_BINDING: u32 = 3;
 alias Run = array<u32, 32>;
 fn fast_lane(v0: u32) -> u32 {
 let v1 = v0;

@@ -9,7 +9,6 @@ const LANES: i32 = 16;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 2;
-const SRGB_BINDING: u32 = 4;
 alias Run = array<u32, 4>;
 fn fast_lane(v0: u32, v1: u32) -> u32 {
 let v2 = native_f32_of_narrow(v0);

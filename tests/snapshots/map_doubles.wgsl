@@ -8,7 +8,6 @@ const LANES: i32 = 2;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 1;
-const SRGB_BINDING: u32 = 3;
 alias Run = array<u32, 4>;
 fn fast_lane(v0: vec2u) -> vec2u {
 let v1 = params.data[0].xy;

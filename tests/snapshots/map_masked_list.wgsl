@@ -9,7 +9,6 @@ const LANES: i32 = 16;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 3;
 const SOURCES: u32 = 3;
-const SRGB_BINDING: u32 = 4;
 alias Run = array<u32, 4>;
 fn fast_lane(v1: u32, v2: u32) -> u32 {
 let v3 = add_narrow_for_T0_TYPE(v1, v2);

@@ -8,7 +8,6 @@ const LANES: i32 = 16;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 2;
-const SRGB_BINDING: u32 = 4;
 alias Run = array<u32, 4>;
 fn evaluate(at: Cursor, old: Run) -> Run {
 let start0 = address(params.sources[0], at, false);

@@ -8,7 +8,6 @@ const LANES: i32 = 16;
 const OUTER_AXES: i32 = 1;
 const CHANNELS: i32 = 3;
 const SOURCES: u32 = 2;
-const SRGB_BINDING: u32 = 3;
 alias Run = array<u32, 4>;
 fn evaluate(at: Cursor, old: Run) -> Run {
 let lanes0 = range_lanes(params.sources[0], at, false);

@@ -9,16 +9,19 @@
 const LANES: i32 = 2;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
-const SOURCES: u32 = 1;
-const SRGB_BINDING: u32 = 3;
+const SOURCES: u32 = 2;
 alias Run = array<u32, 2>;
+fn look_up0(value: u32) -> u32 {
+let guess = srgb_guess(value);
+return srgb_code(value, guess, source1_word(guess));
+}
 fn fast_lane(v0: u32, v4: u32, v6: u32, v8: u32) -> u32 {
 let v1 = clamp_unit(v0, false);
 let v2 = params.data[0].x;
 let v3 = native_quantise(v1, v2);
-let v5 = srgb_encode(v4);
-let v7 = srgb_encode(v6);
-let v9 = srgb_encode(v8);
+let v5 = look_up0(v4);
+let v7 = look_up0(v6);
+let v9 = look_up0(v8);
 let v10 = params.data[1].x;
 let v11 = params.data[2].x;
 let v12 = multiply_add(v9, v11, v10);
@@ -53,6 +56,8 @@ return Run(out0, out1);
 }
 @group(0) @binding(2) var<storage, read> source0: array<vec4u>;
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
+@group(0) @binding(3) var<storage, read> source1: array<u32>;
+fn source1_word(word: u32) -> u32 { return source1[word]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T2_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T2_TYPE(old[1], value[1], first, last, 1u)); }
 alias Chunk = vec2u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1]); }
@@ -66,6 +71,6 @@ override T2_TYPE: u32;
 // linked: address as_f32 blend chunk_at clamp_unit complete
 // linked: destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T2_TYPE
 // linked: fence group_number is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_whole lane_mask_for_T2_TYPE
-// linked: line_start locate map_main merge_word_for_T2_TYPE multiply_add native_multiply
-// linked: native_quantise params placed_for_T2_TYPE power_of_two size_of_for_T0_TYPE size_of_for_T2_TYPE
-// linked: srgb_encode srgb_tables store_chunk width_of_for_T0_TYPE width_of_for_T2_TYPE
+// linked: light_of line_start locate map_main merge_word_for_T2_TYPE multiply_add
+// linked: native_multiply native_quantise params placed_for_T2_TYPE power_of_two size_of_for_T0_TYPE
+// linked: size_of_for_T2_TYPE srgb_code srgb_guess store_chunk width_of_for_T0_TYPE width_of_for_T2_TYPE

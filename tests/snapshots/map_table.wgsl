@@ -9,7 +9,6 @@ const LANES: i32 = 4;
 const OUTER_AXES: i32 = 1;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 3;
-const SRGB_BINDING: u32 = 3;
 alias Run = array<u32, 4>;
 fn look_up0(wanted: vec2u) -> u32 {
 let entry = entry_at_for_T1_TYPE(params.sources[2], wanted);

@@ -13,7 +13,6 @@ const LANES: i32 = 4;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 1;
-const SRGB_BINDING: u32 = 3;
 alias Run = array<u32, 4>;
 fn fast_lane(v0: u32) -> u32 {
 let v1 = truth(equal_f32(v0, v0));

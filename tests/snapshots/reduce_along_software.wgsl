@@ -11,7 +11,6 @@ const LANES: i32 = 16;
 const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 1;
 const SOURCES: u32 = 1;
-const SRGB_BINDING: u32 = 3;
 alias Run = array<u32, 16>;
 fn evaluate(at: Cursor, old: Run) -> Run {
 let start0 = address(params.sources[0], at, false);

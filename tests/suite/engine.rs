@@ -58,12 +58,47 @@ fn a_steady_loop_creates_nothing() -> Result<()> {
 }
 
 #[test]
+fn a_table_is_uploaded_once_and_the_tables_kept_are_capped() -> Result<()> {
+    let engine = open(EngineOptions::new());
+    let a = engine.upload(&[0u16, 1, 65535], [3])?;
+    let table = |first: u16| (0..=u16::MAX).map(|entry| entry.wrapping_add(first)).collect::<Vec<_>>();
+    let uploads = |first: u16| {
+        let before = engine.stats().uploaded_bytes;
+        assert_eq!(values::<u16>(lut(&a, table(first))), [first, first + 1, first - 1], "one plan serves every table");
+        engine.stats().uploaded_bytes - before
+    };
+    assert_eq!([1, 1, 2, 1].map(uploads), [1 << 17, 0, 1 << 17, 0]);
+    assert_eq!((engine.stats().constant_bytes, engine.stats().live_bytes), (2 << 17, 64));
+
+    assert!((3..300).all(|first| uploads(first) == 1 << 17));
+    assert_eq!(engine.stats().constant_bytes, 32 << 20);
+    assert_eq!([299, 1].map(uploads), [0, 1 << 17], "the least recently used went");
+    engine.trim()?;
+    assert_eq!((engine.stats().constant_bytes, uploads(1)), (0, 1 << 17));
+    Ok(())
+}
+
+#[test]
+fn kept_tables_give_way_when_memory_runs_out() -> Result<()> {
+    let engine = open(EngineOptions::new().memory_limit(600_000));
+    let a = engine.upload(&[5u16; 50_000], [50_000])?;
+    let sum_of = |entry: u16| values::<f64>(sum(lut(&a, vec![entry; 65536])))[0];
+    assert_eq!([1, 2, 3, 4, 1].map(sum_of), [5e4, 10e4, 15e4, 20e4, 5e4]);
+    assert_eq!(engine.full([490_000], 1, DType::U8)?.to_vec::<u8>()?, [1; 490_000]);
+    assert_eq!(engine.stats().constant_bytes, 0);
+    Ok(())
+}
+
+#[test]
 fn chains_and_movements_are_one_dispatch() -> Result<()> {
     let engine = open(EngineOptions::new());
     let (a, mask) = (engine.zeros([20, 30, 3], DType::U8)?, engine.zeros([20, 30], DType::U8)?);
     let (field, format) = (engine.zeros([3, 4, 5, 6], DType::F32)?, PixelFormat::from_names("RGB", "UNORM_SHORT_565")?);
     let (out, packed) = (engine.zeros([20, 30, 3], DType::U8)?, engine.zeros([9, 2], DType::U8)?);
-    let chains: [Expr; 8] = [
+    let srgb = PixelFormat::from_names("sRGBA", "UNORM_INT8")?;
+    let chains: [Expr; 10] = [
+        unpack(engine.zeros([9, 4], DType::U8)?, srgb) * 0.5,
+        pack(convert(&a, DType::F32), srgb).into(),
         maximum(absdiff(multiply(add_weighted(&a, 0.7, a.flip(&[1])?, 0.3, 0.0) - [1, 2, 3], &a).scale(0.5), &a), 3),
         pad(shift(&a + 1, 1, 2), &[(1, 1), (2, 2), (0, 1)]) ^ 5,
         take(&a, &[2, 0, 1], -1) + roll(&a, 0, 3),

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     Binding, CHUNK_BYTES, Dispatch, Family, Feed, Header, Kernel, Load, MAX_CHANNELS, Planner, Source, SourceParams,
-    reciprocal,
+    Table, reciprocal,
 };
 use crate::{
     base::{
@@ -207,10 +207,10 @@ impl Planner<'_> {
         for index in 0..fused.operands.len() {
             self.add_load(&mut dispatch, fused, index, walk);
         }
-        for table in &fused.tables {
+        for &(func, table) in &fused.tables {
             let binding = self.binding(table.buffer, table.ty, (table.offset, table.offset + table.len as i64));
             let number = dispatch.bind(binding);
-            dispatch.kernel.tables.push((number, table.ty));
+            dispatch.kernel.tables.push(Table { func, binding: number, ty: table.ty });
             dispatch.sources.push(SourceParams {
                 offset: (table.offset * table.ty.size() as i64 - binding.offset as i64) as i32,
                 last: (table.len - 1) as u32,

@@ -14,15 +14,17 @@ use parking_lot::Mutex;
 use super::{Limits, Plan, plan};
 use crate::{
     base::error::Result,
+    fuse::MAX_LIST_BYTES,
     graph::{Node, Op, Place},
 };
 
 const CAPACITY: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 const MAX_NODES: usize = 64;
-const MAX_CONSTANT_BYTES: usize = 128;
 const MAX_DISPATCHES: usize = 8;
+const TYPICAL_KEY_BYTES: usize = 1000;
 
-/// Everything that a plan depends on. It keeps what it is fed, so equal keys mean equal graphs.
+/// Everything that a plan depends on, as bytes. It is a `Hasher` only so that `Hash` can fill it:
+/// it keeps every byte, so equal keys mean equal plans.
 struct Key(Vec<u8>);
 
 impl Hasher for Key {
@@ -57,15 +59,18 @@ impl PlanCache {
         fresh: bool,
         limits: Limits,
     ) -> Result<Arc<Plan>> {
-        let bulky = |node: &Node| match node.op {
-            Op::Constant(bytes) => bytes.len() > MAX_CONSTANT_BYTES,
-            op => matches!(op, Op::Custom(_)),
-        };
-        if nodes.len() > MAX_NODES || nodes.iter().any(bulky) {
+        // A key would have to hold the whole source of a caller's function.
+        if nodes.len() > MAX_NODES || nodes.iter().any(|node| matches!(node.op, Op::Custom(_))) {
             return plan(nodes, sizes, destination, fresh, limits).map(Arc::new);
         }
-        let mut key = Key(Vec::with_capacity(1000));
-        (nodes, sizes, &destination, fresh).hash(&mut key);
+        let mut key = Key(Vec::with_capacity(TYPICAL_KEY_BYTES));
+        (nodes.len(), sizes, &destination, fresh).hash(&mut key);
+        for node in nodes {
+            // A plan only names the node of a long constant, so it serves any contents.
+            let is_long_constant = matches!(node.op, Op::Constant(bytes) if bytes.len() > MAX_LIST_BYTES);
+            is_long_constant.hash(&mut key);
+            if is_long_constant { (node.ty, node.shape).hash(&mut key) } else { node.hash(&mut key) }
+        }
         if let Some(known) = self.0.lock().get(&key.0) {
             return Ok(known.clone());
         }

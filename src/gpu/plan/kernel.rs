@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::{
     base::{dtype::Ty, layout::MAX_RANK},
     fuse::{Guards, Magnitude},
-    graph::{Fold, Func, Step, UserFunction},
+    graph::{Fold, Func, Step, TableFunc, UserFunction},
 };
 
 /// The bytes of the destination that one invocation owns.
@@ -36,8 +36,8 @@ pub(crate) struct Kernel {
     pub bindings: usize,
     pub sources: SmallVec<[Source; 4]>,
     pub loads: SmallVec<[Load; 4]>,
-    /// The binding and type of each table. Their parameters follow the sources'.
-    pub tables: Vec<(usize, Ty)>,
+    /// Their parameters follow the sources'.
+    pub tables: Vec<Table>,
     pub steps: SmallVec<[Step; 12]>,
     /// What is known of each step's values.
     pub magnitudes: SmallVec<[Magnitude; 16]>,
@@ -96,6 +96,14 @@ pub(crate) enum Feed {
     Range,
     /// A range that depends on the channel alone, as a repeating pattern of bits.
     ChannelRange,
+}
+
+/// Packed elements that steps read at any position.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Table {
+    pub func: TableFunc,
+    pub binding: usize,
+    pub ty: Ty,
 }
 
 /// One operand of the steps.

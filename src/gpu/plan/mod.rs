@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use crate::{
     base::error::{Result, error},
     fuse::{Buffer, Capacity, Fused, Fuser, MAX_LOOPING_STEPS},
-    graph::{Func, Node, Op, Place},
+    graph::{Func, Node, Op, Place, TableFunc},
 };
 
 pub(crate) use self::{cache::PlanCache, kernel::*};
@@ -129,7 +129,7 @@ impl Planner<'_> {
         match node.op {
             Op::Count => self.count(node.inputs[0], destination),
             Op::Concat(axis) => self.concatenate(index, *axis, destination),
-            Op::Lookup => self.look_up_by_windows(index, destination),
+            Op::Lookup(TableFunc::Entry) => self.look_up_by_windows(index, destination),
             Op::Custom(_) => {
                 return Err(error!(
                     Argument,
@@ -142,6 +142,7 @@ impl Planner<'_> {
             | Op::Map(_)
             | Op::View(_)
             | Op::Choose(_)
+            | Op::Lookup(TableFunc::SrgbCode)
             | Op::Reinterpret
             | Op::Reduce(..) => {
                 return Err(error!(
@@ -179,7 +180,7 @@ impl Planner<'_> {
         for start in (0..table.len).step_by(window) {
             let mut fused = positions.clone();
             let position = fused.program.result();
-            let found = fused.look_up(table.window(start, window), position);
+            let found = fused.look_up(TableFunc::Entry, table.window(start, window), table.ty, position);
             if start > 0 {
                 let earlier = fused.read(destination.clone());
                 fused.program.push(Func::Or, table.ty, &[found, earlier]);

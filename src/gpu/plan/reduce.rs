@@ -124,7 +124,6 @@ impl<'a> Planner<'a> {
             && is_root
             && nodes[input].shape == nodes[index].shape
             && steps + program.steps.len() <= MAX_FINISHING_STEPS
-            && !program.steps.iter().any(|step| step.func.reads_srgb())
         {
             finish.push(program);
             (index, steps) = (input, steps + program.steps.len());

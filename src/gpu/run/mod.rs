@@ -5,28 +5,23 @@
 
 mod adapter;
 mod batch;
+mod constants;
 mod faults;
 mod pipelines;
 mod pool;
 mod probe;
-mod srgb;
+mod record;
 mod staging;
 mod transfer;
 
-use std::{num::NonZeroUsize, sync::Arc};
+use std::num::NonZeroUsize;
 
 use foldhash::fast::RandomState;
 use lru::LruCache;
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
-use self::{
-    batch::{Batch, Command},
-    faults::Faults,
-    pipelines::{Pipeline, Pipelines},
-    pool::Pool,
-    staging::Staging,
-};
+use self::{batch::Batch, constants::Constants, faults::Faults, pipelines::Pipelines, pool::Pool, staging::Staging};
 use crate::{
     base::{
         error::Result,
@@ -34,10 +29,9 @@ use crate::{
         options::EngineOptions,
     },
     gpu::{
-        plan::{Binding, CHUNK_BYTES, Dispatch, Limits, PARAMS_BYTES, Plan, PlanCache},
+        plan::{CHUNK_BYTES, Limits, PARAMS_BYTES, PlanCache},
         wgsl::Behaviour,
     },
-    graph::{Node, Place},
 };
 
 pub(crate) use self::{adapter::adapters, pool::Block, transfer::Waiting};
@@ -60,8 +54,8 @@ pub(crate) struct Gpu {
     state: Mutex<State>,
 }
 
-/// For each binding its block, offset and size; then whether the sRGB tables follow.
-type GroupKey = (SmallVec<[[u64; 3]; 4]>, bool);
+/// For each binding: its block's number, its offset and its size.
+type GroupKey = SmallVec<[[u64; 3]; 4]>;
 
 /// What changes as commands are recorded.
 struct State {
@@ -69,7 +63,7 @@ struct State {
     batch: Batch,
     staging: Staging,
     groups: LruCache<GroupKey, wgpu::BindGroup, RandomState>,
-    srgb: Option<Block>,
+    constants: Constants,
     stats: Stats,
 }
 
@@ -104,7 +98,7 @@ impl Gpu {
             batch: faults.guard(&device, || Batch::new(&device))?,
             staging: Staging::default(),
             groups: LruCache::with_hasher(MAX_BIND_GROUPS, RandomState::default()),
-            srgb: None,
+            constants: Constants::new(),
             stats: Stats::default(),
         };
         let pipelines = Mutex::new(Pipelines::new(options.pipeline_capacity));
@@ -160,14 +154,16 @@ impl Gpu {
             pipelines_compiled,
             pipelines_cached,
             bind_groups_cached: state.groups.len() as u64,
-            live_bytes: state.pool.live_bytes,
+            // A constant counts as live in the pool, whose limit covers it too.
+            live_bytes: state.pool.live_bytes - state.constants.bytes,
+            constant_bytes: state.constants.bytes,
             pooled_bytes: state.pool.idle_bytes,
             staging_bytes: state.staging.bytes,
             ..state.stats
         }
     }
 
-    /// Frees every idle buffer, bind group and pipeline.
+    /// Frees every idle buffer, constant, bind group and pipeline.
     pub fn trim(&self) -> Result<()> {
         self.plans.clear();
         self.pipelines.lock().clear();
@@ -175,94 +171,12 @@ impl Gpu {
     }
 
     fn free_idle_memory(&self, state: &mut State) -> Result<()> {
+        self.evict_constants(state, 0);
         state.pool.shrink_to(0);
         state.groups.clear();
         self.drain(state)?;
         state.staging.clear();
         Ok(())
-    }
-
-    /// Plans a graph over the `given` buffers, which have these sizes, and records its dispatches.
-    /// A refusal comes before any of them changes.
-    pub fn evaluate(&self, nodes: &[Node], sizes: &[u64], given: &[&Block], place: Place, fresh: bool) -> Result<()> {
-        let plan = &*self.plans.plan(nodes, sizes, place, fresh, self.limits)?;
-        let pipelines = self.compile(plan)?;
-        if pipelines.iter().any(|pipeline| pipeline.needs_srgb) {
-            self.upload_srgb_tables()?;
-        }
-        let mut temporaries = Vec::new();
-        temporaries.resize_with(plan.buffers.len() - given.len(), || None);
-        let outcome = self.record(plan, &pipelines, given, &mut temporaries);
-        temporaries.into_iter().flatten().for_each(|block| self.release(block));
-        outcome
-    }
-
-    fn record(
-        &self,
-        plan: &Plan,
-        pipelines: &[Arc<Pipeline>],
-        given: &[&Block],
-        temporaries: &mut [Option<Block>],
-    ) -> Result<()> {
-        let temporary = |binding: &Binding| binding.buffer.checked_sub(given.len());
-        let mut last_use = vec![0; temporaries.len()];
-        for (index, dispatch) in plan.dispatches.iter().enumerate() {
-            dispatch.bindings.iter().filter_map(temporary).for_each(|slot| last_use[slot] = index);
-        }
-        let mut state = self.lock()?;
-        for (index, (dispatch, pipeline)) in plan.dispatches.iter().zip(pipelines).enumerate() {
-            for slot in dispatch.bindings.iter().filter_map(temporary) {
-                if temporaries[slot].is_none() {
-                    let buffer = &plan.buffers[given.len() + slot];
-                    let block = temporaries[slot].insert(self.take_block(&mut state, buffer.bytes)?);
-                    if let Some(contents) = &buffer.contents {
-                        MutexGuard::unlocked(&mut state, || self.upload(block, contents))?;
-                    }
-                }
-            }
-            let block = |binding: &Binding| {
-                temporary(binding).map_or_else(|| Some(given[binding.buffer]), |slot| temporaries[slot].as_ref())
-            };
-            self.dispatch(
-                &mut state,
-                dispatch,
-                pipeline,
-                &dispatch.bindings.iter().filter_map(block).collect::<SmallVec<[_; 4]>>(),
-            )?;
-            for slot in dispatch.bindings.iter().filter_map(temporary).filter(|&slot| last_use[slot] == index) {
-                if let Some(block) = temporaries[slot].take() {
-                    self.put_block(&mut state, block);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn dispatch(
-        &self,
-        state: &mut State,
-        dispatch: &Dispatch,
-        pipeline: &Arc<Pipeline>,
-        blocks: &[&Block],
-    ) -> Result<()> {
-        let bound = || dispatch.bindings.iter().zip(blocks);
-        let key =
-            (bound().map(|(binding, block)| [block.id, binding.offset, binding.size]).collect(), pipeline.needs_srgb);
-        let State { groups, batch, srgb, stats, .. } = state;
-        let group = groups.try_get_or_insert(key, || {
-            let srgb = srgb.iter().filter(|_| pipeline.needs_srgb).map(|block| (&block.buffer, 0, srgb::BYTES));
-            let ranges = [(&batch.arena, 0, PARAMS_BYTES as u64)]
-                .into_iter()
-                .chain(bound().map(|(binding, block)| (&block.buffer, binding.offset, binding.size)))
-                .chain(srgb);
-            stats.bind_groups_created += 1;
-            self.faults.guard(&self.device, || pipelines::bind_group(&self.device, &pipeline.layout, ranges))
-        })?;
-        let params = batch.push_params(dispatch);
-        let grid = [dispatch.header.grid_width, dispatch.header.groups.div_ceil(dispatch.header.grid_width)];
-        let command = Command::Dispatch { pipeline: pipeline.clone(), group: group.clone(), params, grid };
-        stats.dispatches += 1;
-        self.push(state, command, dispatch.header.span as u64 * dispatch.kernel.evaluated().1.size() as u64)
     }
 
     /// Refuses a caller's buffer that belongs to another device, or is destroyed.

@@ -19,7 +19,6 @@ use crate::{
 pub(crate) struct Pipeline {
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
-    pub(super) needs_srgb: bool,
 }
 
 pub(super) struct Pipelines {
@@ -78,10 +77,10 @@ impl Gpu {
         let shader = wgsl::assemble(kernel, self.behaviour);
         log::trace!("compiling with {:?}:\n{}", shader.overrides, shader.source);
         let pipeline = Arc::new(self.faults.guard(&self.device, || {
-            let sources = kernel.bindings + usize::from(shader.needs_srgb);
+            let sources = kernel.bindings;
             let layout = self.pipelines.lock().layouts.entry(sources).or_insert_with(|| self.layout(sources)).clone();
             let pipeline = self.create_pipeline(&shader, Some(&layout));
-            Pipeline { pipeline, layout, needs_srgb: shader.needs_srgb }
+            Pipeline { pipeline, layout }
         })?);
         let mut pipelines = self.pipelines.lock();
         pipelines.compiled += 1;

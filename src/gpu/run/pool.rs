@@ -144,8 +144,7 @@ impl Gpu {
             return;
         }
         let keys = state.groups.iter().map(|(key, _)| key);
-        let stale: Vec<_> =
-            keys.filter(|(bindings, _)| bindings.iter().any(|[id, ..]| ids.contains(id))).cloned().collect();
+        let stale: Vec<_> = keys.filter(|bindings| bindings.iter().any(|[id, ..]| ids.contains(id))).cloned().collect();
         stale.iter().for_each(|key| drop(state.groups.pop(key)));
         // A failure here marks the device lost, which the next call reports.
         let _ = self.flush(state);

@@ -5,7 +5,7 @@ use crate::{
     base::dtype::Ty,
     fuse::Magnitude,
     gpu::plan::Kernel,
-    graph::{Func, Step},
+    graph::{Func, Step, TableFunc},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,9 +65,7 @@ fn function_name(func: Func) -> &'static str {
         Func::Field => "field",
         Func::CountOnes => "countOneBits",
         Func::UnpackHalf => "unpack_half",
-        Func::SrgbEncode => "srgb_encode",
         Func::SrgbCurve => "srgb_curve",
-        Func::SrgbDecode => "srgb_decode",
         other => unreachable!("{other:?} has no function of its own name"),
     }
 }
@@ -182,7 +180,8 @@ impl<'a> Calls<'a> {
             Func::Quantise => return (format!("soft_quantise({args})"), Effort::Soft),
             Func::PackHalf { toward_zero } => format!("pack_half({args}, {toward_zero})"),
             Func::UlpError { half } => return (format!("ulp_error({args}, {half})"), Effort::Soft),
-            Func::Lookup(table) => format!("look_up{table}({})", wide(0)),
+            Func::Lookup(TableFunc::Entry, table) => format!("look_up{table}({})", wide(0)),
+            Func::Lookup(TableFunc::SrgbCode, table) => format!("look_up{table}({args})"),
             Func::Custom(number) => {
                 let function = &self.kernel.functions[usize::from(number)];
                 let args = list(function.parameters.iter().enumerate(), |(number, ty)| {

@@ -41,8 +41,6 @@ pub(crate) struct Shader {
     pub source: String,
     pub entry_point: &'static str,
     pub overrides: Vec<(String, f64)>,
-    /// Whether the sRGB tables follow the kernel's bindings.
-    pub needs_srgb: bool,
 }
 
 /// Appends a formatted line to a string.
@@ -62,12 +60,7 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
             4 => ("transpose_words_main", Vec::new()),
             bytes => ("transpose_main", vec![("PIXEL_BYTES".to_owned(), bytes as f64)]),
         };
-        return Shader {
-            source: link(entry_point, "const SOURCES: u32 = 1;"),
-            entry_point,
-            overrides,
-            needs_srgb: false,
-        };
+        return Shader { source: link(entry_point, "const SOURCES: u32 = 1;"), entry_point, overrides };
     }
     let run_words = words_in(kernel.lanes, result);
     let mut text = String::new();
@@ -75,7 +68,6 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
     line!(text, "const OUTER_AXES: i32 = {};", kernel.outer_axes);
     line!(text, "const CHANNELS: i32 = {};", kernel.channels);
     line!(text, "const SOURCES: u32 = {};", (kernel.sources.len() + kernel.tables.len()).max(1));
-    line!(text, "const SRGB_BINDING: u32 = {};", FIRST_SOURCE_BINDING + kernel.bindings);
     line!(text, "alias Run = array<u32, {run_words}>;");
     for number in 0..kernel.tables.len() {
         text += &reads::table_function(kernel, number);
@@ -132,15 +124,14 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Shader {
     ];
     let declared = optional.into_iter().filter(|(name, _)| source.contains(&format!("override {name}:")));
     overrides.extend(declared.map(|(name, value)| (name.to_owned(), value)));
-    let needs_srgb = source.contains("srgb_tables");
     source.extend(kernel.functions.iter().map(|function| function.source.as_str()));
-    Shader { source, entry_point, overrides, needs_srgb }
+    Shader { source, entry_point, overrides }
 }
 
 /// The shader that tries the instructions of f32 or f64.
 pub(crate) fn probe(ty: Ty) -> Shader {
     let entry_point = if ty == Ty::F32 { "probe_f32" } else { "probe_f64" };
-    Shader { source: link(entry_point, ""), entry_point, overrides: Vec::new(), needs_srgb: false }
+    Shader { source: link(entry_point, ""), entry_point, overrides: Vec::new() }
 }
 
 /// What `shaders/arithmetic/words.wgsl` knows a type by.

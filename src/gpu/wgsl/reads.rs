@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use super::{lane_type, line, words_in};
 use crate::{
     fuse::Guards,
-    gpu::plan::{Feed, Kernel, Load, Source},
-    graph::Func,
+    gpu::plan::{Feed, Kernel, Load, Source, Table},
+    graph::{Func, Step, TableFunc},
 };
 
 /// The code that reads every load, and the names of each load's words.
@@ -35,8 +35,15 @@ pub(super) fn read_all(kernel: &Kernel) -> (String, Vec<Vec<String>>) {
 
 /// A function that reads one entry of a table, or gives zero beyond its ends.
 pub(super) fn table_function(kernel: &Kernel, number: usize) -> String {
-    let (binding, ty) = kernel.tables[number];
-    let step = kernel.steps.iter().position(|step| step.func == Func::Lookup(number as u8)).unwrap_or(0);
+    let Table { func, binding, ty } = kernel.tables[number];
+    let reads_it = |step: &Step| matches!(step.func, Func::Lookup(_, table) if usize::from(table) == number);
+    let step = kernel.steps.iter().position(reads_it).unwrap_or(0);
+    if func == TableFunc::SrgbCode {
+        return format!(
+            "fn look_up{number}(value: u32) -> u32 {{\nlet guess = srgb_guess(value);\n\
+             return srgb_code(value, guess, source{binding}_word(guess));\n}}\n"
+        );
+    }
     let word = |word: &str| format!("source{binding}_word({word})");
     let value = match ty.size() {
         8 => format!("vec2u({}, {})", word("entry.word"), word("entry.word + 1u")),

@@ -1,5 +1,7 @@
 //! Packing pixels into OpenCL's formats, and back.
 
+mod srgb;
+
 use std::str::FromStr;
 
 use super::{movement::concatenate, operators::builder};
@@ -12,11 +14,11 @@ use crate::{
         layout::{check_shape, with_extent},
         names::parse_name,
     },
-    graph::{Func, Op},
+    graph::{Func, Op, TableFunc},
     term::{Term, recipe::Recipe},
 };
 
-/// The code of 1.0 in SFIXED14, less the code of 0.0, which is the same.
+/// SFIXED14 stores `x * FIXED_ONE + FIXED_ONE`.
 const FIXED_ONE: f64 = 16384.0;
 
 /// How [`pack`] rounds to `HALF_FLOAT`.
@@ -188,9 +190,9 @@ impl Pack {
         let rounds = self.rounding == Rounding::Rte || slots[0].coding == Coding::Half;
         ensure!(rounds, Argument, "pack", "only HALF_FLOAT can round toward zero, not {}", format.channel_type());
         let (last, ty) = (a.shape.len() - 1, format.code_type());
-        let encoded = |values: &Term, slot: Slot| {
-            Recipe::of("pack", [values], |recipe, [value]| self.encode(recipe, value, slot))
-        };
+        // The channels share one table, and so one binding.
+        let thresholds = srgb::thresholds();
+        let encoded = |values: &Term, slot: Slot| self.encode(values, slot, &thresholds);
         let codes = if is_plain(format) && slots.len() <= a.shape[last] {
             encoded(&a.range(last, 0, slots.len()), slots[0])?
         } else if let Some(word) =
@@ -215,25 +217,26 @@ impl Pack {
         )
     }
 
-    fn encode(&self, recipe: &mut Recipe, value: u8, slot: Slot) -> u8 {
-        let ty = self.format.code_type();
+    /// The codes of one slot.
+    fn encode(&self, values: &Term, slot: Slot, srgb_thresholds: &Term) -> Result<Term> {
+        let (ty, toward_zero) = (self.format.code_type(), self.rounding == Rounding::Rtz);
         match slot.coding {
-            Coding::Normalised { signed } => {
-                let args = [
-                    recipe.call(Func::ClampUnit { signed }, Ty::F32, &[value]),
-                    recipe.number(Ty::F32, highest_code(slot, signed)),
-                ];
-                recipe.call(Func::Quantise, ty, &args)
-            }
-            Coding::Srgb => recipe.call(Func::SrgbEncode, ty, &[value]),
-            Coding::Half => recipe.call(Func::PackHalf { toward_zero: self.rounding == Rounding::Rtz }, ty, &[value]),
-            Coding::Float | Coding::Integer => recipe.cast(value, ty),
-            Coding::Fixed14 => {
+            Coding::Normalised { signed } => Recipe::of("pack", [values], |recipe, [value]| {
+                let clamped = recipe.call(Func::ClampUnit { signed }, Ty::F32, &[value]);
+                let highest = recipe.number(Ty::F32, highest_code(slot, signed));
+                recipe.call(Func::Quantise, ty, &[clamped, highest])
+            }),
+            Coding::Srgb => Ok(srgb_thresholds.look_up(TableFunc::SrgbCode, values)),
+            Coding::Half => Recipe::of("pack", [values], |recipe, [value]| {
+                recipe.call(Func::PackHalf { toward_zero }, ty, &[value])
+            }),
+            Coding::Float | Coding::Integer => Recipe::of("pack", [values], |recipe, [value]| recipe.cast(value, ty)),
+            Coding::Fixed14 => Recipe::of("pack", [values], |recipe, [value]| {
                 let scaled = recipe.with(Func::Multiply, value, FIXED_ONE);
                 let args = [recipe.cast(scaled, Ty::I32), recipe.number(Ty::I32, FIXED_ONE)];
                 recipe.call(Func::Add, ty, &args)
-            }
-            Coding::Opaque => recipe.bits(ty, 0xFF),
+            }),
+            Coding::Opaque => Recipe::of("pack", [values], |recipe, _| recipe.bits(ty, 0xFF)),
         }
     }
 }
@@ -260,8 +263,9 @@ impl Unpack {
         check_value_type("unpack", ty, format)?;
         let codes = stored("unpack", &self.bytes, format)?;
         let last = codes.shape.len() - 1;
-        let decoded =
-            |codes: &Term, slot: Slot| Recipe::of("unpack", [codes], |recipe, [code]| decode(recipe, code, slot, ty));
+        // The channels share one table, and so one binding.
+        let srgb_values = srgb::values();
+        let decoded = |codes: &Term, slot: Slot| decode(codes, slot, ty, &srgb_values);
         if is_plain(format) && slots.get(3).is_some_and(|alpha| alpha.read) {
             return decoded(&codes, slots[0]);
         }
@@ -277,21 +281,24 @@ impl Unpack {
     }
 }
 
-fn decode(recipe: &mut Recipe, code: u8, slot: Slot, ty: Ty) -> u8 {
+/// The values of one slot's codes.
+fn decode(codes: &Term, slot: Slot, ty: Ty, srgb_values: &Term) -> Result<Term> {
     match slot.coding {
-        Coding::Normalised { signed } => {
+        Coding::Normalised { signed } => Recipe::of("unpack", [codes], |recipe, [code]| {
             let highest = highest_code(slot, signed);
             let code = if signed { recipe.with(Func::Max, code, -highest) } else { code };
             let code = recipe.cast(code, ty);
             recipe.with(Func::Divide, code, highest)
-        }
-        Coding::Srgb => recipe.call(Func::SrgbDecode, ty, &[code]),
-        Coding::Half => recipe.call(Func::UnpackHalf, ty, &[code]),
-        Coding::Fixed14 => {
+        }),
+        Coding::Srgb => Ok(srgb_values.look_up(TableFunc::Entry, codes)),
+        Coding::Half => Recipe::of("unpack", [codes], |recipe, [code]| recipe.call(Func::UnpackHalf, ty, &[code])),
+        Coding::Fixed14 => Recipe::of("unpack", [codes], |recipe, [code]| {
             let args = [recipe.cast(code, ty), recipe.number(ty, 1.0 / FIXED_ONE), recipe.number(ty, -1.0)];
             recipe.call(Func::Fma, ty, &args)
+        }),
+        Coding::Float | Coding::Integer | Coding::Opaque => {
+            Recipe::of("unpack", [codes], |recipe, [code]| recipe.cast(code, ty))
         }
-        Coding::Float | Coding::Integer | Coding::Opaque => recipe.cast(code, ty),
     }
 }
 
@@ -317,8 +324,9 @@ fn measure(recipe: &mut Recipe, value: u8, code: u8, slot: Slot, code_type: Ty) 
             (recipe.with(Func::Subtract, code, FIXED_ONE), recipe.with(Func::Multiply, value, FIXED_ONE))
         }
         Coding::Half | Coding::Float => {
-            let stored = decode(recipe, code, slot, Ty::F32);
-            return recipe.call(Func::UlpError { half: slot.coding == Coding::Half }, Ty::F32, &[stored, value]);
+            let half = slot.coding == Coding::Half;
+            let stored = if half { recipe.call(Func::UnpackHalf, Ty::F32, &[code]) } else { code };
+            return recipe.call(Func::UlpError { half }, Ty::F32, &[stored, value]);
         }
         Coding::Integer | Coding::Opaque => {
             let ideal = recipe.cast(value, code_type);

@@ -1,0 +1,107 @@
+//! Turns a plan into commands, with buffers for its temporaries.
+
+use std::sync::Arc;
+
+use parking_lot::MutexGuard;
+use smallvec::SmallVec;
+
+use super::{
+    Block, Gpu, State,
+    batch::Command,
+    pipelines::{Pipeline, bind_group},
+};
+use crate::{
+    base::error::Result,
+    gpu::plan::{Binding, Dispatch, PARAMS_BYTES, Plan},
+    graph::{Node, Op, Place},
+};
+
+/// A plan that is being recorded.
+struct Recording<'a> {
+    plan: &'a Plan,
+    nodes: &'a [Node<'a>],
+    /// The plan's first buffers.
+    given: &'a [&'a Block],
+    /// The rest. Each has a block from its first dispatch to its last.
+    temporaries: Vec<Option<Arc<Block>>>,
+}
+
+impl Gpu {
+    /// Plans a graph over the `given` buffers, which have these sizes, and records its dispatches.
+    /// A refusal comes before any of them changes.
+    pub fn evaluate(&self, nodes: &[Node], sizes: &[u64], given: &[&Block], place: Place, fresh: bool) -> Result<()> {
+        let plan = &*self.plans.plan(nodes, sizes, place, fresh, self.limits)?;
+        let pipelines = self.compile(plan)?;
+        let mut recording = Recording { plan, nodes, given, temporaries: vec![None; plan.buffers.len() - given.len()] };
+        let mut state = self.lock()?;
+        let outcome = self.record(&mut state, &mut recording, &pipelines);
+        recording.temporaries.into_iter().flatten().for_each(|block| self.put_shared_block(&mut state, block));
+        outcome
+    }
+
+    fn record(
+        &self,
+        state: &mut MutexGuard<State>,
+        recording: &mut Recording,
+        pipelines: &[Arc<Pipeline>],
+    ) -> Result<()> {
+        let Recording { plan, nodes, given, temporaries } = recording;
+        let temporary = |binding: &Binding| binding.buffer.checked_sub(given.len());
+        let mut last_use = vec![0; temporaries.len()];
+        for (index, dispatch) in plan.dispatches.iter().enumerate() {
+            dispatch.bindings.iter().filter_map(temporary).for_each(|slot| last_use[slot] = index);
+        }
+        for (index, (dispatch, pipeline)) in plan.dispatches.iter().zip(pipelines).enumerate() {
+            for slot in dispatch.bindings.iter().filter_map(temporary) {
+                if temporaries[slot].is_none() {
+                    let buffer = &plan.buffers[given.len() + slot];
+                    temporaries[slot] = Some(match buffer.constant.map(|node| nodes[node].op) {
+                        Some(Op::Constant(contents)) => MutexGuard::unlocked(state, || self.constant(contents))?,
+                        _ => Arc::new(self.take_block(state, buffer.bytes)?),
+                    });
+                }
+            }
+            let block = |binding: &Binding| match temporary(binding) {
+                Some(slot) => temporaries[slot].as_deref(),
+                None => Some(given[binding.buffer]),
+            };
+            self.dispatch(
+                state,
+                dispatch,
+                pipeline,
+                &dispatch.bindings.iter().filter_map(block).collect::<SmallVec<[_; 4]>>(),
+            )?;
+            for slot in dispatch.bindings.iter().filter_map(temporary).filter(|&slot| last_use[slot] == index) {
+                if let Some(block) = temporaries[slot].take() {
+                    self.put_shared_block(state, block);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Records one dispatch, given the block of each of its bindings.
+    fn dispatch(
+        &self,
+        state: &mut State,
+        dispatch: &Dispatch,
+        pipeline: &Arc<Pipeline>,
+        blocks: &[&Block],
+    ) -> Result<()> {
+        let bound = || dispatch.bindings.iter().zip(blocks);
+        let key = bound().map(|(binding, block)| [block.id, binding.offset, binding.size]).collect();
+        let State { groups, batch, stats, .. } = state;
+        let group = groups.try_get_or_insert(key, || {
+            let ranges = [(&batch.arena, 0, PARAMS_BYTES as u64)]
+                .into_iter()
+                .chain(bound().map(|(binding, block)| (&block.buffer, binding.offset, binding.size)));
+            stats.bind_groups_created += 1;
+            self.faults.guard(&self.device, || bind_group(&self.device, &pipeline.layout, ranges))
+        })?;
+        let params = batch.push_params(dispatch);
+        let grid = [dispatch.header.grid_width, dispatch.header.groups.div_ceil(dispatch.header.grid_width)];
+        let command = Command::Dispatch { pipeline: pipeline.clone(), group: group.clone(), params, grid };
+        stats.dispatches += 1;
+        self.push(state, command, dispatch.header.span as u64 * dispatch.kernel.evaluated().1.size() as u64)
+    }
+}
