@@ -28,7 +28,7 @@ fn declared_name(line: &str) -> Option<&str> {
 
 /// Compares the last kernel of a plan with its snapshot.
 fn check(name: &str, plan: Plan, device: Behaviour) {
-    let shader = wgsl::assemble(&plan.dispatches.last().unwrap().kernel, device);
+    let shader = wgsl::assemble(&plan.dispatches.last().unwrap().kernel, device).unwrap();
     let is_generated = |part: &&str| part.starts_with("const LANES") || part.starts_with("const SOURCES");
     let generated = shader.source.split("\n\n").find(is_generated).unwrap();
     let library = shader.source.replace(generated, "");

@@ -7,7 +7,7 @@ use crate::{
     base::dtype::Ty,
     gpu::{
         plan::{Header, Limits, PARAMS_BYTES, SourceParams},
-        wgsl::{Behaviour, Shader, assemble, flatten, library::link, probe},
+        wgsl::{self, Behaviour, Shader, assemble, flatten, library::Library, probe},
     },
     *,
 };
@@ -99,7 +99,7 @@ fn every_family_translates_for_every_type() -> Result<()> {
             Behaviour { f32: ALL, ..Behaviour::default() },
             Behaviour { f32: ALL, f64: ALL, unguarded: true },
         ] {
-            let shader = assemble(kernel, floats);
+            let shader = assemble(kernel, floats)?;
             translate(&shader);
             entry_points.insert(shader.entry_point);
         }
@@ -110,12 +110,14 @@ fn every_family_translates_for_every_type() -> Result<()> {
 
 #[test]
 fn the_probes_translate() {
-    [Ty::F32, Ty::F64].into_iter().for_each(|ty| translate(&probe(ty)));
+    [Ty::F32, Ty::F64].into_iter().for_each(|ty| translate(&probe(ty).unwrap()));
 }
 
 #[test]
 fn parameters_are_laid_out_as_in_rust() {
-    let (module, _) = validate(&link("params", "const SOURCES: u32 = 32;"));
+    let module = wgsl::Module::default();
+    module.constant("SOURCES", "u32", 32);
+    let (module, _) = validate(&module.link("params", &[]).unwrap().source);
     let layout =
         |name: &str| match &module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap().1.inner {
             naga::TypeInner::Struct { members, span } => (members.clone(), *span as usize),
@@ -133,4 +135,33 @@ fn parameters_are_laid_out_as_in_rust() {
         }
     }
     assert!(layout("Params").1 <= PARAMS_BYTES);
+}
+
+#[test]
+fn the_linker_refuses_a_name_that_is_declared_twice_or_never() {
+    let refusal = |write: fn(&wgsl::Module)| {
+        let module = wgsl::Module::default();
+        write(&module);
+        module.link("probe_f32", &[]).err().unwrap().to_string()
+    };
+    assert!(refusal(|module| (1..3).for_each(|n| module.constant("N", "u32", n))).contains("`N` twice"));
+    assert!(refusal(|module| module.formula("fence", "() -> u32", "0u")).contains("`fence` twice"));
+    assert!(refusal(|module| _ = module.call("no_such_function", "")).contains("declares `no_such_function`"));
+    let twice = Library::parse(&["const A = 1;\nfn f() {\n}", "var<private> f: u32;"]);
+    assert!(twice.err().unwrap().to_string().contains("`f` twice"));
+}
+
+#[test]
+fn a_function_is_copied_for_each_type() -> Result<()> {
+    let source = "fn size(ty: u32) -> u32 {\n    return ty & 15u;\n}\n\
+                  fn bytes(count: u32, ty: u32) -> u32 {\n    return max(count, 1u) * size(ty); // a comment\n}";
+    let library = Library::parse(&[source])?;
+    let copy = library.declaration("bytes_for_T0_TYPE").unwrap();
+    assert_eq!(copy, "fn bytes_for_T0_TYPE(count: u32) -> u32 {\n    return max(count, 1u) * size_for_T0_TYPE;\n}");
+    assert!(library.mentioned_in(&copy).eq(["bytes_for_T0_TYPE", "size_for_T0_TYPE"]));
+    assert_eq!(
+        library.declaration("size_for_T0_TYPE").unwrap().trim(),
+        "override size_for_T0_TYPE: u32 = T0_TYPE & 15u;"
+    );
+    Ok(())
 }

@@ -74,7 +74,7 @@ impl Gpu {
         if let Some(pipeline) = self.pipelines.lock().cache.get(kernel) {
             return Ok(pipeline.clone());
         }
-        let shader = wgsl::assemble(kernel, self.behaviour);
+        let shader = wgsl::assemble(kernel, self.behaviour)?;
         log::trace!("compiling with {:?}:\n{}", shader.overrides, shader.source);
         let pipeline = Arc::new(self.faults.guard(&self.device, || {
             let sources = kernel.bindings;

@@ -72,12 +72,12 @@ impl Gpu {
     }
 
     async fn probe_type(&self, ty: Ty, waiting: Waiting) -> Result<ExactFloats> {
-        let mut samples = samples(ty);
+        let (shader, mut samples) = (wgsl::probe(ty)?, samples(ty));
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut samples);
         let block = self.allocate(bytes.len() as u64)?;
         self.upload(&block, bytes)?;
         self.encode(|encoder| {
-            let pipeline = self.create_pipeline(&wgsl::probe(ty), None);
+            let pipeline = self.create_pipeline(&shader, None);
             let ranges = [(&block.buffer, 0, bytes.len() as u64)].into_iter();
             let group = bind_group(&self.device, &pipeline.get_bind_group_layout(0), ranges);
             let mut pass = encoder.begin_compute_pass(&Default::default());

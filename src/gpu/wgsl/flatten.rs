@@ -17,26 +17,39 @@ const MAX_INLINED_EXPRESSIONS: usize = 200;
 
 type Value = Handle<Expression>;
 
-/// `None` where the shader must go as it is: inlining can make a constant of a zero divisor or of
-/// too long a shift in a caller's function, which WGSL allows only at run time.
+/// `None`, with the reason in the log, where the shader must go as it is. For example, inlining can
+/// make a constant of a zero divisor in a caller's function, which WGSL allows only at run time.
 pub(crate) fn flatten(shader: &Shader) -> Option<Module> {
-    let module = naga::front::wgsl::parse_str(&shader.source).ok()?;
-    let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module).ok()?;
-    let overrides = shader.overrides.iter().cloned().collect();
-    let entry_point = Some((naga::ShaderStage::Compute, shader.entry_point));
-    let mut module = process_overrides(&module, &info, entry_point, &overrides).ok()?.0.into_owned();
-    // Callees come before their callers.
-    for handle in module.functions.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
-        if let Some(flat) = rewrite(&module, &module.functions[handle]) {
-            module.functions[handle] = flat;
-        }
-    }
-    module.entry_points[0].function = rewrite(&module, &module.entry_points[0].function)?;
-    compact(&mut module, KeepUnused::No);
-    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).is_ok().then_some(module)
+    let gave_up =
+        |cause: &_| log::info!("{} is compiled without inlining, which takes longer: {cause}", shader.entry_point);
+    try_flatten(shader).inspect_err(gave_up).ok()
 }
 
-/// `None` for a caller's function that uses more of WGSL than `shaders/` does.
+fn try_flatten(shader: &Shader) -> Result<Module, Box<dyn std::error::Error>> {
+    let module = naga::front::wgsl::parse_str(&shader.source)?;
+    let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module)?;
+    let overrides = shader.overrides.iter().cloned().collect();
+    let entry_point = Some((naga::ShaderStage::Compute, shader.entry_point));
+    let mut module = process_overrides(&module, &info, entry_point, &overrides)?.0.into_owned();
+    // Callees come before their callers.
+    for handle in module.functions.iter().map(|(handle, _)| handle).collect::<Vec<_>>() {
+        match rewrite(&module, &module.functions[handle]) {
+            Some(flat) => module.functions[handle] = flat,
+            None => {
+                let name = module.functions[handle].name.as_deref().unwrap_or_default();
+                log::info!("nothing is inlined into `{name}`, which uses WGSL that the inliner does not know");
+            }
+        }
+    }
+    let entry_point = rewrite(&module, &module.entry_points[0].function);
+    module.entry_points[0].function = entry_point.ok_or("the entry point uses WGSL that the inliner does not know")?;
+    compact(&mut module, KeepUnused::No);
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
+    Ok(module)
+}
+
+/// A function with its calls inlined. `None` if it uses WGSL that [`Copier`] does not know, as a
+/// caller's function may.
 fn rewrite(module: &Module, function: &Function) -> Option<Function> {
     let mut flat = Function {
         name: function.name.clone(),

@@ -1,92 +1,127 @@
-//! Generates what each entry point needs that depends on a run's length or on the steps.
+//! Generates the functions that a family's entry point calls, where they depend on a run's length
+//! or on the kernel's steps.
 
-use super::{
-    any_lane_of,
-    calls::{Calls, splat, widened},
-    lane_of, line, list, words_in,
-};
+use super::{calls::Calls, lanes::words_in, line, list};
 use crate::{
     base::dtype::Ty,
-    gpu::plan::{Family, Kernel},
+    gpu::plan::Family,
     graph::{Fold, SUM_RADIX},
 };
 
 /// For `shaders/families/map.wgsl`.
-pub(super) fn for_map(words: usize) -> String {
+pub(super) fn for_map(calls: &Calls) {
+    let (module, words) = (calls.module, words_in(calls.kernel.lanes, calls.kernel.evaluated().1));
     let (chunk, unpacked) = match words {
         1 => ("u32".to_owned(), "chunk".to_owned()),
         _ => (format!("vec{words}u"), list(0..words, |word| format!("chunk[{word}]"))),
     };
     let packed = list(0..words, |word| format!("run[{word}]"));
-    let mut text = format!("alias Chunk = {chunk};\n");
-    line!(text, "fn run_of(chunk: Chunk) -> Run {{ return Run({unpacked}); }}");
-    line!(text, "fn chunk_of(run: Run) -> Chunk {{ return Chunk({packed}); }}");
-    text
+    module.alias("Chunk", chunk);
+    module.formula("run_of", "(chunk: Chunk) -> Run", format!("Run({unpacked})"));
+    module.formula("chunk_of", "(run: Run) -> Chunk", format!("Chunk({packed})"));
 }
 
 /// For `shaders/families/count.wgsl`.
-pub(super) fn for_count(kernel: &Kernel) -> String {
-    let mut text = repeated(kernel) + "fn count_run(run: Run) {\n";
-    (0..kernel.lanes).for_each(|lane| line!(text, "count_value(run[{lane}]);"));
-    text + "}\n"
+pub(super) fn for_count(calls: &Calls) {
+    declare_repeated(calls);
+    let mut lines = String::new();
+    (0..calls.kernel.lanes)
+        .for_each(|lane| line!(lines, "{};", calls.module.call("count_value", format!("run[{lane}]"))));
+    calls.module.declare("count_run", format!("fn count_run(run: Run) {{\n{lines}}}"));
 }
 
 /// For `shaders/families/reduce.wgsl`.
-pub(super) fn for_reduction(calls: &Calls) -> String {
-    let (kernel, native) = (calls.kernel, calls.behaviour.f64.add_multiply);
-    let (step, ty) = kernel.evaluated();
-    let mut text = repeated(kernel);
-    let sum = match (ty.is_float(), native) {
-        (false, _) => "a",
-        (true, true) => "native_add_term(a, b)",
-        (true, false) => "f64_of_real(add_real(real_of_f64(a), real_of_f64(b)))",
-    };
-    line!(text, "fn add_terms(a: vec2u, b: vec2u) -> vec2u {{ return {sum}; }}");
-    let term = |lane: String| match ty {
-        Ty::F32 if native => format!("native_f64_of_f32({lane})"),
-        Ty::F32 => format!("f64_of_real(real_of_f32({lane}))"),
-        _ => widened(lane, step, ty),
-    };
-    let words: Vec<_> = (0..words_in(kernel.lanes, ty)).map(|word| format!("run[{word}]")).collect();
-    line!(text, "fn term_of(run: Run, lane: i32) -> vec2u {{ return {}; }}", term(any_lane_of(&words, step, ty)));
-    // Drivers do not unroll naga's loops, so only software sums, which are long, get one.
-    let looped = ty.is_float() && !native;
-    let results = if let Family::ReduceAlong(_, results) = kernel.family { results } else { 1 };
-    line!(text, "const GROUP_RESULTS: u32 = {results};");
-    line!(text, "fn accumulate_run(start: Totals, run: Run) -> Totals {{\nvar own = start;");
-    let mut accumulate =
-        |result: usize, term: String| line!(text, "own[{result}] = accumulate(own[{result}], {term});");
-    if ty == Ty::U8 && matches!(kernel.family, Family::ReduceAlong(Fold::Sum, _)) {
-        for (word, result) in (0..words.len()).flat_map(|word| (0..results).map(move |result| (word, result))) {
-            let chosen = u32::from_le_bytes([0, 1, 2, 3].map(|byte| u8::from((4 * word + byte) % results == result)));
-            accumulate(result, format!("sum_of_bytes({}, {chosen:#x}u)", words[word]));
+pub(super) fn for_reduction(calls: &Calls) {
+    let (module, ty) = (calls.module, calls.kernel.evaluated().1);
+    declare_repeated(calls);
+    let sum = match ty {
+        _ if !ty.is_float() => "a".to_owned(),
+        _ if sums_in_software(calls) => {
+            let reals = list(["a", "b"], |term| module.call("real_of_f64", term));
+            module.call("f64_of_real", module.call("add_real", reals))
         }
-    } else if looped {
-        line!(text, "for (var i = 0; i < LANES; i++) {{ own[0] = accumulate(own[0], term_of(run, i)); }}");
-    } else {
-        (0..kernel.lanes).for_each(|lane| accumulate(lane % results, term(lane_of(&words, lane, step, ty))));
-    }
-    line!(text, "return own;\n}}");
+        _ => module.call("native_add_term", "a, b"),
+    };
+    module.formula("add_terms", "(a: vec2u, b: vec2u) -> vec2u", sum);
+    let any_term = term(calls, module.variable_lane_of(&run_words(calls), ty));
+    module.formula("term_of", "(run: Run, lane: i32) -> vec2u", any_term);
+    declare_accumulate_run(calls);
+    declare_combine_totals(calls);
+    declare_finish(calls);
+}
 
-    line!(text, "fn combine_totals(first: u32, stride: u32) -> vec2u {{\nvar total = neutral();");
-    let combine = |i: &str| format!("total = combine(total, totals[first + {i} * stride]);");
-    if looped {
-        line!(text, "for (var i = 0u; i < {SUM_RADIX}u; i++) {{ {} }}", combine("i"));
-    } else {
-        (0..SUM_RADIX).for_each(|i| line!(text, "{}", combine(&format!("{i}u"))));
-    }
-    line!(text, "return total;\n}}");
+/// Drivers do not unroll naga's loops, so only such sums, whose steps are long, get loops.
+fn sums_in_software(calls: &Calls) -> bool {
+    calls.kernel.evaluated().1.is_float() && !calls.behaviour.f64.add_multiply
+}
 
-    let (total, last) = (step + 1, kernel.steps.len() - 1);
-    line!(text, "fn finish(v{total}: vec2u) -> vec2u {{");
-    (total + 1..=last).for_each(|step| line!(text, "let v{step} = {};", calls.lane(step, true).0));
-    line!(text, "return vec2u(v{last});\n}}");
-    text
+fn run_words(calls: &Calls) -> Vec<String> {
+    (0..words_in(calls.kernel.lanes, calls.kernel.evaluated().1)).map(|word| format!("run[{word}]")).collect()
+}
+
+/// A lane as a term: an f64 or an i64.
+fn term(calls: &Calls, lane: String) -> String {
+    let module = calls.module;
+    match calls.kernel.evaluated().1 {
+        Ty::F32 if sums_in_software(calls) => module.call("f64_of_real", module.call("real_of_f32", lane)),
+        Ty::F32 => module.call("native_f64_of_f32", lane),
+        ty => module.widened(lane, ty),
+    }
 }
 
 /// A run with one value in every lane.
-fn repeated(kernel: &Kernel) -> String {
-    let (step, ty) = kernel.evaluated();
-    let words = list(0..words_in(kernel.lanes, ty), |word| splat("value", word, step, ty));
-    format!("fn repeated(value: vec2u) -> Run {{ return Run({words}); }}\n")
+fn declare_repeated(calls: &Calls) {
+    let (module, ty) = (calls.module, calls.kernel.evaluated().1);
+    let words = list(0..words_in(calls.kernel.lanes, ty), |word| module.splat("value", word, ty));
+    module.formula("repeated", "(value: vec2u) -> Run", format!("Run({words})"));
+}
+
+/// Folds each lane of a run into the total of its result. Lanes go to the results in turn.
+fn declare_accumulate_run(calls: &Calls) {
+    let (module, kernel, ty, words) = (calls.module, calls.kernel, calls.kernel.evaluated().1, run_words(calls));
+    let results = if let Family::ReduceAlong(_, results) = kernel.family { results } else { 1 };
+    module.constant("GROUP_RESULTS", "u32", results);
+    let accumulate = |result: usize, term: &str| {
+        format!("own[{result}] = {};", module.call("accumulate", format!("own[{result}], {term}")))
+    };
+    let mut lines = "var own = start;\n".to_owned();
+    if ty == Ty::U8 && matches!(kernel.family, Family::ReduceAlong(Fold::Sum, _)) {
+        for (word, result) in (0..words.len()).flat_map(|word| (0..results).map(move |result| (word, result))) {
+            let chosen = u32::from_le_bytes([0, 1, 2, 3].map(|byte| u8::from((4 * word + byte) % results == result)));
+            let bytes = module.call("sum_of_bytes", format!("{}, {chosen:#x}u", words[word]));
+            line!(lines, "{}", accumulate(result, &bytes));
+        }
+    } else if sums_in_software(calls) {
+        line!(lines, "for (var i = 0; i < LANES; i++) {{ {} }}", accumulate(0, "term_of(run, i)"));
+    } else {
+        for lane in 0..kernel.lanes {
+            line!(lines, "{}", accumulate(lane % results, &term(calls, module.lane_of(&words, lane, ty))));
+        }
+    }
+    let totals = module.need("Totals");
+    module.function("accumulate_run", format!("(start: {totals}, run: Run) -> {totals}"), &lines, "own");
+}
+
+/// Folds sixteen of a workgroup's staged totals, from left to right.
+fn declare_combine_totals(calls: &Calls) {
+    let module = calls.module;
+    let combine = |i: &str| {
+        let next = format!("{}[first + {i} * stride]", module.need("totals"));
+        format!("total = {};", module.call("combine", format!("total, {next}")))
+    };
+    let mut lines = format!("var total = {};\n", module.call("neutral", ""));
+    if sums_in_software(calls) {
+        line!(lines, "for (var i = 0u; i < {SUM_RADIX}u; i++) {{ {} }}", combine("i"));
+    } else {
+        (0..SUM_RADIX).for_each(|i| line!(lines, "{}", combine(&format!("{i}u"))));
+    }
+    module.function("combine_totals", "(first: u32, stride: u32) -> vec2u", &lines, "total");
+}
+
+/// The steps that follow the total, which is the step after the terms.
+fn declare_finish(calls: &Calls) {
+    let (total, last) = (calls.kernel.evaluated().0 + 1, calls.kernel.steps.len() - 1);
+    let mut lines = String::new();
+    (total + 1..=last).for_each(|step| line!(lines, "let v{step} = {};", calls.lane(step, true).0));
+    calls.module.function("finish", format!("(v{total}: vec2u) -> vec2u"), &lines, format!("vec2u(v{last})"));
 }

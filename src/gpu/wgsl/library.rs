@@ -1,50 +1,97 @@
-//! Links generated code with the declarations in `shaders/` that it needs, and no others:
-//! software drivers pay for dead code, and f64 is not valid on every device.
+//! The hand-written declarations in `shaders/`, each by its name.
+//!
+//! A function whose last parameter is `ty` is copied for each type override that it is called with.
+//! Drivers inline before they fold, so a type that is passed down through small functions makes
+//! them compile several times slower. A copy reads the override instead, and a function of the
+//! type alone becomes an override itself, which naga folds.
 
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-/// Joins a function's name to that of the type override that it is specialised for.
+use crate::base::error::{Error, Result};
+
+/// Joins a function's name to that of the type override that it is copied for.
 const FOR: &str = "_for_";
 
-const FILES: [&str; 13] = [
-    include_str!("../../../shaders/families/transpose.wgsl"),
-    include_str!("../../../shaders/families/params.wgsl"),
-    include_str!("../../../shaders/families/walk.wgsl"),
-    include_str!("../../../shaders/families/map.wgsl"),
-    include_str!("../../../shaders/families/reduce.wgsl"),
-    include_str!("../../../shaders/families/count.wgsl"),
-    include_str!("../../../shaders/arithmetic/words.wgsl"),
-    include_str!("../../../shaders/arithmetic/integer.wgsl"),
+const FILES: &[&str] = &[
     include_str!("../../../shaders/arithmetic/float_bits.wgsl"),
-    include_str!("../../../shaders/arithmetic/soft_float.wgsl"),
+    include_str!("../../../shaders/arithmetic/integer.wgsl"),
     include_str!("../../../shaders/arithmetic/native_float.wgsl"),
     include_str!("../../../shaders/arithmetic/pixel.wgsl"),
+    include_str!("../../../shaders/arithmetic/soft_float.wgsl"),
+    include_str!("../../../shaders/arithmetic/words.wgsl"),
+    include_str!("../../../shaders/families/count.wgsl"),
+    include_str!("../../../shaders/families/map.wgsl"),
+    include_str!("../../../shaders/families/params.wgsl"),
     include_str!("../../../shaders/families/probe.wgsl"),
+    include_str!("../../../shaders/families/reduce.wgsl"),
+    include_str!("../../../shaders/families/transpose.wgsl"),
+    include_str!("../../../shaders/families/walk.wgsl"),
 ];
 
-/// Each declaration by its name, without comments. One ends on an unindented line that ends in
-/// `;` or `}`.
-static DECLARATIONS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
-    let mut declarations = HashMap::default();
-    let mut text = String::new();
-    for line in FILES.iter().flat_map(|file| file.lines()) {
-        let code = line.split("//").next().unwrap_or(line).trim_end();
-        text += code;
-        text.push('\n');
-        if !code.starts_with(' ') && code.ends_with([';', '}']) {
-            let keywords = ["fn", "struct", "alias", "const", "override", "var"];
-            let qualifiers = ["uniform", "storage", "read", "read_write", "workgroup", "private"];
-            let name = identifiers(&text)
-                .skip_while(|word| !keywords.contains(word))
-                .find(|word| !keywords.contains(word) && !qualifiers.contains(word));
-            declarations.extend(name.map(|name| (name.to_owned(), text.trim().to_owned())));
-            text.clear();
-        }
+/// Declarations without their comments.
+pub(crate) struct Library(HashMap<String, String>);
+
+impl Library {
+    /// All of `shaders/`.
+    pub fn get() -> Result<&'static Self> {
+        static LIBRARY: LazyLock<Result<Library>> = LazyLock::new(|| Library::parse(FILES));
+        LIBRARY.as_ref().map_err(Error::clone)
     }
-    declarations
-});
+
+    /// A declaration ends on an unindented line that ends in `;` or `}`.
+    pub fn parse(files: &[&str]) -> Result<Self> {
+        let (mut declarations, mut text) = (HashMap::default(), String::new());
+        for line in files.iter().flat_map(|file| file.lines()) {
+            let code = line.split("//").next().unwrap_or(line).trim_end();
+            text += code;
+            text.push('\n');
+            if !code.starts_with(' ') && code.ends_with([';', '}']) {
+                if let Some(name) = declared_name(&text)
+                    && declarations.insert(name.to_owned(), text.trim().to_owned()).is_some()
+                {
+                    return Err(declared_twice(name));
+                }
+                text.clear();
+            }
+        }
+        Ok(Self(declarations))
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.0.contains_key(name.split_once(FOR).map_or(name, |(function, _)| function))
+    }
+
+    /// A declaration, or a function's copy for one type.
+    pub fn declaration(&self, name: &str) -> Option<String> {
+        let Some((function, ty)) = name.split_once(FOR) else {
+            return self.0.get(name).map(|text| call_copies(text));
+        };
+        let (signature, body) = self.0.get(function)?.split_once('{')?;
+        let (parameters, result) = signature.split_once('(')?.1.rsplit_once("ty: u32) -> ")?;
+        let rename = |word: &str| if identifiers(word).eq(["ty"]) { word.replace("ty", ty) } else { word.to_owned() };
+        let body = call_copies(&body.split_inclusive(|c| !is_name(c)).map(rename).collect::<String>());
+        Some(match parameters {
+            "" => format!("override {name}: {result}= {}", body.trim().strip_prefix("return ")?.trim_end_matches('}')),
+            _ => format!("fn {name}({}) -> {result}{{{body}", parameters.trim_end_matches(", ")),
+        })
+    }
+
+    /// The names of this library that one of its declarations mentions.
+    pub fn mentioned_in<'a>(&self, declaration: &'a str) -> impl Iterator<Item = &'a str> {
+        identifiers(declaration).filter(|word| self.declares(word))
+    }
+}
+
+/// The name of a function's copy for a type override.
+pub(super) fn copy_name(function: &str, type_override: &str) -> String {
+    format!("{function}{FOR}{type_override}")
+}
+
+pub(super) fn declared_twice(name: &str) -> Error {
+    Error::Shader(format!("error: a shader declares `{name}` twice"))
+}
 
 fn is_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
@@ -54,61 +101,34 @@ fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_name(c)).filter(|word| !word.is_empty())
 }
 
-/// Rewrites each `f(.., X_TYPE)` as a call of `f_for_X_TYPE(..)`, or as that name alone if the
-/// type is the only argument.
-fn call_specialised(text: &str) -> String {
-    let (mut out, mut calls) = (String::with_capacity(text.len()), Vec::new());
+fn declared_name(declaration: &str) -> Option<&str> {
+    let keywords = ["fn", "struct", "alias", "const", "override", "var"];
+    let qualifiers = ["uniform", "storage", "read", "read_write", "workgroup", "private"];
+    identifiers(declaration)
+        .skip_while(|word| !keywords.contains(word))
+        .find(|word| !keywords.contains(word) && !qualifiers.contains(word))
+}
+
+/// Turns each `f(a, X_TYPE)` into `f_for_X_TYPE(a)`, and each `f(X_TYPE)` into `f_for_X_TYPE`.
+fn call_copies(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    // Where in `out` each bracket that is still open lies.
+    let mut open_brackets = Vec::new();
     for piece in text.split_inclusive(['(', ')']) {
         out += piece;
         if piece.ends_with('(') {
-            calls.push(out.len() - 1);
-        } else if let Some(open) = calls.pop().filter(|_| piece.ends_with("_TYPE)")) {
-            let start = out[..out.len() - 1].trim_end_matches(is_name).len();
-            let suffix = format!("{FOR}{}", &out[start..out.len() - 1]);
-            if start == open + 1 {
+            open_brackets.push(out.len() - 1);
+        } else if let Some(open) = open_brackets.pop().filter(|_| piece.ends_with("_TYPE)")) {
+            let close = out.len() - 1;
+            let type_start = out[..close].trim_end_matches(is_name).len();
+            let suffix = copy_name("", &out[type_start..close]);
+            if type_start == open + 1 {
                 out.truncate(open);
             } else {
-                out.replace_range(start - ", ".len()..out.len() - 1, "");
+                out.replace_range(type_start - ", ".len()..close, "");
             }
             out.insert_str(open, &suffix);
         }
     }
     out
-}
-
-/// A declaration, or a function's copy for one type.
-///
-/// Drivers inline before they fold, so a type that is passed down through small functions makes
-/// them compile several times slower. A copy reads the override instead, and a function of the
-/// type alone becomes an override itself, which naga folds.
-fn declaration(name: &str) -> Option<String> {
-    let Some((function, ty)) = name.split_once(FOR) else {
-        return DECLARATIONS.get(name).map(|text| call_specialised(text));
-    };
-    let (signature, body) = DECLARATIONS.get(function)?.split_once('{')?;
-    let (parameters, result) = signature.split_once('(')?.1.rsplit_once("ty: u32) -> ")?;
-    let words = body.split_inclusive(|c| !is_name(c));
-    let renamed: String =
-        words.map(|word| if identifiers(word).eq(["ty"]) { word.replace("ty", ty) } else { word.to_owned() }).collect();
-    let body = call_specialised(&renamed);
-    Some(match parameters {
-        "" => format!("override {name}: {result}= {}", body.trim().strip_prefix("return ")?.trim_end_matches('}')),
-        _ => format!("fn {name}({}) -> {result}{{{body}", parameters.trim_end_matches(", ")),
-    })
-}
-
-/// `generated`, followed by the entry point and everything that either mentions.
-pub(crate) fn link(entry_point: &str, generated: &str) -> String {
-    let (mut source, mut seen) = (String::new(), HashSet::default());
-    let mut pending = vec![call_specialised(generated)];
-    pending.extend(seen.insert(entry_point.to_owned()).then(|| declaration(entry_point)).flatten());
-    while let Some(text) = pending.pop() {
-        let known = |word: &&str| word.contains(FOR) || DECLARATIONS.contains_key(*word);
-        pending.extend(
-            identifiers(&text).filter(known).filter(|&word| seen.insert(word.to_owned())).filter_map(declaration),
-        );
-        source = source + &text + "\n\n";
-    }
-    let doubles = seen.contains("as_f64") || seen.contains("bits_of_f64");
-    if doubles { format!("enable wgpu_f64;\n{source}") } else { source }
 }

@@ -1,26 +1,57 @@
 //! Generates the reads that bring each load's run into packed words.
 //!
-//! Elements that lie close together are read as one window, of chunks if it is aligned and else of
-//! words. It is shifted to its address and then shuffled by a pattern that is fixed when the kernel compiles.
-//! A run that can start within a pixel is shuffled from the pixel's start, and shifted once more.
+//! Elements that lie close together are read as one window: as chunks if it is aligned, and else as
+//! words. The window is shifted to its byte address, and then shuffled into lanes by a pattern that
+//! is fixed when the kernel compiles. A run that can start within a pixel is shuffled from the
+//! pixel's start, and then shifted to its first lane.
 
 use std::collections::BTreeMap;
 
-use super::{lane_type, line, words_in};
+use super::{
+    FIRST_SOURCE_BINDING, Module,
+    lanes::{lane_type, words_in},
+    line,
+};
 use crate::{
     fuse::Guards,
-    gpu::plan::{Feed, Kernel, Load, Source, Table},
-    graph::{Func, Step, TableFunc},
+    gpu::plan::{CHUNK_BYTES, Feed, Kernel, Load, Source, Table},
+    graph::TableFunc,
 };
 
-/// The code that reads every load, and the names of each load's words.
-pub(super) fn read_all(kernel: &Kernel) -> (String, Vec<Vec<String>>) {
+const WORD_BYTES: usize = 4;
+
+/// The generated reads of a kernel.
+pub(super) struct Reads {
+    /// The first lines of `evaluate`.
+    pub code: String,
+    /// The names of each load's words.
+    pub loads: Vec<Vec<String>>,
+    /// For each read-only binding, whether the code reads whole chunks of it.
+    chunked: Vec<bool>,
+}
+
+impl Reads {
+    /// Words are cheaper to address in an array of words, so only a binding that is read by chunks
+    /// is an array of vectors.
+    pub fn declare_bindings(&self, module: &Module) {
+        for (number, &chunked) in self.chunked.iter().enumerate() {
+            let (ty, index) = if chunked { ("vec4u", "[word >> 2u][word & 3u]") } else { ("u32", "[word]") };
+            let (name, binding) = (format!("source{number}"), FIRST_SOURCE_BINDING + number);
+            module.declare(&name, format!("@group(0) @binding({binding}) var<storage, read> {name}: array<{ty}>;"));
+            module.formula(&format!("{name}_word"), "(word: u32) -> u32", format!("{name}{index}"));
+        }
+    }
+}
+
+pub(super) fn read_all(module: &Module, kernel: &Kernel) -> Reads {
     let mut reader = Reader {
+        module,
         kernel,
         reads: String::new(),
         rest: String::new(),
         names: 0,
         loads: vec![Vec::new(); kernel.loads.len()],
+        chunked: vec![false; kernel.bindings],
     };
     let masks = kernel.sources.iter().fold(0, |masks, source| masks | source.guards.set | source.guards.clear);
     for number in 0..kernel.sources.len() {
@@ -30,42 +61,48 @@ pub(super) fn read_all(kernel: &Kernel) -> (String, Vec<Vec<String>>) {
             reader.reads += &std::mem::take(&mut reader.rest);
         }
     }
-    (reader.reads + &reader.rest, reader.loads)
+    Reads { code: reader.reads + &reader.rest, loads: reader.loads, chunked: reader.chunked }
 }
 
-/// A function that reads one entry of a table, or gives zero beyond its ends.
-pub(super) fn table_function(kernel: &Kernel, number: usize) -> String {
-    let Table { func, binding, ty } = kernel.tables[number];
-    let reads_it = |step: &Step| matches!(step.func, Func::Lookup(_, table) if usize::from(table) == number);
-    let step = kernel.steps.iter().position(reads_it).unwrap_or(0);
-    if func == TableFunc::SrgbCode {
-        return format!(
-            "fn look_up{number}(value: u32) -> u32 {{\nlet guess = srgb_guess(value);\n\
-             return srgb_code(value, guess, source{binding}_word(guess));\n}}\n"
-        );
-    }
+/// Declares `look_up0`, `look_up1`..., the function that reads one of the kernel's tables.
+pub(super) fn declare_table_function(module: &Module, kernel: &Kernel, number: usize) {
+    let (Table { func, binding, ty }, name) = (kernel.tables[number], format!("look_up{number}"));
     let word = |word: &str| format!("source{binding}_word({word})");
-    let value = match ty.size() {
-        8 => format!("vec2u({}, {})", word("entry.word"), word("entry.word + 1u")),
-        _ => format!("element_at_bit({}, entry.bit, TYPE{step})", word("entry.word")),
-    };
-    let (lane, source) = (lane_type(ty), kernel.sources.len() + number);
-    format!(
-        "fn look_up{number}(wanted: vec2u) -> {lane} {{\n\
-         let entry = entry_at(params.sources[{source}], wanted, TYPE{step});\n\
-         return select({lane}(), {value}, entry.found);\n}}\n"
-    )
+    match func {
+        TableFunc::Entry => {
+            let value = match ty.size() {
+                8 => format!("vec2u({}, {})", word("entry.word"), word("entry.word + 1u")),
+                _ => module.call_for(ty, "element_at_bit", format!("{}, entry.bit", word("entry.word"))),
+            };
+            let (lane, source) = (lane_type(ty), kernel.sources.len() + number);
+            let entry = module.call_for(ty, "entry_at", format!("params.sources[{source}], wanted"));
+            let result = format!("select({lane}(), {value}, entry.found)");
+            module.function(&name, format!("(wanted: vec2u) -> {lane}"), &format!("let entry = {entry};\n"), result);
+        }
+        // A constant fills its binding from the start, and every guess lies within it.
+        TableFunc::SrgbCode => {
+            let guess = format!("let guess = {};\n", module.call("srgb_guess", "value"));
+            let code = module.call("srgb_code", format!("value, guess, {}", word("guess")));
+            module.function(&name, "(value: u32) -> u32", &guess, code);
+        }
+    }
 }
 
-/// The multiples of the pixel and channel parameters that a window starts at.
+/// Where a window starts: this many of the source's pixel strides, and of its channel strides,
+/// after the source's address. Elements share a window where those strides are known and short.
 type WindowKey = (usize, usize);
 
 struct Reader<'a> {
+    module: &'a Module,
     kernel: &'a Kernel,
+    /// The lines that read memory.
     reads: String,
+    /// The lines that shift and shuffle what was read.
     rest: String,
+    /// How many names `w1`, `w2`... are taken.
     names: usize,
     loads: Vec<Vec<String>>,
+    chunked: Vec<bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -85,25 +122,25 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&mut self, number: usize) {
-        let (kernel, source) = (self.kernel, &self.kernel.sources[number]);
+        let (module, kernel, source) = (self.module, self.kernel, &self.kernel.sources[number]);
         let Some((load, _)) = self.loads_of(number).next() else { return };
         let (params, periodic) = (format!("params.sources[{number}]"), source.periodic);
         let words = 0..words_in(kernel.lanes, source.ty);
         self.loads[load] = match source.feed {
-            Feed::Storage(binding) => return self.read_memory(number, &format!("source{binding}")),
-            Feed::Params => return self.read_memory(number, "params.data"),
+            Feed::Storage(_) | Feed::Params => return self.read_memory(number),
             Feed::Destination => words.map(|word| format!("old[{word}]")).collect(),
             Feed::Position => (0..kernel.lanes)
-                .map(|lane| self.bind(format!("position({params}, at, {periodic}, {lane})")))
+                .map(|lane| self.bind(module.call("position", format!("{params}, at, {periodic}, {lane}"))))
                 .flat_map(|lane| [format!("{lane}.x"), format!("{lane}.y")])
                 .collect(),
             Feed::Range | Feed::ChannelRange => {
-                match source.feed {
-                    Feed::Range => line!(self.reads, "let lanes{load} = range_lanes({params}, at, {periodic});"),
-                    _ => line!(self.reads, "let lanes{load} = channel_lanes({params}, at);"),
-                }
-                let step = kernel.steps.iter().position(|step| step.func == Func::Input(load as u8)).unwrap_or(0);
-                words.map(|word| self.bind(format!("lane_mask(lanes{load}, {word}u, TYPE{step})"))).collect()
+                let lanes = match source.feed {
+                    Feed::Range => module.call("range_lanes", format!("{params}, at, {periodic}")),
+                    _ => module.call("channel_lanes", format!("{params}, at")),
+                };
+                line!(self.reads, "let lanes{load} = {lanes};");
+                let mask = |word| module.call_for(source.ty, "lane_mask", format!("lanes{load}, {word}u"));
+                words.map(|word| self.bind(mask(word))).collect()
             }
         };
     }
@@ -115,7 +152,7 @@ impl<'a> Reader<'a> {
             let range = self.kernel.sources[load.source].feed == Feed::Range;
             ((guards.set | guards.clear) >> number & 1 != 0).then(|| match (range, set) {
                 (true, true) => format!("lanes{number} != 0u"),
-                (true, false) => format!("lanes{number} != ALL_LANES"),
+                (true, false) => format!("lanes{number} != {}", self.module.need("ALL_LANES")),
                 (false, true) => format!("{} != 0u", self.loads[number][0]),
                 (false, false) => format!("{} == 0u", self.loads[number][0]),
             })
@@ -124,10 +161,11 @@ impl<'a> Reader<'a> {
         (!tests.is_empty()).then(|| tests.join(" && "))
     }
 
-    fn read_memory(&mut self, number: usize, memory: &str) {
+    fn read_memory(&mut self, number: usize) {
         let (kernel, source) = (self.kernel, &self.kernel.sources[number]);
         let size = source.ty.size();
         let channels = if source.periodic { kernel.channels } else { 1 };
+        // A run that starts within a pixel is read from the pixel's first channel.
         let spare = if kernel.phased { channels - 1 } else { 0 };
         // The window of each byte of a load, and its distance from that window's own address.
         let places = |load: &Load| {
@@ -145,9 +183,10 @@ impl<'a> Reader<'a> {
             let (low, high) = extents.entry(key).or_insert((byte, byte));
             (*low, *high) = (byte.min(*low), byte.max(*high));
         }
-        line!(self.reads, "let start{number} = address(params.sources[{number}], at, {});", source.periodic);
+        let start = self.module.call("address", format!("params.sources[{number}], at, {}", source.periodic));
+        line!(self.reads, "let start{number} = {start};");
         let windows: BTreeMap<_, _> =
-            extents.into_iter().map(|(key, extent)| (key, self.window(number, source, memory, key, extent))).collect();
+            extents.into_iter().map(|(key, extent)| (key, self.window(number, source, key, extent))).collect();
 
         for (index, load) in self.loads_of(number) {
             let bytes: Vec<_> = places(load)
@@ -167,7 +206,6 @@ impl<'a> Reader<'a> {
         &mut self,
         number: usize,
         source: &Source,
-        memory: &str,
         key: WindowKey,
         (low, high): (i32, i32),
     ) -> (i32, Vec<String>) {
@@ -175,8 +213,10 @@ impl<'a> Reader<'a> {
         let low = low - low.rem_euclid(alignment as i32);
         let bytes = (high + 1 - low) as usize;
         // Unaligned chunks would need a dozen selections, which cost more than reading words.
-        let unit: usize = if bytes > 12 && alignment == 16 { 16 } else { 4 };
-        let slack = 4usize.saturating_sub(alignment);
+        let by_chunks = bytes > 3 * WORD_BYTES && alignment == CHUNK_BYTES;
+        let unit = if by_chunks { CHUNK_BYTES } else { WORD_BYTES };
+        // How far into its first word the window may start.
+        let slack = WORD_BYTES.saturating_sub(alignment);
         let (params, address) = (format!("params.sources[{number}]"), self.name());
         line!(
             self.reads,
@@ -185,15 +225,15 @@ impl<'a> Reader<'a> {
             key.1
         );
         let condition = self.condition(source.guards);
-        let (mut words, listed) = (Vec::new(), source.feed == Feed::Params);
+        let mut words = Vec::new();
         for index in 0..(bytes + slack).div_ceil(unit) {
-            let name = self.name();
-            let (ty, value) = if unit == 16 {
+            let (name, place) = (self.name(), format!("{params}, {address}, {index}"));
+            let (ty, value) = if by_chunks {
                 words.extend(["x", "y", "z", "w"].map(|word| format!("{name}.{word}")));
-                ("vec4u", format!("{memory}[chunk_at({params}, {address}, {index}, {listed})]"))
+                ("vec4u", self.chunk(source.feed, &place))
             } else {
                 words.push(name.clone());
-                ("u32", format!("{}_word(word_at({params}, {address}, {index}, {listed}))", memory.replace('.', "_")))
+                ("u32", self.word(source.feed, &place))
             };
             match &condition {
                 Some(condition) => line!(self.reads, "var {name}: {ty}; if {condition} {{ {name} = {value}; }}"),
@@ -203,8 +243,27 @@ impl<'a> Reader<'a> {
         (low, self.shift(words, &address, slack, alignment, bytes.div_ceil(4)))
     }
 
-    /// The `count` words that start `amount` bytes in. That is a multiple of `alignment`, and
-    /// only its bits that `most` can have are used.
+    /// Reads a chunk. `place` is the source's parameters, a byte address, and the chunks after it.
+    fn chunk(&mut self, feed: Feed, place: &str) -> String {
+        let Feed::Storage(binding) = feed else {
+            return format!("params.data[{}]", self.module.call("chunk_at", format!("{place}, true")));
+        };
+        self.chunked[binding] = true;
+        format!("source{binding}[{}]", self.module.call("chunk_at", format!("{place}, false")))
+    }
+
+    /// Likewise for a word.
+    fn word(&self, feed: Feed, place: &str) -> String {
+        let Feed::Storage(binding) = feed else {
+            return self.module.call("params_data_word", self.module.call("word_at", format!("{place}, true")));
+        };
+        format!("source{binding}_word({})", self.module.call("word_at", format!("{place}, false")))
+    }
+
+    /// The `count` words that start some bytes into `words`. The WGSL expression `amount` gives
+    /// those bytes in its low bits: a multiple of `alignment`, and no more than `most`.
+    ///
+    /// Whole words move by one selection per bit of the amount, and the last bytes by a funnel shift.
     fn shift(
         &mut self,
         mut words: Vec<String>,
@@ -218,7 +277,9 @@ impl<'a> Reader<'a> {
             let needed = (count + bit / 4 - 1 + usize::from(funnels)).min(words.len());
             words = (0..needed)
                 .map(|word| match words.get(word + bit / 4) {
-                    Some(later) => self.bind(format!("by_bit({}, {later}, {amount}, {bit})", words[word])),
+                    Some(later) => {
+                        self.bind(self.module.call("by_bit", format!("{}, {later}, {amount}, {bit}", words[word])))
+                    }
                     None => words[word].clone(),
                 })
                 .collect();
@@ -227,19 +288,23 @@ impl<'a> Reader<'a> {
             return words[..count].to_vec();
         }
         let next = |word: usize| words.get(word + 1).map_or("0u", String::as_str);
-        (0..count).map(|word| self.bind(format!("funnel({}, {}, {amount})", words[word], next(word)))).collect()
+        let module = self.module;
+        (0..count)
+            .map(|word| self.bind(module.call("funnel", format!("{}, {}, {amount}", words[word], next(word)))))
+            .collect()
     }
 
     /// A word made of the given bytes of other words. Bytes that move together are moved once.
     fn shuffle(&mut self, bytes: &[(&String, i32)]) -> String {
         let in_place = |word: &String| (0..).zip(bytes).filter(|&(place, &byte)| byte == (word, place)).count();
         let words = bytes.iter().map(|&(word, _)| word).filter(|_| bytes.len() == 4);
+        // Start from the word that already has the most bytes in their places.
         let base = words.max_by_key(|word| in_place(word));
         let (mut value, mut place) = (base.map_or("0u".to_owned(), String::clone), 0);
         for run in bytes.chunk_by(|a, b| (a.0, a.1 + 1) == *b) {
             let ((word, start), count) = (run[0], run.len() as i32);
             if (Some(word), start) != (base, place) {
-                value = format!("with_bytes({value}, {place}u, {word}, {start}u, {count}u)");
+                value = self.module.call("with_bytes", format!("{value}, {place}u, {word}, {start}u, {count}u"));
             }
             place += count;
         }
