@@ -9,7 +9,7 @@ var<private> doubtful: bool;
 
 // Hides where a value came from, so that no compiler fuses or reorders across it.
 fn fence(a: u32) -> u32 {
-    return a ^ params.header.zero;
+    return a ^ params.grid.zero;
 }
 
 fn as_f32(a: u32) -> f32 {

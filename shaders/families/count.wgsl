@@ -2,6 +2,16 @@
 //
 // Few bins are counted in workgroup memory first, which spares the buffer most of the contention.
 
+struct CountParams {
+    // The element of the destination's binding that holds the first bin.
+    origin: u32,
+    // The runs that each invocation evaluates.
+    turns: u32,
+    // The value that the first bin counts, and the number of bins.
+    first_bin: u32,
+    bins: u32,
+}
+
 override LOCAL: bool;
 
 const LOCAL_COUNTS: u32 = 4096u;
@@ -13,24 +23,24 @@ var<workgroup> local_counts: array<atomic<u32>, LOCAL_COUNTS>;
 fn count_value(value: u32) {
     if LOCAL {
         // One more bin takes the values that are skipped, which costs less than a branch.
-        atomicAdd(&local_counts[min(value, params.header.outputs)], 1u);
-    } else if value - params.header.first_bin < params.header.outputs {
-        atomicAdd(&counts[u32(params.header.origin) + value - params.header.first_bin], 1u);
+        atomicAdd(&local_counts[min(value, params.family.bins)], 1u);
+    } else if value - params.family.first_bin < params.family.bins {
+        atomicAdd(&counts[params.family.origin + value - params.family.first_bin], 1u);
     }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn count_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let local_bins = select(0u, params.header.outputs, LOCAL);
+    let local_bins = select(0u, params.family.bins, LOCAL);
     for (var bin = thread; bin < local_bins; bin += WORKGROUP_SIZE) {
         atomicStore(&local_counts[bin], 0u);
     }
     workgroupBarrier();
 
     let stride = i32(WORKGROUP_SIZE) * LANES;
-    var start = i32(group_number(id) * params.header.turns) * stride + i32(thread) * LANES;
-    let end = select(0, params.header.span, group_number(id) < params.header.groups);
-    for (var turn = 0u; turn < params.header.turns && start < end; turn++) {
+    var start = i32(group_number(id) * params.family.turns) * stride + i32(thread) * LANES;
+    let end = select(0, params.walk.span, group_number(id) < params.grid.groups);
+    for (var turn = 0u; turn < params.family.turns && start < end; turn++) {
         count_run(fetch(start, end, repeated(vec2u(0xFFFFFFFFu))));
         start += stride;
     }
@@ -39,7 +49,7 @@ fn count_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
     for (var bin = thread; bin < local_bins; bin += WORKGROUP_SIZE) {
         let count = atomicLoad(&local_counts[bin]);
         if count != 0u {
-            atomicAdd(&counts[u32(params.header.origin) + bin], count);
+            atomicAdd(&counts[params.family.origin + bin], count);
         }
     }
 }

@@ -1,10 +1,18 @@
-// The run-time parameters of a dispatch. `gpu/plan/kernel.rs` has the same structs.
+// The run-time parameters of a dispatch. `gpu/plan/params.rs` has the same structs.
 //
 // Each kernel's generated part declares what these files leave open: its bindings, the constants
-// LANES, OUTER_AXES, CHANNELS and SOURCES, the type Run, `evaluate` and `merge_runs`, and what
-// `gpu/wgsl/hooks.rs` adds for its entry point.
+// LANES, OUTER_AXES, CHANNELS and SOURCES, the types Run and FamilyParams, `evaluate` and
+// `merge_runs`, and what `gpu/wgsl/hooks.rs` adds for its entry point.
 
-struct Header {
+struct Grid {
+    // The workgroups with work to do, and the width of their grid, which may have a few more.
+    groups: u32,
+    width: u32,
+    // Zero, which no compiler can know.
+    zero: u32,
+}
+
+struct WalkParams {
     // For each outer axis: its stride in the walk, what the axes inside it span in the walk, its
     // stride in the destination (all in elements), and the reciprocal of the first.
     axes: array<vec4i, 6>,
@@ -13,27 +21,6 @@ struct Header {
     row: i32,
     // The lanes of the first run that precede position 0.
     lead: i32,
-    // The element of the destination's binding that the first result goes to.
-    origin: i32,
-    // Tiles cut the walk into lines of `tile_pitch` positions, and are 2^tile_shift lines high.
-    // Workgroups go down `tile_band` tiles, then across `tile_columns`. A band of 0: no tiles.
-    tile_pitch: u32,
-    tile_shift: u32,
-    tile_band: u32,
-    tile_columns: u32,
-    // For dividing by the last two, or in a reduction by `outputs`.
-    tile_reciprocals: vec2u,
-    // Reductions: terms per result, and results. Counts: the bins and the first one's value.
-    terms: u32,
-    outputs: u32,
-    first_bin: u32,
-    // The workgroups with work to do, and the width of their grid, which may have a few more.
-    groups: u32,
-    grid_width: u32,
-    // Zero, which no compiler can know.
-    zero: u32,
-    // The runs that each invocation evaluates.
-    turns: u32,
 }
 
 // Where an operand lies. Memory counts in bytes; ranges and positions in their own units.
@@ -52,7 +39,10 @@ struct SourceParams {
 }
 
 struct Params {
-    header: Header,
+    grid: Grid,
+    walk: WalkParams,
+    // One of the structs that the families' files declare.
+    @align(16) family: FamilyParams,
     sources: array<SourceParams, SOURCES>,
     // One entry per constant, then the lists.
     data: array<vec4u, 336>,
@@ -64,7 +54,7 @@ const WORKGROUP_SIZE: u32 = 256u;
 
 // Two grid axes, because one guarantees only 65,535 workgroups.
 fn group_number(group: vec3u) -> u32 {
-    return group.y * params.header.grid_width + group.x;
+    return group.y * params.grid.width + group.x;
 }
 
 // `n / divisor` and the remainder. A GPU takes twenty instructions to divide; `reciprocal` is a

@@ -4,6 +4,17 @@
 // Both kernels add floats as f64, in runs of 16 from left to right, then those sums likewise.
 // Terms beyond the end are +0, which changes no sum that started from +0.
 
+struct ReduceParams {
+    // The element of the destination's binding that the first result goes to.
+    origin: u32,
+    // The runs that each invocation of `reduce_along_main` evaluates.
+    turns: u32,
+    // The terms of each result, the results, and their reciprocal for `divide_by`.
+    terms: u32,
+    outputs: u32,
+    outputs_reciprocal: u32,
+}
+
 override FOLD: u32;
 override TERM_TYPE: u32;
 override RESULT_TYPE: u32;
@@ -62,7 +73,7 @@ fn sum_of_bytes(word: u32, chosen: u32) -> vec2u {
 
 fn store_result(number: u32, total: vec2u) {
     let value = finish(total);
-    let byte = (u32(params.header.origin) + number) * size_of(RESULT_TYPE);
+    let byte = (params.family.origin + number) * size_of(RESULT_TYPE);
     let word = byte >> 2u;
     if size_of(RESULT_TYPE) < 4u {
         let bit = (byte & 3u) * 8u;
@@ -89,12 +100,12 @@ fn stage_total(thread: u32, lane: u32, total: vec2u) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let group = group_number(id);
-    let turns = select(i32(params.header.turns), 1, is_float(TERM_TYPE));
+    let turns = select(i32(params.family.turns), 1, is_float(TERM_TYPE));
     let threads = WORKGROUP_SIZE - WORKGROUP_SIZE % GROUP_RESULTS;
     let stride = i32(threads) * LANES;
-    let block = divide_by(group, params.header.outputs, params.header.tile_reciprocals.x);
-    let first = i32(block.y * params.header.terms);
-    let end = select(0, first + i32(params.header.terms), (group < params.header.groups) & (thread < threads));
+    let block = divide_by(group, params.family.outputs, params.family.outputs_reciprocal);
+    let first = i32(block.y * params.family.terms);
+    let end = select(0, first + i32(params.family.terms), (group < params.grid.groups) & (thread < threads));
     var start = first + i32(block.x) * turns * stride + i32(thread) * LANES;
     var own = Totals(neutral(), neutral(), neutral(), neutral());
     for (var turn = 0; turn < turns && start < end; turn++) {
@@ -112,7 +123,7 @@ fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation
         totals[staged + WORKGROUP_SIZE] = combine_totals(staged, u32(RADIX));
     }
     workgroupBarrier();
-    if thread < GROUP_RESULTS && group < params.header.groups {
+    if thread < GROUP_RESULTS && group < params.grid.groups {
         store_result(group * GROUP_RESULTS + thread, combine_totals(thread * STAGED + WORKGROUP_SIZE, 1u));
     }
 }
@@ -120,12 +131,12 @@ fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation
 // One invocation folds one block of the terms of four neighbouring results.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn reduce_across_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let outputs = i32(params.header.outputs);
-    let runs = (params.header.outputs + 3u) / 4u;
+    let outputs = i32(params.family.outputs);
+    let runs = (params.family.outputs + 3u) / 4u;
     let job = group_number(id) * WORKGROUP_SIZE + thread;
     let block = i32(job / runs);
     let column = i32(job % runs) * 4;
-    let terms = i32(params.header.terms);
+    let terms = i32(params.family.terms);
     if block >= (terms + RADIX * RADIX - 1) / (RADIX * RADIX) {
         return;
     }

@@ -3,10 +3,27 @@
 // Rows start on whole words, and both sides of the image are multiples of four pixels, so a block of
 // 4 x 4 pixels is whole words in the source and in the destination, and each word has one writer.
 // An invocation turns blocks in its registers; workgroup memory then lets it store along rows.
-//
-// The header's `row` and `terms` are the destination's width and height, in pixels. `axes[0].z` and
-// `axes[1].z` are its row and image strides in words; the source's are `pixel` and `outer.x`.
-// An image has `outputs` bands of tiles, and `axes[0].w` divides by that.
+
+struct TransposeParams {
+    // The sides of the destination, in pixels.
+    width: u32,
+    height: u32,
+    // Where the destination starts in its binding, and its strides, in words. Then the source's.
+    origin: i32,
+    row_stride: i32,
+    image_stride: i32,
+    source_origin: i32,
+    source_row_stride: i32,
+    source_image_stride: i32,
+    // Workgroups go down a `band` of tiles, then across `columns`, then down an image's `bands`.
+    // Each has its reciprocal for `divide_by`.
+    band: u32,
+    band_reciprocal: u32,
+    columns: u32,
+    columns_reciprocal: u32,
+    bands: u32,
+    bands_reciprocal: u32,
+}
 
 override PIXEL_BYTES: u32;
 
@@ -50,13 +67,13 @@ fn stage_pixels(word: u32, a: u32, b: u32, c: u32, d: u32) {
 // Turns the block at `local` in the tile at `corner`. Both count blocks of the destination.
 // One beyond the image repeats the last, which keeps the reads free of branches.
 fn stage_block(image: i32, corner: vec2u, local: vec2u) {
-    let block = min(corner + local, vec2u(u32(params.header.row), params.header.terms) / 4u - 1u);
-    let source = params.sources[0];
-    let word = source.offset + image * source.outer.x + i32(block.x * 4u) * source.pixel + i32(block.y * PIXEL_BYTES);
+    let block = min(corner + local, vec2u(params.family.width, params.family.height) / 4u - 1u);
+    let pitch = params.family.source_row_stride;
+    let word = params.family.source_origin + image * params.family.source_image_stride + i32(block.x * 4u) * pitch + i32(block.y * PIXEL_BYTES);
     let a = read_pixels(word);
-    let b = read_pixels(word + source.pixel);
-    let c = read_pixels(word + 2 * source.pixel);
-    let d = read_pixels(word + 3 * source.pixel);
+    let b = read_pixels(word + pitch);
+    let c = read_pixels(word + 2 * pitch);
+    let d = read_pixels(word + 3 * pitch);
     // Row `4 * y + k` is kept as row `16 * k + y`, so that neighbours write neighbouring rows.
     let staged = local.y * (TILE_WORDS + 1u) + local.x * PIXEL_BYTES;
     let next = 16u * (TILE_WORDS + 1u);
@@ -69,7 +86,7 @@ fn stage_block(image: i32, corner: vec2u, local: vec2u) {
 // Stores one word of each of four rows.
 fn store_column(start: i32, staged: u32, column: u32, columns: u32) {
     if column < min(columns, TILE_WORDS) {
-        let pitch = params.header.axes[0].z;
+        let pitch = params.family.row_stride;
         let next = 16u * (TILE_WORDS + 1u);
         turned_words[start + i32(column)] = tile_words[staged + column];
         turned_words[start + i32(column) + pitch] = tile_words[staged + column + next];
@@ -80,15 +97,15 @@ fn store_column(start: i32, staged: u32, column: u32, columns: u32) {
 
 // The column and row of a workgroup's tile, and its image.
 fn tile_of(group: u32) -> vec3u {
-    let down = divide_by(group, params.header.tile_band, params.header.tile_reciprocals.x);
-    let across = divide_by(down.x, params.header.tile_columns, params.header.tile_reciprocals.y);
-    let bands = divide_by(across.x, params.header.outputs, u32(params.header.axes[0].w));
-    return vec3u(across.y, bands.y * params.header.tile_band + down.y, bands.x);
+    let down = divide_by(group, params.family.band, params.family.band_reciprocal);
+    let across = divide_by(down.x, params.family.columns, params.family.columns_reciprocal);
+    let bands = divide_by(across.x, params.family.bands, params.family.bands_reciprocal);
+    return vec3u(across.y, bands.y * params.family.band + down.y, bands.x);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn transpose_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let group = min(group_number(id), params.header.groups - 1u);
+    let group = min(group_number(id), params.grid.groups - 1u);
     let tile = tile_of(group);
     let image = i32(tile.z);
     let corner = tile.xy * vec2u(TILE_BLOCKS, TILE_ROWS / 4u);
@@ -100,10 +117,10 @@ fn transpose_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_in
     workgroupBarrier();
 
     let row = (corner.y + thread / 16u) * 4u;
-    if row < params.header.terms && group == group_number(id) {
+    if row < params.family.height && group == group_number(id) {
         let first = corner.x * PIXEL_BYTES;
-        let start = params.header.origin + image * params.header.axes[1].z + i32(row) * params.header.axes[0].z + i32(first);
-        let columns = u32(params.header.row) / 4u * PIXEL_BYTES - first;
+        let start = params.family.origin + image * params.family.image_stride + i32(row) * params.family.row_stride + i32(first);
+        let columns = params.family.width / 4u * PIXEL_BYTES - first;
         let staged = thread / 16u * (TILE_WORDS + 1u);
         store_column(start, staged, thread % 16u, columns);
         store_column(start, staged, thread % 16u + 16u, columns);
@@ -120,17 +137,17 @@ var<workgroup> tile_chunks: array<vec4u, 1024>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn transpose_words_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let group = min(group_number(id), params.header.groups - 1u);
+    let group = min(group_number(id), params.grid.groups - 1u);
     let tile = tile_of(group);
-    let blocks = vec2u(u32(params.header.row), params.header.terms) / 4u;
+    let blocks = vec2u(params.family.width, params.family.height) / 4u;
     let local = vec2u(thread / 16u, thread % 16u);
     let read = vec2i(min(tile.xy * 16u + local, blocks - 1u));
-    let source = params.sources[0];
-    let chunk = source.offset + i32(tile.z) * source.outer.x + read.x * 4 * source.pixel + read.y;
+    let pitch = params.family.source_row_stride;
+    let chunk = params.family.source_origin + i32(tile.z) * params.family.source_image_stride + read.x * 4 * pitch + read.y;
     let a = upright_chunks[chunk];
-    let b = upright_chunks[chunk + source.pixel];
-    let c = upright_chunks[chunk + 2 * source.pixel];
-    let d = upright_chunks[chunk + 3 * source.pixel];
+    let b = upright_chunks[chunk + pitch];
+    let c = upright_chunks[chunk + 2 * pitch];
+    let d = upright_chunks[chunk + 3 * pitch];
     // The XOR spreads both a row and a column of blocks over the banks.
     let staged = local.y * 16u + (local.x ^ local.y);
     tile_chunks[staged] = vec4u(a.x, b.x, c.x, d.x);
@@ -141,12 +158,12 @@ fn transpose_words_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocat
 
     let block = tile.xy * 16u + local.yx;
     if all(block < blocks) && group == group_number(id) {
-        let pitch = params.header.axes[0].z;
-        let start = params.header.origin + i32(tile.z) * params.header.axes[1].z + i32(block.y) * 4 * pitch + i32(block.x);
+        let row_stride = params.family.row_stride;
+        let start = params.family.origin + i32(tile.z) * params.family.image_stride + i32(block.y) * 4 * row_stride + i32(block.x);
         let own = local.x * 16u + (local.x ^ local.y);
         turned_chunks[start] = tile_chunks[own];
-        turned_chunks[start + pitch] = tile_chunks[own + 256u];
-        turned_chunks[start + 2 * pitch] = tile_chunks[own + 512u];
-        turned_chunks[start + 3 * pitch] = tile_chunks[own + 768u];
+        turned_chunks[start + row_stride] = tile_chunks[own + 256u];
+        turned_chunks[start + 2 * row_stride] = tile_chunks[own + 512u];
+        turned_chunks[start + 3 * row_stride] = tile_chunks[own + 768u];
     }
 }

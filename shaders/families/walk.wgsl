@@ -29,11 +29,11 @@ fn divide_axis(axis: i32, rest: ptr<function, i32>, lane: ptr<function, i32>) ->
     if axis >= OUTER_AXES {
         return 0;
     }
-    let stride = params.header.axes[axis].x;
-    let quotient = divide_by(u32(*rest), u32(stride), u32(params.header.axes[axis].w));
+    let stride = params.walk.axes[axis].x;
+    let quotient = divide_by(u32(*rest), u32(stride), u32(params.walk.axes[axis].w));
     let index = i32(quotient.x);
     *rest = i32(quotient.y);
-    if *rest < params.header.axes[axis].y {
+    if *rest < params.walk.axes[axis].y {
         return index;
     }
     *lane += stride - *rest;
@@ -58,7 +58,7 @@ fn locate(start: i32, from_lane: i32, end: i32) -> Cursor {
     at.first = lane;
     at.last = min(LANES, end - start);
     if OUTER_AXES > 0 {
-        at.last = min(at.last, params.header.row - at.along);
+        at.last = min(at.last, params.walk.row - at.along);
     }
     return at;
 }

@@ -2,17 +2,17 @@
 
 use naga::{Module, back, valid};
 
+use super::LIMITS;
 use crate::{
     api::evaluate,
     base::dtype::Ty,
     gpu::{
-        plan::{Header, Limits, PARAMS_BYTES, SourceParams},
+        plan::{Grid, PARAMS_BYTES, SHARED_STRUCTS, WalkParams},
         wgsl::{self, Behaviour, Shader, assemble, flatten, library::Library, probe},
     },
     *,
 };
 
-const LIMITS: Limits = Limits { binding_bytes: 1 << 27, offset_alignment: 256, bindings: 8, short_loops: false };
 const ALL: ExactFloats = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
 
 fn validate(source: &str) -> (Module, valid::ModuleInfo) {
@@ -115,26 +115,28 @@ fn the_probes_translate() {
 
 #[test]
 fn parameters_are_laid_out_as_in_rust() {
-    let module = wgsl::Module::default();
-    module.constant("SOURCES", "u32", 32);
-    let (module, _) = validate(&module.link("params", &[]).unwrap().source);
-    let layout =
-        |name: &str| match &module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap().1.inner {
-            naga::TypeInner::Struct { members, span } => (members.clone(), *span as usize),
-            other => panic!("{name} is {other:?}"),
+    for &(name, size, fields) in SHARED_STRUCTS {
+        let module = wgsl::Module::default();
+        module.constant("SOURCES", "u32", 32);
+        module.family_params(name);
+        let (module, _) = validate(&module.link("params", &[]).unwrap().source);
+        let layout = |name: &str| {
+            let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
+            let naga::TypeInner::Struct { members, span } = &ty.inner else { panic!("{name} is {ty:?}") };
+            let offsets: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
+            (offsets, *span as usize)
         };
-    for (name, offsets, size) in [
-        ("Header", Header::OFFSETS, size_of::<Header>()),
-        ("SourceParams", SourceParams::OFFSETS, size_of::<SourceParams>()),
-    ] {
-        let (members, span) = layout(name);
-        assert_eq!(span, size, "{name}");
-        for &(field, offset) in offsets.iter().filter(|(field, _)| *field != "padding") {
-            let member = members.iter().find(|member| member.name.as_deref() == Some(field)).unwrap();
-            assert_eq!(member.offset as usize, offset, "{name}.{field}");
+        let (offsets, span) = layout(name);
+        assert_eq!(span.next_multiple_of(16), size, "{name}");
+        for field in fields.iter().filter(|(field, _)| *field != "padding") {
+            assert!(offsets.contains(field), "{name} has {field:?} in Rust, and {offsets:?} in WGSL");
         }
+        let (offsets, span) = layout("Params");
+        let family = size_of::<Grid>() + size_of::<WalkParams>();
+        let in_rust = [("grid", 0), ("walk", size_of::<Grid>()), ("family", family), ("sources", family + size)];
+        assert_eq!(offsets[..4], in_rust, "{name}");
+        assert!(span <= PARAMS_BYTES, "{name}");
     }
-    assert!(layout("Params").1 <= PARAMS_BYTES);
 }
 
 #[test]

@@ -58,21 +58,22 @@ fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 @group(0) @binding(3) var<storage, read> source1: array<vec4u>;
 fn source1_word(word: u32) -> u32 { return source1[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: CLAMP_READS Cursor FINITE Header INFINITE INFINITY_F32
-// linked: IN_PLACE NAN NAN_F32 PHASED Params Real
-// linked: SIGN SourceParams WORKGROUP_SIZE ZERO add64 add_real
-// linked: add_special address blend chunk_at complete destination
-// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE f32_of_real
-// linked: fma_real32 group_number highest_for_T0_TYPE i64_of_real is_signed_for_T0_TYPE is_smaller
-// linked: is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64 less_u64 line_start
-// linked: locate lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE multiply_words negate_if
-// linked: normalised params placed_for_T0_TYPE product_kind real_of_f32 real_of_i64
-// linked: round_off saturate_i32_for_T0_TYPE saturate_i64_for_T0_TYPE shift_left64 shift_right64 shift_sticky
-// linked: sign_extend size_of_for_T0_TYPE special store_chunk subtract64 widen_for_T0_TYPE
-// linked: width_of_for_T0_TYPE
+// linked: CLAMP_READS Cursor FINITE Grid INFINITE INFINITY_F32
+// linked: IN_PLACE MapParams NAN NAN_F32 PHASED Params
+// linked: Real SIGN SourceParams WORKGROUP_SIZE WalkParams ZERO
+// linked: add64 add_real add_special address blend chunk_at
+// linked: complete destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
+// linked: element_mask_for_T0_TYPE f32_of_real fma_real32 group_number highest_for_T0_TYPE i64_of_real
+// linked: is_signed_for_T0_TYPE is_smaller is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64
+// linked: less_u64 line_start locate lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE
+// linked: multiply_words negate_if normalised params placed_for_T0_TYPE product_kind
+// linked: real_of_f32 real_of_i64 round_off saturate_i32_for_T0_TYPE saturate_i64_for_T0_TYPE shift_left64
+// linked: shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE special store_chunk
+// linked: subtract64 widen_for_T0_TYPE width_of_for_T0_TYPE

@@ -64,20 +64,21 @@ return Run(out0, out1, out2, out3);
 @group(0) @binding(2) var<storage, read> source0: array<vec4u>;
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
-// linked: CLAMP_READS Cursor FINITE Header INFINITE INFINITY_F32
-// linked: IN_PLACE NAN NAN_F32 PHASED Params Real
-// linked: SIGN SourceParams WORKGROUP_SIZE ZERO add128 add64
-// linked: address as_f32 blend checked_divide checked_multiply chunk_at
-// linked: complete destination divide_axis divide_bit divide_by divide_real
-// linked: doubtful element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE f32_of_real fence
-// linked: group_number half_gap is_signed_for_T0_TYPE is_whole is_within is_zero64
-// linked: is_zero_f32 lane_mask_for_T0_TYPE leading_zeros64 less_u64 line_start locate
-// linked: map_main merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply
-// linked: normalised normalised128 params placed_for_T0_TYPE power_of_two product_kind
-// linked: real_of_f32 shift_left64 shift_right64 shift_sticky shift_sticky128 size_of_for_T0_TYPE
-// linked: special store_chunk subtract64 width_of_for_T0_TYPE
+// linked: CLAMP_READS Cursor FINITE Grid INFINITE INFINITY_F32
+// linked: IN_PLACE MapParams NAN NAN_F32 PHASED Params
+// linked: Real SIGN SourceParams WORKGROUP_SIZE WalkParams ZERO
+// linked: add128 add64 address as_f32 blend checked_divide
+// linked: checked_multiply chunk_at complete destination divide_axis divide_bit
+// linked: divide_by divide_real doubtful element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE
+// linked: f32_of_real fence group_number half_gap is_signed_for_T0_TYPE is_whole
+// linked: is_within is_zero64 is_zero_f32 lane_mask_for_T0_TYPE leading_zeros64 less_u64
+// linked: line_start locate map_main merge_word_for_T0_TYPE multiply64 multiply_real
+// linked: multiply_words native_multiply normalised normalised128 params placed_for_T0_TYPE
+// linked: power_of_two product_kind real_of_f32 shift_left64 shift_right64 shift_sticky
+// linked: shift_sticky128 size_of_for_T0_TYPE special store_chunk subtract64 width_of_for_T0_TYPE

@@ -36,14 +36,15 @@ return Run(out0, out1, out2, out3);
 @group(0) @binding(2) var<storage, read> source0: array<vec4u>;
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
-// linked: CLAMP_READS Cursor Header IN_PLACE NAN_F64 PHASED
-// linked: Params SIGN SourceParams WORKGROUP_SIZE address as_f64
-// linked: bits_of_f64 blend canonical chunk_at complete destination
-// linked: divide_axis divide_by group_number is_nan_f64 is_whole lane_mask_for_T0_TYPE
-// linked: line_start locate map_main merge_word_for_T0_TYPE native_add_f64 native_sqrt_f64
-// linked: params size_of_for_T0_TYPE store_chunk
+// linked: CLAMP_READS Cursor Grid IN_PLACE MapParams NAN_F64
+// linked: PHASED Params SIGN SourceParams WORKGROUP_SIZE WalkParams
+// linked: address as_f64 bits_of_f64 blend canonical chunk_at
+// linked: complete destination divide_axis divide_by group_number is_nan_f64
+// linked: is_whole lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE
+// linked: native_add_f64 native_sqrt_f64 params size_of_for_T0_TYPE store_chunk

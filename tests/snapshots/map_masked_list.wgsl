@@ -144,18 +144,19 @@ fn source0_word(word: u32) -> u32 { return source0[word]; }
 @group(0) @binding(3) var<storage, read> source1: array<vec4u>;
 fn source1_word(word: u32) -> u32 { return source1[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: CLAMP_READS Cursor Header IN_PLACE PHASED Params
-// linked: SIGN SourceParams WORKGROUP_SIZE add_narrow_for_T0_TYPE address blend
-// linked: by_bit chunk_at complete destination divide_axis divide_by
-// linked: element_at_bit_for_T0_TYPE element_at_bit_for_T1_TYPE element_for_T0_TYPE element_for_T1_TYPE element_mask_for_T0_TYPE funnel
-// linked: group_number high_bits_for_T0_TYPE highest_for_T0_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole
-// linked: lane_mask_for_T0_TYPE line_start locate low_bits_for_T0_TYPE lowest_for_T0_TYPE map_main
-// linked: merge_word_for_T0_TYPE params params_data_word placed_for_T0_TYPE saturate_i32_for_T0_TYPE select_packed_for_T0_TYPE
-// linked: size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T0_TYPE spread_for_T0_TYPE store_chunk width_of_for_T0_TYPE
-// linked: width_of_for_T1_TYPE with_bytes word_at
+// linked: CLAMP_READS Cursor Grid IN_PLACE MapParams PHASED
+// linked: Params SIGN SourceParams WORKGROUP_SIZE WalkParams add_narrow_for_T0_TYPE
+// linked: address blend by_bit chunk_at complete destination
+// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T1_TYPE element_for_T0_TYPE element_for_T1_TYPE
+// linked: element_mask_for_T0_TYPE funnel group_number high_bits_for_T0_TYPE highest_for_T0_TYPE is_signed_for_T0_TYPE
+// linked: is_signed_for_T1_TYPE is_whole lane_mask_for_T0_TYPE line_start locate low_bits_for_T0_TYPE
+// linked: lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE params params_data_word placed_for_T0_TYPE
+// linked: saturate_i32_for_T0_TYPE select_packed_for_T0_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T0_TYPE spread_for_T0_TYPE
+// linked: store_chunk width_of_for_T0_TYPE width_of_for_T1_TYPE with_bytes word_at

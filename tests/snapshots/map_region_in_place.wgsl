@@ -78,16 +78,17 @@ return Run(out0, out1, out2, out3);
 @group(0) @binding(2) var<storage, read> source0: array<u32>;
 fn source0_word(word: u32) -> u32 { return source0[word]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: BIAS BIAS_BITS CLAMP_READS Cursor Header IN_PLACE
-// linked: PHASED Params SourceParams WORKGROUP_SIZE address as_f32
-// linked: blend complete destination divide_axis divide_by element_at_bit_for_T0_TYPE
-// linked: element_for_T0_TYPE element_mask_for_T0_TYPE funnel group_number highest_for_T0_TYPE is_signed_for_T0_TYPE
-// linked: is_whole lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE
-// linked: native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE params placed_for_T0_TYPE
-// linked: size_of_for_T0_TYPE store_chunk width_of_for_T0_TYPE word_at
+// linked: BIAS BIAS_BITS CLAMP_READS Cursor Grid IN_PLACE
+// linked: MapParams PHASED Params SourceParams WORKGROUP_SIZE WalkParams
+// linked: address as_f32 blend complete destination divide_axis
+// linked: divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE funnel group_number
+// linked: highest_for_T0_TYPE is_signed_for_T0_TYPE is_whole lane_mask_for_T0_TYPE line_start locate
+// linked: map_main merge_word_for_T0_TYPE native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE
+// linked: params placed_for_T0_TYPE size_of_for_T0_TYPE store_chunk width_of_for_T0_TYPE word_at

@@ -50,15 +50,16 @@ return Run(p3_0, p3_1, p3_2, p3_3);
 @group(0) @binding(2) var<storage, read> source0: array<u32>;
 fn source0_word(word: u32) -> u32 { return source0[word]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
-// linked: ALL_LANES CLAMP_READS Cursor Header IN_PLACE PHASED
-// linked: Params SourceParams WORKGROUP_SIZE address blend complete
-// linked: destination divide_axis divide_by element_mask element_mask_for_T0_TYPE funnel
-// linked: group_number highest is_signed is_whole lane_address lane_mask_for_T0_TYPE
-// linked: line_start locate low_bits_for_T0_TYPE lowest map_main merge_word_for_T0_TYPE
-// linked: params range_lanes size_of size_of_for_T0_TYPE splat_for_T0_TYPE store_chunk
-// linked: width_of width_of_for_T0_TYPE with_bytes word_at
+// linked: ALL_LANES CLAMP_READS Cursor Grid IN_PLACE MapParams
+// linked: PHASED Params SourceParams WORKGROUP_SIZE WalkParams address
+// linked: blend complete destination divide_axis divide_by element_mask
+// linked: element_mask_for_T0_TYPE funnel group_number highest is_signed is_whole
+// linked: lane_address lane_mask_for_T0_TYPE line_start locate low_bits_for_T0_TYPE lowest
+// linked: map_main merge_word_for_T0_TYPE params range_lanes size_of size_of_for_T0_TYPE
+// linked: splat_for_T0_TYPE store_chunk width_of width_of_for_T0_TYPE with_bytes word_at

@@ -59,6 +59,7 @@ fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 @group(0) @binding(3) var<storage, read> source1: array<u32>;
 fn source1_word(word: u32) -> u32 { return source1[word]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T2_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T2_TYPE(old[1], value[1], first, last, 1u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec2u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1]); }
@@ -66,11 +67,12 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 override T2_TYPE: u32;
 
-// linked: BIAS BIAS_BITS CLAMP_READS Cursor Header INFINITY_F32
-// linked: IN_PLACE PHASED Params SIGN SourceParams WORKGROUP_SIZE
-// linked: address as_f32 blend chunk_at clamp_unit complete
-// linked: destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T2_TYPE
-// linked: fence group_number is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_whole lane_mask_for_T2_TYPE
-// linked: light_of line_start locate map_main merge_word_for_T2_TYPE multiply_add
-// linked: native_multiply native_quantise params placed_for_T2_TYPE power_of_two size_of_for_T0_TYPE
-// linked: size_of_for_T2_TYPE srgb_code srgb_guess store_chunk width_of_for_T0_TYPE width_of_for_T2_TYPE
+// linked: BIAS BIAS_BITS CLAMP_READS Cursor Grid INFINITY_F32
+// linked: IN_PLACE MapParams PHASED Params SIGN SourceParams
+// linked: WORKGROUP_SIZE WalkParams address as_f32 blend chunk_at
+// linked: clamp_unit complete destination divide_axis divide_by element_at_bit_for_T0_TYPE
+// linked: element_for_T0_TYPE element_mask_for_T2_TYPE fence group_number is_signed_for_T0_TYPE is_signed_for_T2_TYPE
+// linked: is_whole lane_mask_for_T2_TYPE light_of line_start locate map_main
+// linked: merge_word_for_T2_TYPE multiply_add native_multiply native_quantise params placed_for_T2_TYPE
+// linked: power_of_two size_of_for_T0_TYPE size_of_for_T2_TYPE srgb_code srgb_guess store_chunk
+// linked: width_of_for_T0_TYPE width_of_for_T2_TYPE

@@ -53,16 +53,17 @@ return Run(out0, out1, out2, out3);
 @group(0) @binding(2) var<storage, read> source0: array<u32>;
 fn source0_word(word: u32) -> u32 { return source0[word]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T1_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T1_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T1_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T1_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: CLAMP_READS Cursor Entry Header IN_PLACE PHASED
-// linked: Params SourceParams WORKGROUP_SIZE add64 address blend
-// linked: complete destination divide_axis divide_by element_at_bit_for_T1_TYPE element_mask_for_T1_TYPE
-// linked: entry_at_for_T1_TYPE group_number is_signed_for_T1_TYPE is_whole lane_address lane_mask_for_T1_TYPE
-// linked: line_start locate map_main merge_word_for_T1_TYPE params params_data_word
-// linked: placed_for_T1_TYPE position sign_extend size_of_for_T1_TYPE store_chunk subtract64
-// linked: width_of_for_T1_TYPE word_at
+// linked: CLAMP_READS Cursor Entry Grid IN_PLACE MapParams
+// linked: PHASED Params SourceParams WORKGROUP_SIZE WalkParams add64
+// linked: address blend complete destination divide_axis divide_by
+// linked: element_at_bit_for_T1_TYPE element_mask_for_T1_TYPE entry_at_for_T1_TYPE group_number is_signed_for_T1_TYPE is_whole
+// linked: lane_address lane_mask_for_T1_TYPE line_start locate map_main merge_word_for_T1_TYPE
+// linked: params params_data_word placed_for_T1_TYPE position sign_extend size_of_for_T1_TYPE
+// linked: store_chunk subtract64 width_of_for_T1_TYPE word_at

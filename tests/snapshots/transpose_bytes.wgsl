@@ -2,8 +2,9 @@
 // override PIXEL_BYTES = 3
 
 const SOURCES: u32 = 1;
+alias FamilyParams = TransposeParams;
 
-// linked: Header PIXEL_BYTES Params SourceParams TILE_BLOCKS TILE_ROWS
-// linked: TILE_WORDS WORKGROUP_SIZE divide_by group_number params read_pixels
-// linked: stage_block stage_pixels store_column tile_of tile_words transpose_main
-// linked: turned_words upright_words
+// linked: Grid PIXEL_BYTES Params SourceParams TILE_BLOCKS TILE_ROWS
+// linked: TILE_WORDS TransposeParams WORKGROUP_SIZE WalkParams divide_by group_number
+// linked: params read_pixels stage_block stage_pixels store_column tile_of
+// linked: tile_words transpose_main turned_words upright_words

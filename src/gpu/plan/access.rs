@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    Binding, CHUNK_BYTES, Dispatch, Family, Feed, Header, Kernel, Load, MAX_CHANNELS, Planner, Source, SourceParams,
-    Table, reciprocal,
+    Binding, CHUNK_BYTES, Dispatch, Family, FamilyParams, Feed, Grid, Kernel, Load, MAX_CHANNELS, Planner, Source,
+    SourceParams, Table, WalkParams, reciprocal,
 };
 use crate::{
     base::{
@@ -116,16 +116,16 @@ impl Walk<'_> {
 
     /// Numbers the elements as the layout does, but with every long gap cut short by whole
     /// runs. Runs then hold the same elements as in memory, and few of them are empty.
-    fn header(&self) -> Header {
+    pub fn params(&self) -> WalkParams {
         let (layout, lanes, outer) = (self.layout, self.lanes as i64, self.outer_axes());
         let row = layout.shape[outer..].iter().product::<usize>() as i64;
-        let mut header = Header { row: row as i32, lead: (layout.offset % lanes) as i32, ..Header::default() };
+        let mut params = WalkParams { row: row as i32, lead: (layout.offset % lanes) as i32, ..WalkParams::default() };
         let (mut span, mut short_span) = (row, row);
         for axis in (0..outer).rev() {
             let (steps, stride) = (layout.shape[axis] as i64 - 1, layout.strides[axis]);
             let gap = stride - span;
             let short_stride = short_span + gap.min(lanes + gap % lanes);
-            header.axes[axis] = [
+            params.axes[axis] = [
                 short_stride as i32,
                 short_span as i32,
                 stride as i32,
@@ -134,8 +134,8 @@ impl Walk<'_> {
             span += steps * stride;
             short_span += steps * short_stride;
         }
-        header.span = short_span as i32;
-        header
+        params.span = short_span as i32;
+        params
     }
 }
 
@@ -167,15 +167,15 @@ impl Planner<'_> {
         span > MAX_POSITIONS || (self.fuser.oversized(buffer) && span > self.fuser.window(ty) as i64)
     }
 
-    /// Describes a dispatch, but for the header fields that belong to its family.
-    pub(super) fn describe(&self, fused: &Fused, walk: &Walk) -> Dispatch {
-        let header = walk.header();
+    /// The dispatch that evaluates a program along a walk.
+    pub(super) fn describe(&self, fused: &Fused, walk: &Walk, family: FamilyParams, groups: usize) -> Dispatch {
+        let params = walk.params();
         let (outer_axes, channels) = (walk.outer_axes(), walk.channels().unwrap_or(1));
         let whole_pixels = |elements: i32| elements % channels as i32 == 0;
         let in_phase = walk.on_grid
             && whole_pixels(walk.lanes as i32)
-            && whole_pixels(header.lead)
-            && header.axes.iter().all(|axis| whole_pixels(axis[0]));
+            && whole_pixels(params.lead)
+            && params.axes.iter().all(|axis| whole_pixels(axis[0]));
         let constant = |step: &crate::graph::Step| match step.func {
             Func::Const(number) => {
                 let bits = fused.program.constants[usize::from(number)];
@@ -200,7 +200,9 @@ impl Planner<'_> {
                 functions: fused.functions.clone(),
             },
             bindings: smallvec::smallvec![walk.destination],
-            header,
+            grid: Grid::of(groups),
+            walk: params,
+            family,
             sources: SmallVec::new(),
             data: fused.program.steps.iter().filter_map(constant).collect(),
         };
@@ -298,7 +300,7 @@ impl Planner<'_> {
 
         // Only a flat walk gets an aligned class: in any other, it would depend on the sizes.
         let kernel = &mut dispatch.kernel;
-        let flat = walk.on_grid && kernel.outer_axes == 0 && dispatch.header.lead == 0;
+        let flat = walk.on_grid && kernel.outer_axes == 0 && dispatch.walk.lead == 0;
         let mut alignment = size as u8;
         if flat
             && strides.pixel >= 0

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{
-    Family, Planner, WORKGROUP_SIZE,
-    access::{MAX_POSITIONS, halve},
-    reduce::{advanced, unordered_lanes},
+    CountParams, Family, FamilyParams, Planner, WORKGROUP_SIZE,
+    access::{MAX_POSITIONS, Walk, halve},
+    reduce::{advanced, in_c_order, unordered_lanes},
 };
 use crate::{base::layout::Layout, fuse::Fused, graph::Place};
 
@@ -35,11 +35,12 @@ impl Planner<'_> {
         }
         let (family, lanes) = (Family::Count { local: bins.end < LOCAL_COUNTS }, unordered_lanes(&fused));
         let block = self.unordered_block(layout.count());
-        let mut dispatch = self.describe_terms((family, lanes), &mut fused, shape, true, counts, bins.len());
-        let header = &mut dispatch.header;
-        (header.first_bin, header.outputs) = (bins.start as u32, bins.len() as u32);
-        header.turns = (block / (lanes * WORKGROUP_SIZE)) as u32;
-        header.set_groups(layout.count().div_ceil(block));
-        self.dispatches.push(dispatch);
+        let groups = layout.count().div_ceil(block);
+        let (destination, origin) = self.results_binding(counts, bins.len());
+        let turns = (block / (lanes * WORKGROUP_SIZE)) as u32;
+        let params = CountParams { origin, turns, first_bin: bins.start as u32, bins: bins.len() as u32 };
+        let (layout, deep_pixels) = (in_c_order(shape, &mut fused), shape.len() >= 3);
+        let walk = Walk { family, layout: &layout, lanes, deep_pixels, on_grid: true, destination };
+        self.dispatches.push(self.describe(&fused, &walk, FamilyParams::Count(params), groups));
     }
 }

@@ -1,12 +1,12 @@
-//! What the planner hands to a device: kernels, and the parameters of each run of one.
+//! What the planner hands to a device: kernels, and dispatches of them.
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
 
+use super::{FamilyParams, Grid, SourceParams, WalkParams};
 use crate::{
-    base::{dtype::Ty, layout::MAX_RANK},
+    base::dtype::Ty,
     fuse::{Guards, Magnitude},
     graph::{Fold, Func, Step, TableFunc, UserFunction},
 };
@@ -14,11 +14,8 @@ use crate::{
 /// The bytes of the destination that one invocation owns.
 pub(crate) const CHUNK_BYTES: usize = 16;
 pub(crate) const WORKGROUP_SIZE: usize = 256;
-const MAX_GRID_WIDTH: usize = 65535;
 /// The longest last axis that a kernel treats as the channels of a pixel.
 pub(crate) const MAX_CHANNELS: usize = 16;
-/// The most bytes of parameters, and the size of their binding.
-pub(crate) const PARAMS_BYTES: usize = 8192;
 
 /// Everything that a pipeline depends on. Sizes, offsets and scalars are not here.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -122,78 +119,41 @@ pub(crate) struct Binding {
     pub size: u64,
 }
 
+impl Binding {
+    /// Where an element of the buffer lies in the binding.
+    pub fn element(self, in_buffer: i64, ty: Ty) -> i32 {
+        (in_buffer - (self.offset / ty.size() as u64) as i64) as i32
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Dispatch {
     pub kernel: Kernel,
     /// The destination, then the kernel's read-only bindings.
     pub bindings: SmallVec<[Binding; 4]>,
-    pub header: Header,
+    pub grid: Grid,
+    pub walk: WalkParams,
+    pub family: FamilyParams,
     pub sources: SmallVec<[SourceParams; 4]>,
     /// One entry per constant, then the lists.
     pub data: SmallVec<[[u32; 4]; 6]>,
 }
 
-/// What `divide_by` in `shaders/families/params.wgsl` needs for quotients up to `most`.
-pub(crate) fn reciprocal(divisor: usize, most: usize) -> u32 {
-    if most < 1 << 19 { (((1.0 - 2f64.powi(-20)) / divisor as f64) as f32).to_bits() } else { 0 }
-}
-
-impl Header {
-    /// Folds the workgroups into a grid with as few to spare as possible: idle ones cost time.
-    pub fn set_groups(&mut self, groups: usize) {
-        (self.groups, self.grid_width) = (groups as u32, groups.div_ceil(groups.div_ceil(MAX_GRID_WIDTH)) as u32);
+impl Dispatch {
+    /// The bytes of all the values that it evaluates or copies.
+    pub fn bytes(&self) -> u64 {
+        self.walk.span as u64 * self.kernel.evaluated().1.size() as u64
     }
-}
 
-/// Declares a struct that `shaders/families/params.wgsl` also has. A test compares the two.
-macro_rules! shared_struct {
-    ($(#[$doc:meta])* $name:ident { $($field:ident: $ty:ty,)* }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
-        #[repr(C)]
-        pub(crate) struct $name {
-            $(pub $field: $ty,)*
-        }
-
-        #[cfg(test)]
-        impl $name {
-            pub const OFFSETS: &[(&str, usize)] = &[$((stringify!($field), std::mem::offset_of!(Self, $field)),)*];
-        }
-    };
-}
-
-shared_struct! {
-    /// The fields are described in `shaders/families/params.wgsl`.
-    Header {
-        axes: [[i32; 4]; MAX_RANK],
-        span: i32,
-        row: i32,
-        lead: i32,
-        origin: i32,
-        tile_pitch: u32,
-        tile_shift: u32,
-        tile_band: u32,
-        tile_columns: u32,
-        tile_reciprocals: [u32; 2],
-        terms: u32,
-        outputs: u32,
-        first_bin: u32,
-        groups: u32,
-        grid_width: u32,
-        zero: u32,
-        turns: u32,
-        padding: [u32; 3],
-    }
-}
-
-shared_struct! {
-    /// The fields are described in `shaders/families/params.wgsl`.
-    SourceParams {
-        offset: i32,
-        last: u32,
-        pixel: i32,
-        channel: i32,
-        outer: [i32; MAX_RANK],
-        bounds: [i32; 2],
+    /// Appends the parameters, as `Params` in `shaders/families/params.wgsl` has them.
+    pub fn write_params(&self, out: &mut Vec<u8>) {
+        // WGSL has no empty arrays.
+        let none = [SourceParams::default()];
+        let sources = if self.sources.is_empty() { &none } else { &self.sources[..] };
+        out.extend_from_slice(bytemuck::bytes_of(&self.grid));
+        out.extend_from_slice(bytemuck::bytes_of(&self.walk));
+        out.extend_from_slice(self.family.bytes());
+        out.extend_from_slice(bytemuck::cast_slice(sources));
+        out.extend_from_slice(bytemuck::cast_slice(&self.data));
     }
 }

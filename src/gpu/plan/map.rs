@@ -1,7 +1,7 @@
 //! Plans kernels that store every element that they evaluate.
 
 use super::{
-    CHUNK_BYTES, Dispatch, Family, Feed, Planner, WORKGROUP_SIZE,
+    CHUNK_BYTES, Dispatch, Family, FamilyParams, Feed, Grid, MapParams, Planner, WORKGROUP_SIZE,
     access::{MAX_STRETCH_BYTES, NEAR, Walk, halve, simplify},
     reciprocal,
 };
@@ -15,6 +15,8 @@ use crate::{
 const BUSY_INVOCATIONS: usize = 1 << 19;
 /// A row longer than this, in bytes, may have left the cache by the time the next one wants it.
 const LONG_ROW_BYTES: usize = 1 << 20;
+/// What a GPU fetches from memory at the least.
+const SECTOR_BYTES: u32 = 32;
 
 impl Planner<'_> {
     /// Stores a program's values, in as many dispatches as the binding limit takes.
@@ -47,15 +49,16 @@ impl Planner<'_> {
         while walk.lanes * lane_bytes > MAX_STRETCH_BYTES && walk.lanes * ty.size() > 4 && walk.lanes > 2 {
             walk.lanes /= 2;
         }
-        let mut dispatch = self.describe(&fused, &walk);
         // Launching an invocation costs as much as a short run, but small arrays need them all.
-        let most_turns = if dispatch.kernel.outer_axes == 0 { 2 } else { 4 };
+        let most_turns = if walk.outer_axes() == 0 { 2 } else { 4 };
         let turns = (layout.count() / walk.lanes / BUSY_INVOCATIONS).clamp(1, most_turns);
-        dispatch.header.turns = turns as u32;
-        let header = &mut dispatch.header;
-        header.origin = (layout.offset - (walk.destination.offset / ty.size() as u64) as i64) as i32;
-        header.set_groups(((header.lead + header.span) as usize).div_ceil(walk.lanes * WORKGROUP_SIZE * turns));
-        tile(&mut dispatch);
+        let origin = walk.destination.element(layout.offset, *ty);
+        let params = MapParams { origin, turns: turns as u32, ..MapParams::default() };
+        let groups = walk.params().positions().div_ceil(walk.lanes * WORKGROUP_SIZE * turns);
+        let mut dispatch = self.describe(&fused, &walk, FamilyParams::Map(params), groups);
+        if let Some((params, grid)) = tiled(&dispatch, params) {
+            (dispatch.family, dispatch.grid) = (FamilyParams::Map(params), grid);
+        }
         self.dispatches.push(dispatch);
     }
 
@@ -92,36 +95,52 @@ impl Planner<'_> {
 }
 
 /// Hands chunks to invocations by tiles, where neighbouring rows read the same part of a source.
-fn tile(dispatch: &mut Dispatch) {
-    let (kernel, header) = (&dispatch.kernel, &mut dispatch.header);
+fn tiled(dispatch: &Dispatch, untiled: MapParams) -> Option<(MapParams, Grid)> {
+    let Tiles { pitch, shift, band } = choose_tiles(dispatch)?;
+    let tiles = dispatch.walk.positions().div_ceil(pitch).div_ceil(1 << shift);
+    let bands = tiles.div_ceil(band);
+    let band = tiles.div_ceil(bands);
+    let columns = pitch.div_ceil(dispatch.kernel.lanes).div_ceil((WORKGROUP_SIZE >> shift) * untiled.turns as usize);
+    let groups = bands * band * columns;
+    let params = MapParams {
+        tile_pitch: pitch as u32,
+        tile_shift: shift,
+        band: band as u32,
+        band_reciprocal: reciprocal(band, bands * columns),
+        columns: columns as u32,
+        columns_reciprocal: reciprocal(columns, bands),
+        ..untiled
+    };
+    // Short rows would leave most of each tile idle.
+    (groups <= 2 * dispatch.grid.groups as usize).then(|| (params, Grid::of(groups)))
+}
+
+/// Tiles are `1 << shift` lines of `pitch` positions high, and up to `band` of them go down at a time.
+struct Tiles {
+    pitch: usize,
+    shift: u32,
+    band: usize,
+}
+
+/// Looks for an outer axis along which a source moves less than it does along a row.
+fn choose_tiles(dispatch: &Dispatch) -> Option<Tiles> {
+    let kernel = &dispatch.kernel;
     let size = kernel.evaluated().1.size();
     let mut best = None;
     for (source, params) in kernel.sources.iter().zip(&dispatch.sources) {
         for axis in (0..kernel.outer_axes).filter(|_| matches!(source.feed, Feed::Storage(_))) {
-            let (across, pitch) = (params.outer[axis].unsigned_abs(), header.axes[axis][0] as usize);
+            let (across, pitch) = (params.outer[axis].unsigned_abs(), dispatch.walk.axes[axis][0] as usize);
             if across >= params.pixel.unsigned_abs() {
                 continue;
             }
             if source.step.is_none() && across != 0 {
-                // A transpose: a warp's rows together read whole 32-byte sectors.
-                let shift = (32 / across).clamp(8, 16).ilog2();
-                best = Some((pitch, shift, 16));
+                // A transpose: a warp's rows together read whole sectors.
+                let lines = (SECTOR_BYTES / across).clamp(8, 16);
+                best = Some(Tiles { pitch, shift: lines.ilog2(), band: 16 });
             } else if pitch * size >= LONG_ROW_BYTES {
-                best = best.or(Some((pitch, 0, 64)));
+                best = best.or(Some(Tiles { pitch, shift: 0, band: 64 }));
             }
         }
     }
-    let Some((pitch, shift, band)) = best else { return };
-    let tiles = ((header.lead + header.span) as usize).div_ceil(pitch).div_ceil(1 << shift);
-    let bands = tiles.div_ceil(band);
-    let band = tiles.div_ceil(bands);
-    let columns = pitch.div_ceil(kernel.lanes).div_ceil((WORKGROUP_SIZE >> shift) * header.turns as usize);
-    // Short rows would leave most of each tile idle.
-    let groups = bands * band * columns;
-    if groups <= 2 * header.groups as usize {
-        (header.tile_pitch, header.tile_shift) = (pitch as u32, shift);
-        (header.tile_band, header.tile_columns) = (band as u32, columns as u32);
-        header.tile_reciprocals = [reciprocal(band, bands * columns), reciprocal(columns, bands)];
-        header.set_groups(groups);
-    }
+    best
 }

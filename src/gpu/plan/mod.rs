@@ -8,6 +8,7 @@ mod cache;
 mod count;
 mod kernel;
 mod map;
+mod params;
 mod reduce;
 mod transpose;
 
@@ -19,7 +20,7 @@ use crate::{
     graph::{Func, Node, Op, Place, TableFunc},
 };
 
-pub(crate) use self::{cache::PlanCache, kernel::*};
+pub(crate) use self::{cache::PlanCache, kernel::*, params::*};
 
 /// What a device lets one kernel do.
 #[derive(Debug, Clone, Copy)]

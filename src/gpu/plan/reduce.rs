@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::{
-    Dispatch, Family, Planner, WORKGROUP_SIZE,
+    Binding, Family, FamilyParams, Planner, ReduceParams, WORKGROUP_SIZE,
     access::{MAX_POSITIONS, MAX_STRETCH_BYTES, Walk, simplify},
     reciprocal,
 };
@@ -40,8 +40,8 @@ pub(super) struct Reduction<'a> {
     fused: Fused,
     shape: Shape,
     kept: usize,
-    /// The results that neighbours in memory go to before one comes round again.
-    neighbours: usize,
+    /// The product of the kept axes after the last folded one.
+    inner_outputs: usize,
     /// The terms that one workgroup of [`Family::ReduceAlong`] takes.
     along: usize,
     /// What becomes of each total, last program first.
@@ -59,13 +59,13 @@ impl Reduction<'_> {
 
     fn across(&self) -> bool {
         let many_and_short = self.outputs() > BUSY_GROUPS && self.terms() < ACROSS_TERMS;
-        many_and_short || (self.outputs() > 1 && self.neighbours >= MIN_COLUMNS)
+        many_and_short || (self.outputs() > 1 && self.inner_outputs >= MIN_COLUMNS)
     }
 
     /// The results that a workgroup folds together: all, if they are the channels of integer pixels.
     fn group_results(&self) -> usize {
-        let are_channels = self.outputs() == self.neighbours && self.neighbours <= MAX_GROUP_RESULTS;
-        if are_channels && !self.fused.ty().is_float() && !self.across() { self.neighbours } else { 1 }
+        let are_channels = self.outputs() == self.inner_outputs && self.inner_outputs <= MAX_GROUP_RESULTS;
+        if are_channels && !self.fused.ty().is_float() && !self.across() { self.inner_outputs } else { 1 }
     }
 
     /// The terms of each partial result.
@@ -147,7 +147,7 @@ impl<'a> Planner<'a> {
             fused,
             shape: order.iter().map(|&axis| shape[axis]).collect(),
             kept: shape.len() - axes.len(),
-            neighbours: count(&shape[inner..]),
+            inner_outputs: count(&shape[inner..]),
             finish,
         })
     }
@@ -237,33 +237,31 @@ impl<'a> Planner<'a> {
         let total = program.push(Func::Total, total, &[program.result()]);
         finish.iter().rfold(total, |value, next| program.append(next, &[value]));
 
-        let on_grid = outputs == together;
-        let mut dispatch = self.describe_terms((family, lanes), fused, shape, on_grid, results, blocks * outputs);
-        let header = &mut dispatch.header;
-        (header.terms, header.outputs) = ((terms * together) as u32, (outputs / together) as u32);
-        header.tile_reciprocals[0] = reciprocal(outputs / together, blocks);
-        header.turns = (*along / (lanes * WORKGROUP_SIZE)) as u32;
-        header.set_groups(groups);
-        self.dispatches.push(dispatch);
+        let (destination, origin) = self.results_binding(results, blocks * outputs);
+        let params = ReduceParams {
+            origin,
+            turns: (*along / (lanes * WORKGROUP_SIZE)) as u32,
+            terms: (terms * together) as u32,
+            outputs: (outputs / together) as u32,
+            outputs_reciprocal: reciprocal(outputs / together, blocks),
+            ..ReduceParams::default()
+        };
+        let (layout, deep_pixels) = (in_c_order(shape, fused), shape.len() >= 3);
+        let walk = Walk { family, layout: &layout, lanes, deep_pixels, on_grid: outputs == together, destination };
+        self.dispatches.push(self.describe(fused, &walk, FamilyParams::Reduce(params), groups));
     }
 
-    /// A dispatch that walks `shape` in C order and writes `len` elements of `results`.
-    pub(super) fn describe_terms(
-        &self,
-        (family, lanes): (Family, usize),
-        fused: &mut Fused,
-        shape: &[usize],
-        on_grid: bool,
-        results: &Place,
-        len: usize,
-    ) -> Dispatch {
-        let mut layout = Layout::contiguous(shape);
-        simplify(&mut layout, fused);
+    /// The binding of `len` packed results, and where the first lies in it.
+    pub(super) fn results_binding(&self, results: &Place, len: usize) -> (Binding, u32) {
         let first = results.layout.offset;
-        let destination = self.binding(results.buffer, results.ty, (first, first + len as i64));
-        let walk = Walk { family, layout: &layout, lanes, deep_pixels: shape.len() >= 3, on_grid, destination };
-        let mut dispatch = self.describe(fused, &walk);
-        dispatch.header.origin = (first - (destination.offset / results.ty.size() as u64) as i64) as i32;
-        dispatch
+        let binding = self.binding(results.buffer, results.ty, (first, first + len as i64));
+        (binding, binding.element(first, results.ty) as u32)
     }
+}
+
+/// The layout of a walk over a shape in C order, simplified together with the operands.
+pub(super) fn in_c_order(shape: &[usize], fused: &mut Fused) -> Layout {
+    let mut layout = Layout::contiguous(shape);
+    simplify(&mut layout, fused);
+    layout
 }

@@ -3,19 +3,26 @@
 //! The general kernel reads such pixels one by one. `shaders/families/transpose.wgsl` reads four at a time,
 //! but only copies, and needs aligned rows and sides that are multiples of four.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::{CHUNK_BYTES, Dispatch, Family, Header, Kernel, Planner, SourceParams, reciprocal};
+use super::{
+    CHUNK_BYTES, Dispatch, Family, FamilyParams, Grid, Kernel, Planner, TransposeParams, WalkParams, reciprocal,
+};
 use crate::{
     base::layout::Layout,
     fuse::{Fused, Origin},
     graph::Place,
 };
 
+// The sides of a tile in pixels, as in the shader.
 const TILE_ROWS: usize = 64;
-/// Tiles down before tiles across, so that running workgroups read and write long stretches.
-/// Tiles of words have those in themselves.
+const TILE_WIDTH: usize = 64;
+const BYTE_TILE_WIDTH: usize = 192;
+/// Workgroups go down this many tiles before they go across, so that those which run together
+/// read and write long stretches of memory.
 const BAND: usize = 8;
+/// The same for pixels of a word, whose tiles have longer rows.
+const WORD_BAND: usize = 2;
 /// Narrower images would leave most of each tile idle.
 const MIN_SIDE: usize = 32;
 
@@ -53,28 +60,28 @@ impl Planner<'_> {
         let stride = |layout: &Layout, axis: Option<usize>| {
             axis.map_or(Some(0), |axis| Some(units(layout.strides[axis])? as i32))
         };
-        let mut params =
-            SourceParams { offset: start(&from, 1)?, pixel: stride(&from, Some(x))?, ..SourceParams::default() };
-        params.outer[0] = stride(&from, batch)?;
-
         let images = batch.map_or(1, |axis| to.shape[axis]);
-        let (tiles, columns) = (height.div_ceil(TILE_ROWS), width.div_ceil(if pixel_bytes == 1 { 192 } else { 64 }));
-        let bands = tiles.div_ceil(if pixel_bytes == 4 { 2 } else { BAND });
+        let tile_width = if pixel_bytes == 1 { BYTE_TILE_WIDTH } else { TILE_WIDTH };
+        let (tiles, columns) = (height.div_ceil(TILE_ROWS), width.div_ceil(tile_width));
+        let bands = tiles.div_ceil(if pixel_bytes == 4 { WORD_BAND } else { BAND });
         let band = tiles.div_ceil(bands);
-        let mut header = Header {
-            span: to.count() as i32,
-            row: width as i32,
-            terms: height as u32,
+        let params = TransposeParams {
+            width: width as u32,
+            height: height as u32,
             origin: start(&to, 0)?,
-            tile_band: band as u32,
-            tile_columns: columns as u32,
-            tile_reciprocals: [reciprocal(band, images * bands * columns), reciprocal(columns, images * bands)],
-            outputs: bands as u32,
-            ..Header::default()
+            row_stride: stride(&to, Some(y))?,
+            image_stride: stride(&to, batch)?,
+            source_origin: start(&from, 1)?,
+            source_row_stride: stride(&from, Some(x))?,
+            source_image_stride: stride(&from, batch)?,
+            band: band as u32,
+            band_reciprocal: reciprocal(band, images * bands * columns),
+            columns: columns as u32,
+            columns_reciprocal: reciprocal(columns, images * bands),
+            bands: bands as u32,
+            bands_reciprocal: reciprocal(bands, images),
+            ..TransposeParams::default()
         };
-        (header.axes[0][2], header.axes[1][2]) = (stride(&to, Some(y))?, stride(&to, batch)?);
-        header.axes[0][3] = reciprocal(bands, images) as i32;
-        header.set_groups(images * bands * band * columns);
         let kernel = Kernel {
             family: Family::Transpose,
             channels,
@@ -85,8 +92,10 @@ impl Planner<'_> {
         Some(Dispatch {
             kernel,
             bindings: bindings[..].into(),
-            header,
-            sources: smallvec![params],
+            grid: Grid::of(images * bands * band * columns),
+            walk: WalkParams { span: to.count() as i32, ..WalkParams::default() },
+            family: FamilyParams::Transpose(params),
+            sources: SmallVec::new(),
             data: SmallVec::new(),
         })
     }

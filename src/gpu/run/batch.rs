@@ -11,7 +11,7 @@ use wgpu::{PollError, PollType, SubmissionIndex};
 use super::{Gpu, State, pipelines::Pipeline};
 use crate::{
     base::error::Result,
-    gpu::plan::{Dispatch, PARAMS_BYTES, SourceParams},
+    gpu::plan::{Dispatch, PARAMS_BYTES},
 };
 
 /// A submission costs as much as a dozen small dispatches.
@@ -62,12 +62,7 @@ impl Batch {
     /// Appends a dispatch's parameters, and returns their offset.
     pub fn push_params(&mut self, dispatch: &Dispatch) -> u32 {
         let offset = self.params.len();
-        // WGSL has no empty arrays.
-        let none = [SourceParams::default()];
-        let sources = if dispatch.sources.is_empty() { &none } else { &dispatch.sources[..] };
-        self.params.extend_from_slice(bytemuck::bytes_of(&dispatch.header));
-        self.params.extend_from_slice(bytemuck::cast_slice(sources));
-        self.params.extend_from_slice(bytemuck::cast_slice(&dispatch.data));
+        dispatch.write_params(&mut self.params);
         self.params.resize(self.params.len().next_multiple_of(PARAMS_ALIGNMENT), 0);
         offset as u32
     }

@@ -99,9 +99,9 @@ impl Gpu {
             self.faults.guard(&self.device, || bind_group(&self.device, &pipeline.layout, ranges))
         })?;
         let params = batch.push_params(dispatch);
-        let grid = [dispatch.header.grid_width, dispatch.header.groups.div_ceil(dispatch.header.grid_width)];
+        let grid = dispatch.grid.extents();
         let command = Command::Dispatch { pipeline: pipeline.clone(), group: group.clone(), params, grid };
         stats.dispatches += 1;
-        self.push(state, command, dispatch.header.span as u64 * dispatch.kernel.evaluated().1.size() as u64)
+        self.push(state, command, dispatch.bytes())
     }
 }

@@ -16,6 +16,7 @@ pub(super) fn for_map(calls: &Calls) {
         _ => (format!("vec{words}u"), list(0..words, |word| format!("chunk[{word}]"))),
     };
     let packed = list(0..words, |word| format!("run[{word}]"));
+    module.family_params("MapParams");
     module.alias("Chunk", chunk);
     module.formula("run_of", "(chunk: Chunk) -> Run", format!("Run({unpacked})"));
     module.formula("chunk_of", "(run: Run) -> Chunk", format!("Chunk({packed})"));
@@ -23,6 +24,7 @@ pub(super) fn for_map(calls: &Calls) {
 
 /// For `shaders/families/count.wgsl`.
 pub(super) fn for_count(calls: &Calls) {
+    calls.module.family_params("CountParams");
     declare_repeated(calls);
     let mut lines = String::new();
     (0..calls.kernel.lanes)
@@ -33,6 +35,7 @@ pub(super) fn for_count(calls: &Calls) {
 /// For `shaders/families/reduce.wgsl`.
 pub(super) fn for_reduction(calls: &Calls) {
     let (module, ty) = (calls.module, calls.kernel.evaluated().1);
+    module.family_params("ReduceParams");
     declare_repeated(calls);
     let sum = match ty {
         _ if !ty.is_float() => "a".to_owned(),

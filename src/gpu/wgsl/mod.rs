@@ -70,6 +70,7 @@ pub(crate) fn probe(ty: Ty) -> Result<Shader> {
 fn transpose(kernel: &Kernel) -> Result<Shader> {
     let (module, pixel_bytes) = (Module::default(), kernel.channels * kernel.evaluated().1.size());
     module.constant("SOURCES", "u32", 1);
+    module.family_params("TransposeParams");
     let entry_point = if pixel_bytes == 4 { "transpose_words_main" } else { "transpose_main" };
     module.link(entry_point, &[("PIXEL_BYTES", pixel_bytes as f64)])
 }

@@ -53,6 +53,11 @@ impl Module {
         self.declare(name, format!("alias {name} = {ty};"));
     }
 
+    /// Names the struct of `shaders/` that the kernel's family adds to the parameters.
+    pub fn family_params(&self, name: &str) {
+        self.alias("FamilyParams", self.need(name));
+    }
+
     /// A function that returns one expression. `signature` is what follows its name.
     pub fn formula(&self, name: &str, signature: impl Display, value: impl Display) {
         self.declare(name, format!("fn {name}{signature} {{ return {value}; }}"));
