@@ -52,17 +52,42 @@ pub use self::{
         slice::Slice,
     },
     ops::{
-        arithmetic::{abs, absdiff, add, add_weighted, divide, multiply, scale_add, sqrt, subtract},
+        arithmetic::{
+            product::{divide, multiply},
+            sum::{absdiff, add, subtract},
+            unary::{abs, sqrt},
+            weighted::{add_weighted, scale_add},
+        },
         bits::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor},
-        compare::{clamp, equal, greater, greater_equal, in_range, less, less_equal, maximum, minimum, not_equal},
+        compare::{
+            extremes::{clamp, maximum, minimum},
+            relations::{equal, greater, greater_equal, in_range, less, less_equal, not_equal},
+        },
         custom::WgslFunction,
-        extrema::{Extrema, min_max_loc},
-        histogram::histogram,
-        mapping::{Threshold, convert, convert_scale_abs, copy, lut, select, threshold},
-        movement::{pad, reverse, roll, shift, shift_carry, stack, take},
-        norm::{Norm, norm},
-        pixel::{Rounding, pack, pack_error, unpack},
-        reduce::{count_nonzero, max, mean, min, sum},
+        mapping::{
+            convert::{convert, convert_scale_abs},
+            lut::lut,
+            select::{copy, select},
+            threshold::{Threshold, threshold},
+        },
+        movement::{
+            pad::pad,
+            reverse::reverse,
+            shift::{roll, shift, shift_carry},
+            stack::stack,
+            take::take,
+        },
+        pixel::{
+            pack::{Rounding, pack},
+            pack_error::pack_error,
+            unpack::unpack,
+        },
+        reduce::{
+            extrema::{Extrema, min_max_loc},
+            histogram::histogram,
+            norm::{Norm, norm},
+            totals::{count_nonzero, max, mean, min, sum},
+        },
     },
 };
 
@@ -73,13 +98,14 @@ struct Readme;
 /// What functions with keywords return. Each converts into an [`Expr`].
 pub mod builder {
     pub use crate::ops::{
-        arithmetic::{AddWeighted, Product, Sum},
-        extrema::MinMaxLoc,
-        histogram::Histogram,
-        mapping::{Convert, ConvertScaleAbs},
-        movement::{Pad, Reverse, Shift, ShiftCarry},
-        norm::NormOf,
-        pixel::{Pack, Unpack},
-        reduce::Reduction,
+        arithmetic::{product::Product, sum::Sum, weighted::AddWeighted},
+        mapping::convert::{Convert, ConvertScaleAbs},
+        movement::{
+            pad::Pad,
+            reverse::Reverse,
+            shift::{Shift, ShiftCarry},
+        },
+        pixel::{pack::Pack, unpack::Unpack},
+        reduce::{extrema::MinMaxLoc, histogram::Histogram, norm::NormOf, totals::Reduction},
     };
 }

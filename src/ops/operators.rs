@@ -6,8 +6,8 @@ use crate::api::{Array, Expr};
 macro_rules! operators {
     ($ty:ty) => {
         $crate::ops::operators::operators!($ty:
-            Add add arithmetic::add, Sub sub arithmetic::subtract,
-            Mul mul arithmetic::multiply, Div div arithmetic::divide,
+            Add add arithmetic::sum::add, Sub sub arithmetic::sum::subtract,
+            Mul mul arithmetic::product::multiply, Div div arithmetic::product::divide,
             BitAnd bitand bits::bitwise_and, BitOr bitor bits::bitwise_or, BitXor bitxor bits::bitwise_xor);
 
         impl std::ops::Not for $ty {
@@ -18,25 +18,25 @@ macro_rules! operators {
             }
         }
     };
-    ($ty:ty: $($trait:ident $method:ident $module:ident::$function:ident),*) => {$(
+    ($ty:ty: $($trait:ident $method:ident $($path:ident)::+),*) => {$(
         impl<T: $crate::api::IntoExpr> std::ops::$trait<T> for $ty {
             type Output = $crate::api::Expr;
 
             fn $method(self, other: T) -> $crate::api::Expr {
-                $crate::api::IntoExpr::into_expr($crate::ops::$module::$function(self, other))
+                $crate::api::IntoExpr::into_expr($crate::ops::$($path)::+(self, other))
             }
         }
 
         // More types on the left would leave `255 - &a` ambiguous.
-        $crate::ops::operators::operators!(i32, $ty: $trait $method $module::$function);
-        $crate::ops::operators::operators!(f64, $ty: $trait $method $module::$function);
+        $crate::ops::operators::operators!(i32, $ty: $trait $method $($path)::+);
+        $crate::ops::operators::operators!(f64, $ty: $trait $method $($path)::+);
     )*};
-    ($number:ty, $ty:ty: $trait:ident $method:ident $module:ident::$function:ident) => {
+    ($number:ty, $ty:ty: $trait:ident $method:ident $($path:ident)::+) => {
         impl std::ops::$trait<$ty> for $number {
             type Output = $crate::api::Expr;
 
             fn $method(self, other: $ty) -> $crate::api::Expr {
-                $crate::api::IntoExpr::into_expr($crate::ops::$module::$function(self, other))
+                $crate::api::IntoExpr::into_expr($crate::ops::$($path)::+(self, other))
             }
         }
     };

@@ -1,9 +1,6 @@
 //! Histograms with NumPy's equal bins.
 
-use super::{
-    operators::builder,
-    reduce::{Scope, kept_shape, scoped},
-};
+use super::scope::{Scope, kept_shape, scoped};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -12,6 +9,7 @@ use crate::{
         layout::{Layout, check_shape, count},
     },
     graph::{Func, Op, TableFunc},
+    ops::operators::builder,
     term::{Term, recipe::Recipe},
 };
 

@@ -2,10 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{
-    operators::builder,
-    reduce::{Scope, scoped},
-};
+use super::scope::{Scope, scoped};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -14,6 +11,7 @@ use crate::{
         names::parse_name,
     },
     graph::{Fold, Func},
+    ops::operators::builder,
     term::{
         Term,
         operand::{Operand, common_type},

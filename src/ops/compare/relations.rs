@@ -1,40 +1,15 @@
-//! Order: minimum and maximum, and tests that give 255 or 0.
+//! Tests that give 255 or 0.
 
-use super::{arithmetic::whole_type, bits::of_one_type, reduce::fold_tests};
 use crate::{
     api::{Expr, IntoExpr},
     base::{dtype::Ty, error::Result},
     graph::Func,
+    ops::{arithmetic::whole_type, reduce::scope::fold_tests},
     term::{
         operand::{Operand, common_type},
         recipe::Recipe,
     },
 };
-
-/// `a < b ? a : b`, so a NaN on either side gives `b`. A scalar is saturated first.
-pub fn minimum(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
-    extreme("minimum", Func::Min, a.into_expr(), b.into_expr())
-}
-
-/// `a > b ? a : b`, so a NaN on either side gives `b`. A scalar is saturated first.
-pub fn maximum(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
-    extreme("maximum", Func::Max, a.into_expr(), b.into_expr())
-}
-
-/// `minimum(maximum(a, low), high)`.
-pub fn clamp(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Expr {
-    extreme("clamp", Func::Min, extreme("clamp", Func::Max, a.into_expr(), low.into_expr()), high.into_expr())
-}
-
-fn extreme(operation: &'static str, func: Func, a: Expr, b: Expr) -> Expr {
-    of_one_type(operation, a, b, |recipe, [a, b]| {
-        if recipe.ty(a) != Ty::F16 {
-            return recipe.call(func, recipe.ty(a), &[a, b]);
-        }
-        let first = if func == Func::Min { recipe.test(Func::Less, a, b) } else { recipe.test(Func::Less, b, a) };
-        recipe.select(first, a, b)
-    })
-}
 
 macro_rules! comparisons {
     ($($(#[$doc:meta])* $name:ident: $func:ident, $swap:literal;)*) => {$(
@@ -88,7 +63,7 @@ fn compare(operation: &'static str, func: Func, swap: bool, a: Expr, b: Expr) ->
 
 /// An operand to compare with `ty`. Beside integers a scalar is rounded but not clamped to their
 /// range, and `nan` stands in for NaN.
-pub(super) fn bound(recipe: &mut Recipe, operand: &Operand, ty: Ty, round: fn(f64) -> f64, nan: f64) -> Result<u8> {
+pub(crate) fn bound(recipe: &mut Recipe, operand: &Operand, ty: Ty, round: fn(f64) -> f64, nan: f64) -> Result<u8> {
     match operand {
         Operand::Scalar(scalar) if !ty.is_float() => {
             let (whole, encode) = whole_type(ty.is_narrow());

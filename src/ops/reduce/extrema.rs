@@ -1,6 +1,6 @@
 //! The least and greatest element with their places, as host values.
 
-use super::{movement::concatenate, reduce::Scope};
+use super::scope::Scope;
 use crate::{
     api::{Array, Expr, IntoExpr},
     base::{
@@ -9,6 +9,7 @@ use crate::{
         layout::{Layout, count},
     },
     graph::{Fold, Func, Op},
+    ops::movement::concatenate,
     term::{Term, recipe::Recipe},
 };
 

@@ -1,0 +1,80 @@
+//! Products and quotients.
+
+use std::str::FromStr;
+
+use super::pair::{Pair, with_dtype};
+use crate::{
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::{DType, Ty},
+        error::Result,
+    },
+    graph::Func,
+    ops::operators::builder,
+    term::{Term, operand::Operand},
+};
+
+/// `a * b`, rounded to even and saturated.
+pub fn multiply(a: impl IntoExpr, b: impl IntoExpr) -> Product {
+    Product { func: Func::Multiply, operands: [a.into_expr(), b.into_expr()], scale: None, dtype: None }
+}
+
+/// `a / b`, rounded to even and saturated. An integer divided by zero gives 0.
+pub fn divide(a: impl IntoExpr, b: impl IntoExpr) -> Product {
+    Product { func: Func::Divide, ..multiply(a, b) }
+}
+
+/// A call of [`multiply`] or [`divide`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Product {
+    func: Func,
+    operands: [Expr; 2],
+    scale: Option<f64>,
+    dtype: Option<DType>,
+}
+
+with_dtype!(Product);
+
+impl Product {
+    /// Multiplies the first operand, or the scalar of a product, by this first.
+    pub fn scale(self, scale: f64) -> Self {
+        Self { scale: Some(scale), ..self }
+    }
+
+    fn build(self) -> Result<Term> {
+        let divides = self.func == Func::Divide;
+        let mut pair = Pair::new(if divides { "divide" } else { "multiply" }, self.operands, self.dtype)?;
+        let alike = pair.types[0] == pair.types[1] || !pair.any(|ty| ty.size() > 1);
+        let single = alike && !pair.has_wide_integer() && !pair.is_fractional();
+        let work = pair.float().unwrap_or(if single { Ty::F32 } else { Ty::F64 });
+        if !divides && matches!(pair.operands[1], Operand::Scalar(_)) {
+            pair.operands.swap(0, 1);
+        }
+        let (mut a, b) = (pair.load(0, work)?, pair.load(1, work)?);
+        if let Some(scale) = self.scale {
+            a = pair.recipe.with(Func::Multiply, a, scale);
+        }
+        let ieee = pair.float().is_some() || (pair.is_fractional() && pair.result.is_float());
+        let recipe = &mut pair.recipe;
+        if !divides || ieee {
+            let value = recipe.call(self.func, work, &[a, b]);
+            return pair.finish(value);
+        }
+        // Dividing by one instead keeps zeros off the slow path for infinities.
+        let nonzero = match &pair.operands[1] {
+            Operand::Term(term) => recipe.input(term),
+            Operand::Scalar(scalar) => recipe.scalar(scalar, Ty::U8, |value| u64::from(value != 0.0))?,
+        };
+        let one = recipe.number(work, 1.0);
+        let divisor = recipe.select(nonzero, b, one);
+        let small = work == Ty::F32
+            && self.scale.is_none()
+            && !pair.result.is_float()
+            && pair.operands.iter().all(|operand| operand.term().is_some());
+        let quotient = recipe.call(if small { Func::DivideSmall } else { Func::Divide }, work, &[a, divisor]);
+        let zero = recipe.bits(work, 0);
+        let value = recipe.select(nonzero, quotient, zero);
+        pair.finish(value)
+    }
+}

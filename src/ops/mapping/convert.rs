@@ -1,0 +1,93 @@
+//! Conversions between element types.
+
+use std::str::FromStr;
+
+use crate::{
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::{DType, Ty},
+        error::Result,
+    },
+    graph::Func,
+    ops::operators::builder,
+    term::{Term, recipe::Recipe},
+};
+
+/// `a` in another type, rounded to even and saturated; NaN becomes the integer 0.
+pub fn convert(a: impl IntoExpr, dtype: DType) -> Convert {
+    Convert { a: a.into_expr(), dtype, alpha: 1.0, beta: 0.0 }
+}
+
+/// `|a|` as u8, computed in f32 and saturated.
+pub fn convert_scale_abs(a: impl IntoExpr) -> ConvertScaleAbs {
+    ConvertScaleAbs { a: a.into_expr(), alpha: 1.0, beta: 0.0 }
+}
+
+/// A call of [`convert`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Convert {
+    a: Expr,
+    dtype: DType,
+    alpha: f64,
+    beta: f64,
+}
+
+/// A call of [`convert_scale_abs`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct ConvertScaleAbs {
+    a: Expr,
+    alpha: f64,
+    beta: f64,
+}
+
+macro_rules! with_scale {
+    ($($name:ident),*) => {$(
+        builder!($name);
+
+        impl $name {
+            /// Converts `a * alpha + beta`, one fused multiply-add, instead of `a`.
+            pub fn alpha(self, alpha: f64) -> Self {
+                Self { alpha, ..self }
+            }
+
+            /// See [`alpha`](Self::alpha).
+            pub fn beta(self, beta: f64) -> Self {
+                Self { beta, ..self }
+            }
+        }
+    )*};
+}
+
+with_scale!(Convert, ConvertScaleAbs);
+
+fn scaled(recipe: &mut Recipe, value: u8, work: Ty, alpha: f64, beta: f64) -> u8 {
+    let args = [recipe.cast(value, work), recipe.number(work, alpha), recipe.number(work, beta)];
+    recipe.call(Func::Fma, work, &args)
+}
+
+impl Convert {
+    fn build(self) -> Result<Term> {
+        let (a, to) = (self.a.term("convert")?, Ty::from(self.dtype));
+        let plain = (self.alpha - 1.0).abs() < f64::EPSILON && self.beta.abs() < f64::EPSILON;
+        let work = match (a.ty, to) {
+            (_, Ty::F64) | (Ty::F64, Ty::F32) | (Ty::I32 | Ty::F64, Ty::I32 | Ty::U32) => Ty::F64,
+            _ => Ty::F32,
+        };
+        Recipe::of("convert", [a], |recipe, [value]| {
+            let value = if plain { value } else { scaled(recipe, value, work, self.alpha, self.beta) };
+            recipe.cast(value, to)
+        })
+    }
+}
+
+impl ConvertScaleAbs {
+    fn build(self) -> Result<Term> {
+        Recipe::of("convert_scale_abs", [self.a.term("convert_scale_abs")?], |recipe, [value]| {
+            let value = scaled(recipe, value, Ty::F32, self.alpha, self.beta);
+            let value = recipe.magnitude(value);
+            recipe.cast(value, Ty::U8)
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! Thresholds.
+
+use std::str::FromStr;
+
+use crate::{
+    api::{Expr, IntoExpr},
+    base::{
+        error::{Error, Result, ensure},
+        names::parse_name,
+    },
+    graph::Func,
+    ops::compare::relations::bound,
+    term::{
+        operand::{Operand, common_type},
+        recipe::Recipe,
+    },
+};
+
+/// What [`threshold`] gives above its threshold `t`, and at or below it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Threshold {
+    /// `maxval` above, else 0.
+    Binary,
+    /// `maxval` at or below, else 0.
+    BinaryInv,
+    /// The element below, else `t`.
+    Trunc,
+    /// The element above, else 0.
+    ToZero,
+    /// The element at or below, else 0.
+    ToZeroInv,
+}
+
+impl FromStr for Threshold {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        use Threshold::*;
+        let names = [
+            ("binary", Binary),
+            ("binary_inv", BinaryInv),
+            ("trunc", Trunc),
+            ("tozero", ToZero),
+            ("tozero_inv", ToZeroInv),
+        ];
+        parse_name("threshold", "kind", name, &names)
+    }
+}
+
+/// OpenCV's `threshold`. Beside integers, `thresh` is rounded down.
+pub fn threshold(a: impl IntoExpr, thresh: f64, maxval: f64, kind: Threshold) -> Expr {
+    Expr::new(|| {
+        let a = Operand::Term(a.into_expr().term("threshold")?.clone());
+        let ty = common_type("threshold", &[&a])?;
+        ensure!(
+            ty.is_float() || !thresh.is_nan(),
+            Argument,
+            "threshold",
+            "the threshold of an integer array cannot be NaN"
+        );
+        let mut recipe = Recipe::over("threshold", &[&a])?;
+        let value = recipe.operand(&a, ty)?;
+        let level = bound(&mut recipe, &thresh.into_expr().operand()?, ty, f64::floor, 0.0)?;
+        let holds = match kind {
+            Threshold::Binary | Threshold::ToZero => recipe.test(Func::Less, level, value),
+            Threshold::BinaryInv | Threshold::ToZeroInv => recipe.test(Func::LessEqual, value, level),
+            Threshold::Trunc => recipe.test(Func::Less, value, level),
+        };
+        let chosen =
+            if matches!(kind, Threshold::Binary | Threshold::BinaryInv) { recipe.number(ty, maxval) } else { value };
+        let otherwise = match kind {
+            Threshold::Trunc => recipe.number(ty, if ty.is_float() { thresh } else { thresh.floor() }),
+            _ => recipe.bits(ty, 0),
+        };
+        let result = recipe.select(holds, chosen, otherwise);
+        Ok(recipe.finish(result))
+    })
+}

@@ -1,0 +1,148 @@
+//! Shifts along an axis.
+
+use std::str::FromStr;
+
+use super::{concatenate, fill_part};
+use crate::{
+    api::{Expr, IntoExpr},
+    base::{
+        error::{Result, ensure},
+        layout::{resolve_axis, with_extent},
+    },
+    graph::Func,
+    ops::{operators::builder, reduce::scope::fold_tests},
+    term::{Term, mask::choose, operand::Operand, recipe::Recipe},
+};
+
+/// `a` moved along an axis. `entering(start, len)` gives the indices that it leaves.
+fn shifted(a: &Term, axis: usize, amount: isize, entering: impl FnOnce(usize, usize) -> Term) -> Term {
+    let gap = amount.unsigned_abs().min(a.shape[axis]);
+    let kept = a.shape[axis] - gap;
+    if amount >= 0 {
+        concatenate([entering(0, gap), a.range(axis, 0, kept)], axis)
+    } else {
+        concatenate([a.range(axis, if kept == 0 { 0 } else { gap }, kept), entering(kept, gap)], axis)
+    }
+}
+
+/// Moves elements `amount` indices up an axis, or down if it is negative. Zeros enter.
+///
+/// ```
+/// let a = wgpix::Engine::new()?.upload(&[1u8, 2, 3, 4], [4])?;
+/// assert_eq!(wgpix::shift(&a, 0, 1).low(9).eval()?.to_vec::<u8>()?, [9, 1, 2, 3]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
+pub fn shift(a: impl IntoExpr, axis: isize, amount: isize) -> Shift {
+    Shift { a: a.into_expr(), axis, amount, fills: [0.into(), 0.into()] }
+}
+
+/// A call of [`shift`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Shift {
+    a: Expr,
+    axis: isize,
+    amount: isize,
+    fills: [Expr; 2],
+}
+
+builder!(Shift);
+
+impl Shift {
+    /// What enters at index 0: a number, or a list for the last axis.
+    pub fn low(mut self, low: impl IntoExpr) -> Self {
+        self.fills[0] = low.into_expr();
+        self
+    }
+
+    /// What enters at the last index: a number, or a list for the last axis.
+    pub fn high(mut self, high: impl IntoExpr) -> Self {
+        self.fills[1] = high.into_expr();
+        self
+    }
+
+    fn build(self) -> Result<Term> {
+        let a = self.a.term("shift")?;
+        let axis = resolve_axis("shift", self.axis, a.shape.len())?;
+        let [low, high] = self.fills.map(|fill| fill.operand()?.filling("shift", a.ty, &a.shape));
+        let fill = [low?, high?][usize::from(self.amount < 0)].clone();
+        Ok(shifted(a, axis, self.amount, |start, len| fill_part(&fill, &a.shape, axis, start, len)))
+    }
+}
+
+/// Like [`shift`] for a field of vectors, but the edge vector repeats into the gap. Where that
+/// is zero in every component, `low` or `high` enters instead: a number, or one per component.
+pub fn shift_carry(
+    a: impl IntoExpr,
+    axis: isize,
+    amount: isize,
+    low: impl IntoExpr,
+    high: impl IntoExpr,
+) -> ShiftCarry {
+    ShiftCarry { shift: shift(a, axis, amount).low(low).high(high), component_axis: 0 }
+}
+
+/// A call of [`shift_carry`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct ShiftCarry {
+    shift: Shift,
+    component_axis: isize,
+}
+
+builder!(ShiftCarry);
+
+impl ShiftCarry {
+    /// The axis of the vectors' components; by default 0, as in a planar field.
+    pub fn component_axis(self, component_axis: isize) -> Self {
+        Self { component_axis, ..self }
+    }
+
+    fn build(self) -> Result<Term> {
+        const NAME: &str = "shift_carry";
+        let Shift { a, axis, amount, fills } = self.shift;
+        let a = a.term(NAME)?;
+        let rank = a.shape.len();
+        let (axis, components) = (resolve_axis(NAME, axis, rank)?, resolve_axis(NAME, self.component_axis, rank)?);
+        ensure!(
+            axis != components,
+            Argument,
+            NAME,
+            "axis {axis} holds the components, so it cannot be the one shifted"
+        );
+        let count = a.shape[components];
+        let [low, high] = fills.map(|fill| {
+            let fill = fill.operand()?;
+            if let Operand::Scalar(list) = &fill {
+                let len = list.values.len();
+                ensure!(
+                    !list.is_list || len == count,
+                    Shape,
+                    NAME,
+                    "a fill has {len} values, but the field has {count} components"
+                );
+            }
+            let vector = fill.filling(NAME, a.ty, &[count])?.broadcast(&[count]);
+            Ok(vector.reshape(&with_extent(&vec![1; rank], components, count)))
+        });
+        let fill = [low?, high?][usize::from(amount < 0)].clone();
+        if a.shape.contains(&0) {
+            return Ok(a.clone());
+        }
+        let edge = a.range(axis, if amount < 0 { a.shape[axis] - 1 } else { 0 }, 1);
+        let nonzero = Recipe::of(NAME, [&edge], |recipe, [value]| recipe.nonzero(value))?;
+        let carried = choose(NAME, &fold_tests(NAME, Func::Or, &nonzero, components)?, &edge, &fill)?;
+        Ok(shifted(a, axis, amount, |_, len| carried.broadcast(&with_extent(&a.shape, axis, len))))
+    }
+}
+
+/// Moves elements along an axis, and those that leave come back in, like NumPy's `roll`.
+pub fn roll(a: impl IntoExpr, axis: isize, amount: isize) -> Expr {
+    let a = a.into_expr();
+    Expr::new(|| {
+        let a = a.term("roll")?;
+        let axis = resolve_axis("roll", axis, a.shape.len())?;
+        let amount = amount.rem_euclid(a.shape[axis].max(1) as isize);
+        Ok(shifted(a, axis, amount, |_, len| a.range(axis, if len == 0 { 0 } else { a.shape[axis] - len }, len)))
+    })
+}

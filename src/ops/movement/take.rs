@@ -1,0 +1,45 @@
+//! Chosen indices of an axis.
+
+use super::concatenate;
+use crate::{
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::Ty,
+        error::Result,
+        layout::{Layout, View, check_shape, resolve_axis, with_extent},
+        slice::resolve_index,
+    },
+    graph::{Func, Op, TableFunc},
+    term::{Term, recipe::Recipe},
+};
+
+/// The longest list of indices that [`take`] reads as separate views, rather than through a table.
+const FEW_INDICES: usize = 8;
+
+/// The given indices of an axis, like NumPy's `take`: `take(&rgb, &[2, 1, 0], -1)` is BGR.
+pub fn take(a: impl IntoExpr, indices: &[isize], axis: isize) -> Expr {
+    let a = a.into_expr();
+    Expr::new(|| {
+        let a = a.term("take")?;
+        let axis = resolve_axis("take", axis, a.shape.len())?;
+        let indices = indices.iter().map(|&index| Ok(resolve_index("take", index, &a.shape, axis)? as i64));
+        let indices = indices.collect::<Result<Vec<_>>>()?;
+        let (len, shape) = (indices.len(), with_extent(&a.shape, axis, indices.len()));
+        check_shape("take", &shape)?;
+        let step = if len > 1 { indices[1] - indices[0] } else { 1 };
+        if indices.windows(2).all(|pair| pair[1] - pair[0] == step) {
+            return Ok(a.clone().view(View::Slice { axis, start: indices.first().copied().unwrap_or(0), step, len }));
+        }
+        if len <= FEW_INDICES || shape.contains(&0) {
+            return Ok(concatenate(indices.iter().map(|&index| a.range(axis, index as usize, 1)), axis));
+        }
+        let mut others = Layout::contiguous(&a.shape);
+        let stride = others.strides[axis];
+        others.slice(axis, 0, 0, len);
+        let offsets = indices.iter().map(|index| (index * stride) as u64);
+        let offsets = Term::constant(Ty::I64, &with_extent(&vec![1; shape.len()], axis, len), offsets);
+        let others = Term::new(Op::Position(others), Ty::I64, &shape, []);
+        let positions = Recipe::of("take", [&others, &offsets], |recipe, args| recipe.call(Func::Add, Ty::I64, &args))?;
+        Ok(a.look_up(TableFunc::Entry, &positions))
+    })
+}

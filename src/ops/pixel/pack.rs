@@ -1,0 +1,126 @@
+//! From values to the bytes of a format.
+
+use std::str::FromStr;
+
+use super::{FIXED_ONE, channel, highest_code, is_plain, reinterpreted, source, srgb};
+use crate::{
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::Ty,
+        error::{Error, Result, ensure},
+        format::{ChannelOrder, Coding, PixelFormat, Slot},
+        names::parse_name,
+    },
+    graph::{Func, TableFunc},
+    ops::{movement::concatenate, operators::builder},
+    term::{Term, recipe::Recipe},
+};
+
+/// How [`pack`] rounds to `HALF_FLOAT`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// To nearest, ties to even.
+    #[default]
+    Rte,
+    /// Toward zero.
+    Rtz,
+}
+
+impl FromStr for Rounding {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        parse_name("pack", "rounding", name, &[("rte", Self::Rte), ("rtz", Self::Rtz)])
+    }
+}
+
+/// RGBA `[..., 4]`, or RGB `[..., 3]` with alpha 1, as the bytes `[..., pixel bytes]` of a format.
+///
+/// The source is f32; for the signed and unsigned integer types it may be i32 and u32.
+///
+/// ```
+/// use wgpix::{Engine, PixelFormat, pack};
+///
+/// let pixel = Engine::new()?.upload(&[1.0f32, 0.5, 0.25, 0.75], [4])?;
+/// let packed = pack(&pixel, PixelFormat::from_names("sBGRA", "UNORM_INT8")?);
+/// assert_eq!(packed.eval()?.to_vec::<u8>()?, [0x89, 0xBC, 0xFF, 0xBF]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
+pub fn pack(a: impl IntoExpr, format: PixelFormat) -> Pack {
+    Pack { a: a.into_expr(), format, rounding: Rounding::Rte }
+}
+
+/// A call of [`pack`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Pack {
+    a: Expr,
+    format: PixelFormat,
+    rounding: Rounding,
+}
+
+builder!(Pack);
+
+impl Pack {
+    /// How to round to `HALF_FLOAT`. Every other type has one rule, and refuses [`Rounding::Rtz`].
+    pub fn rounding(self, rounding: Rounding) -> Self {
+        Self { rounding, ..self }
+    }
+
+    fn build(self) -> Result<Term> {
+        let (format, slots) = (self.format, self.format.slots());
+        let a = source("pack", &self.a, format)?;
+        let rounds = self.rounding == Rounding::Rte || slots[0].coding == Coding::Half;
+        ensure!(rounds, Argument, "pack", "only HALF_FLOAT can round toward zero, not {}", format.channel_type());
+        let (last, ty) = (a.shape.len() - 1, format.code_type());
+        // The channels share one table, and so one binding.
+        let thresholds = srgb::thresholds();
+        let encoded = |values: &Term, slot: Slot| self.encode(values, slot, &thresholds);
+        let codes = if is_plain(format) && slots.len() <= a.shape[last] {
+            encoded(&a.range(last, 0, slots.len()), slots[0])?
+        } else if let Some(word) =
+            [Ty::U8, Ty::U16, Ty::U32].into_iter().find(|word| word.size() == format.pixel_bytes())
+        {
+            // One lane per pixel, so that each channel is encoded once.
+            slots.iter().try_fold(Term::constant(word, &[], [0]), |pixel, &slot| {
+                Recipe::of("pack", [&encoded(&channel(&a, slot), slot)?, &pixel], |recipe, [code, pixel]| {
+                    let code = if ty.is_unsigned() { code } else { recipe.call(Func::Bitcast, ty.bits(), &[code]) };
+                    let place = recipe.bits(Ty::U32, 1 << slot.shift);
+                    recipe.call(Func::MultiplyAdd, word, &[code, place, pixel])
+                })
+            })?
+        } else {
+            concatenate(slots.iter().map(|&slot| encoded(&channel(&a, slot), slot)).collect::<Result<Vec<_>>>()?, last)
+        };
+        // A format of alpha alone reads nothing of an RGB source.
+        reinterpreted(
+            "pack",
+            &if a.shape[last] == 3 && format.order() == ChannelOrder::A { codes.on_engine_of(&a) } else { codes },
+            Ty::U8,
+        )
+    }
+
+    /// The codes of one slot.
+    fn encode(&self, values: &Term, slot: Slot, srgb_thresholds: &Term) -> Result<Term> {
+        let (ty, toward_zero) = (self.format.code_type(), self.rounding == Rounding::Rtz);
+        match slot.coding {
+            Coding::Normalised { signed } => Recipe::of("pack", [values], |recipe, [value]| {
+                let clamped = recipe.call(Func::ClampUnit { signed }, Ty::F32, &[value]);
+                let highest = recipe.number(Ty::F32, highest_code(slot, signed));
+                recipe.call(Func::Quantise, ty, &[clamped, highest])
+            }),
+            Coding::Srgb => Ok(srgb_thresholds.look_up(TableFunc::SrgbCode, values)),
+            Coding::Half => Recipe::of("pack", [values], |recipe, [value]| {
+                recipe.call(Func::PackHalf { toward_zero }, ty, &[value])
+            }),
+            Coding::Float | Coding::Integer => Recipe::of("pack", [values], |recipe, [value]| recipe.cast(value, ty)),
+            Coding::Fixed14 => Recipe::of("pack", [values], |recipe, [value]| {
+                let scaled = recipe.with(Func::Multiply, value, FIXED_ONE);
+                let args = [recipe.cast(scaled, Ty::I32), recipe.number(Ty::I32, FIXED_ONE)];
+                recipe.call(Func::Add, ty, &args)
+            }),
+            Coding::Opaque => Recipe::of("pack", [values], |recipe, _| recipe.bits(ty, 0xFF)),
+        }
+    }
+}

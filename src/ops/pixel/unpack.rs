@@ -1,0 +1,83 @@
+//! From the bytes of a format to values.
+
+use std::str::FromStr;
+
+use super::{FIXED_ONE, check_value_type, code, highest_code, is_plain, srgb, stored};
+use crate::{
+    api::{Expr, IntoExpr},
+    base::{
+        dtype::{DType, Ty},
+        error::Result,
+        format::{ChannelOrder, Coding, PixelFormat, Slot},
+        layout::with_extent,
+    },
+    graph::{Func, TableFunc},
+    ops::{movement::concatenate, operators::builder},
+    term::{Term, recipe::Recipe},
+};
+
+/// The bytes `[..., pixel bytes]` of a format as RGBA `[..., 4]`.
+pub fn unpack(bytes: impl IntoExpr, format: PixelFormat) -> Unpack {
+    Unpack { bytes: bytes.into_expr(), format, dtype: DType::F32 }
+}
+
+/// A call of [`unpack`].
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Unpack {
+    bytes: Expr,
+    format: PixelFormat,
+    dtype: DType,
+}
+
+builder!(Unpack);
+
+impl Unpack {
+    /// The result's type: f32 by default, or i32 and u32 for the signed and unsigned integer types.
+    pub fn dtype(self, dtype: DType) -> Self {
+        Self { dtype, ..self }
+    }
+
+    fn build(self) -> Result<Term> {
+        let (format, slots, ty) = (self.format, self.format.slots(), Ty::from(self.dtype));
+        check_value_type("unpack", ty, format)?;
+        let codes = stored("unpack", &self.bytes, format)?;
+        let last = codes.shape.len() - 1;
+        // The channels share one table, and so one binding.
+        let srgb_values = srgb::values();
+        let decoded = |codes: &Term, slot: Slot| decode(codes, slot, ty, &srgb_values);
+        if is_plain(format) && slots.get(3).is_some_and(|alpha| alpha.read) {
+            return decoded(&codes, slots[0]);
+        }
+        let part = |channel: usize| {
+            let grey =
+                format.order() == ChannelOrder::Intensity || (format.order() == ChannelOrder::Luminance && channel < 3);
+            match slots.iter().find(|slot| slot.read && (grey || slot.channel == channel)) {
+                Some(&slot) => decoded(&code("unpack", &codes, slot, format)?, slot),
+                None => Ok(Term::filled(ty, &with_extent(&codes.shape, last, 1), ty.encode(f64::from(channel == 3)))),
+            }
+        };
+        Ok(concatenate((0..4).map(part).collect::<Result<Vec<_>>>()?, last))
+    }
+}
+
+/// The values of one slot's codes.
+fn decode(codes: &Term, slot: Slot, ty: Ty, srgb_values: &Term) -> Result<Term> {
+    match slot.coding {
+        Coding::Normalised { signed } => Recipe::of("unpack", [codes], |recipe, [code]| {
+            let highest = highest_code(slot, signed);
+            let code = if signed { recipe.with(Func::Max, code, -highest) } else { code };
+            let code = recipe.cast(code, ty);
+            recipe.with(Func::Divide, code, highest)
+        }),
+        Coding::Srgb => Ok(srgb_values.look_up(TableFunc::Entry, codes)),
+        Coding::Half => Recipe::of("unpack", [codes], |recipe, [code]| recipe.call(Func::UnpackHalf, ty, &[code])),
+        Coding::Fixed14 => Recipe::of("unpack", [codes], |recipe, [code]| {
+            let args = [recipe.cast(code, ty), recipe.number(ty, 1.0 / FIXED_ONE), recipe.number(ty, -1.0)];
+            recipe.call(Func::Fma, ty, &args)
+        }),
+        Coding::Float | Coding::Integer | Coding::Opaque => {
+            Recipe::of("unpack", [codes], |recipe, [code]| recipe.cast(code, ty))
+        }
+    }
+}
