@@ -35,6 +35,8 @@ mod graph;
 pub mod interop;
 mod ops;
 mod reference;
+#[doc(hidden)]
+pub mod script;
 mod term;
 #[cfg(test)]
 mod tests;

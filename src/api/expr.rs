@@ -122,7 +122,7 @@ impl Expr {
         self.view("rot90", |shape| slice::rot90(shape, turns))
     }
 
-    fn view(&self, operation: &'static str, views: impl FnOnce(&[usize]) -> Result<Views>) -> Self {
+    pub(crate) fn view(&self, operation: &'static str, views: impl FnOnce(&[usize]) -> Result<Views>) -> Self {
         Self::new(|| {
             let term = self.term(operation)?;
             Ok(views(&term.shape)?.into_iter().fold(term.clone(), Term::view))

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::names::parse_name;
+use super::names::{Named, parse_name};
 use crate::base::{
     dtype::Ty,
     error::{Error, Result, ensure},
@@ -29,12 +29,16 @@ macro_rules! named {
             }
         }
 
+        impl Named for $name {
+            const NAMES: &[(&str, Self)] = &[$(($text, Self::$variant)),*];
+        }
+
         impl FromStr for $name {
             type Err = Error;
 
             /// Parses the name in any letter case.
             fn from_str(name: &str) -> Result<Self> {
-                parse_name("pixel format", $what, name, &[$(($text, Self::$variant)),*])
+                parse_name("pixel format", $what, name, Self::NAMES)
             }
         }
     };

@@ -1,9 +1,11 @@
 //! The vocabulary: each function checks its arguments, picks its working type and builds a term.
 
 pub(crate) mod arithmetic;
+pub(crate) mod arrays;
 pub(crate) mod bits;
 pub(crate) mod compare;
 pub(crate) mod custom;
+pub(crate) mod declaration;
 pub(crate) mod mapping;
 pub(crate) mod movement;
 mod operators;

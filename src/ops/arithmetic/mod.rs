@@ -6,7 +6,22 @@ pub(crate) mod sum;
 pub(crate) mod unary;
 pub(crate) mod weighted;
 
-use crate::base::dtype::Ty;
+use crate::{base::dtype::Ty, ops::declaration::Group};
+
+pub(crate) const GROUP: Group = Group {
+    name: "arithmetic",
+    operations: &[
+        sum::ADD,
+        sum::SUBTRACT,
+        sum::ABSDIFF,
+        product::MULTIPLY,
+        product::DIVIDE,
+        weighted::ADD_WEIGHTED,
+        weighted::SCALE_ADD,
+        unary::ABS,
+        unary::SQRT,
+    ],
+};
 
 /// A type for a whole scalar beside integers, and its bits. It is clamped so far beyond the
 /// integers' range that no result changes.

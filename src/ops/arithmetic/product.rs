@@ -1,16 +1,20 @@
 //! Products and quotients.
 
-use std::str::FromStr;
-
 use super::pair::{Pair, with_dtype};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::{DType, Ty},
+        dtype::{
+            DType::{self, F32, U8, U16},
+            Ty,
+        },
         error::Result,
     },
     graph::Func,
-    ops::operators::builder,
+    ops::{
+        declaration::{Body, Example, Given, Kind, OPERAND_A, OPERAND_B, Operation, optional},
+        operators::builder,
+    },
     term::{Term, operand::Operand},
 };
 
@@ -19,10 +23,36 @@ pub fn multiply(a: impl IntoExpr, b: impl IntoExpr) -> Product {
     Product { func: Func::Multiply, operands: [a.into_expr(), b.into_expr()], scale: None, dtype: None }
 }
 
+pub(super) const MULTIPLY: Operation = Operation {
+    name: "multiply",
+    doc: "`a * scale * b`, rounded to even and saturated.",
+    refuses: "shapes that do not broadcast, and arrays of two types without a `dtype`",
+    parameters: &[OPERAND_A, OPERAND_B, optional("scale", Kind::Number), optional("dtype", Kind::DType)],
+    body: Body::Elements(|x| {
+        let call = multiply(x.expr("a")?, x.expr("b")?).given(x.get("scale")?, Product::scale);
+        Ok(call.given(x.named_if_given("dtype")?, Product::dtype).into())
+    }),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 1.25", result: "[12, 125, 255]" },
+    samples: &[(&[U16, F32], "a, b, 0.001")],
+};
+
 /// `a / b`, rounded to even and saturated. An integer divided by zero gives 0.
 pub fn divide(a: impl IntoExpr, b: impl IntoExpr) -> Product {
     Product { func: Func::Divide, ..multiply(a, b) }
 }
+
+pub(super) const DIVIDE: Operation = Operation {
+    name: "divide",
+    doc: "`a * scale / b`, rounded to even and saturated. An integer divided by zero gives 0.",
+    refuses: "shapes that do not broadcast, and arrays of two types without a `dtype`",
+    parameters: &[OPERAND_A, OPERAND_B, optional("scale", Kind::Number), optional("dtype", Kind::DType)],
+    body: Body::Elements(|x| {
+        let call = divide(x.expr("a")?, x.expr("b")?).given(x.get("scale")?, Product::scale);
+        Ok(call.given(x.named_if_given("dtype")?, Product::dtype).into())
+    }),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, [4, 0, 2]", result: "[2, 0, 125]" },
+    samples: &[(&[U8, F32], "a, b, 255")],
+};
 
 /// A call of [`multiply`] or [`divide`].
 #[derive(Debug, Clone)]

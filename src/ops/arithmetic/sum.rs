@@ -1,7 +1,5 @@
 //! Sums and differences.
 
-use std::str::FromStr;
-
 use super::{
     pair::{Pair, with_dtype},
     whole_type,
@@ -9,11 +7,17 @@ use super::{
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::{DType, Ty},
+        dtype::{
+            DType::{self, F16, F32, F64, I8, I16, U8},
+            Ty,
+        },
         error::Result,
     },
     graph::Func,
-    ops::operators::builder,
+    ops::{
+        declaration::{Body, Example, Given, Kind, OPERAND_A, OPERAND_B, Operation, optional},
+        operators::builder,
+    },
     term::{Term, operand::Operand},
 };
 
@@ -22,15 +26,47 @@ pub fn add(a: impl IntoExpr, b: impl IntoExpr) -> Sum {
     Sum { func: Func::Add, operands: [a.into_expr(), b.into_expr()], dtype: None }
 }
 
+pub(super) const ADD: Operation = Operation {
+    name: "add",
+    doc: "`a + b`, saturated.",
+    refuses: "shapes that do not broadcast, and arrays of two types without a `dtype`",
+    parameters: &[OPERAND_A, OPERAND_B, optional("dtype", Kind::DType)],
+    body: Body::Elements(|x| Ok(add(x.expr("a")?, x.expr("b")?).given(x.named_if_given("dtype")?, Sum::dtype).into())),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 50", result: "[60, 150, 255]" },
+    samples: &[(&[U8, F32], "a, flip(b, 1)"), (&[I16], "a, [1, -2, 0.5], 'i32'")],
+};
+
 /// `a - b`, saturated.
 pub fn subtract(a: impl IntoExpr, b: impl IntoExpr) -> Sum {
     Sum { func: Func::Subtract, ..add(a, b) }
 }
 
+pub(super) const SUBTRACT: Operation = Operation {
+    name: "subtract",
+    doc: "`a - b`, saturated.",
+    refuses: "shapes that do not broadcast, and arrays of two types without a `dtype`",
+    parameters: &[OPERAND_A, OPERAND_B, optional("dtype", Kind::DType)],
+    body: Body::Elements(|x| {
+        Ok(subtract(x.expr("a")?, x.expr("b")?).given(x.named_if_given("dtype")?, Sum::dtype).into())
+    }),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: r#"a, 50, "i16""#, result: "[-40, 50, 200]" },
+    samples: &[(&[U8, F16], "a, b, 'i16'")],
+};
+
 /// `|a - b|`, saturated.
 pub fn absdiff(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     Sum { func: Func::AbsDiff, ..add(a, b) }.into()
 }
+
+pub(super) const ABSDIFF: Operation = Operation {
+    name: "absdiff",
+    doc: "`|a - b|`, saturated.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(absdiff(x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 50", result: "[40, 50, 200]" },
+    samples: &[(&[I8, F64], "a, b")],
+};
 
 /// A call of [`add`] or [`subtract`].
 #[derive(Debug, Clone)]

@@ -2,8 +2,12 @@
 
 use crate::{
     api::{Expr, IntoExpr},
-    base::error::ensure,
+    base::{
+        dtype::DType::{F16, F32, I8},
+        error::ensure,
+    },
     graph::Func,
+    ops::declaration::{A, Body, Example, Operation},
     term::recipe::Recipe,
 };
 
@@ -15,6 +19,16 @@ pub fn abs(a: impl IntoExpr) -> Expr {
         })
     })
 }
+
+pub(super) const ABS: Operation = Operation {
+    name: "abs",
+    doc: "`|a|`. Integers saturate, and floats lose their sign bit.",
+    refuses: "a number or a list in place of the array",
+    parameters: &[A],
+    body: Body::Elements(|x| Ok(abs(x.expr("a")?))),
+    example: Example { arrays: &[("a", "[-128, -3, 7]", I8)], arguments: "a", result: "[127, 3, 7]" },
+    samples: &[(&[I8, F16], "a")],
+};
 
 /// The correctly rounded square root of floats.
 pub fn sqrt(a: impl IntoExpr) -> Expr {
@@ -29,3 +43,13 @@ pub fn sqrt(a: impl IntoExpr) -> Expr {
         })
     })
 }
+
+pub(super) const SQRT: Operation = Operation {
+    name: "sqrt",
+    doc: "The correctly rounded square root of floats.",
+    refuses: "integers; convert them first",
+    parameters: &[A],
+    body: Body::Elements(|x| Ok(sqrt(x.expr("a")?))),
+    example: Example { arrays: &[("a", "[0.25, 9.0]", F32)], arguments: "a", result: "[0.5, 3.0]" },
+    samples: &[(&[F16, F32], "abs(a)")],
+};

@@ -1,16 +1,20 @@
 //! Weighted sums.
 
-use std::str::FromStr;
-
 use super::pair::{Pair, with_dtype};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::{DType, Ty},
+        dtype::{
+            DType::{self, F32, I16, U8},
+            Ty,
+        },
         error::Result,
     },
     graph::Func,
-    ops::operators::builder,
+    ops::{
+        declaration::{Body, Example, Given, Kind, OPERAND_A, OPERAND_B, Operation, optional, required},
+        operators::builder,
+    },
     term::Term,
 };
 
@@ -24,10 +28,48 @@ pub fn add_weighted(a: impl IntoExpr, alpha: f64, b: impl IntoExpr, beta: f64, g
     }
 }
 
+pub(super) const ADD_WEIGHTED: Operation = Operation {
+    name: "add_weighted",
+    doc: "`a * alpha + b * beta + gamma`, as two fused multiply-adds, rounded to even and saturated.",
+    refuses: "shapes that do not broadcast, and arrays of two types without a `dtype`",
+    parameters: &[
+        OPERAND_A,
+        required("alpha", Kind::Number),
+        OPERAND_B,
+        required("beta", Kind::Number),
+        required("gamma", Kind::Number),
+        optional("dtype", Kind::DType),
+    ],
+    body: Body::Elements(|x| {
+        let call = add_weighted(x.expr("a")?, x.get("alpha")?, x.expr("b")?, x.get("beta")?, x.get("gamma")?);
+        Ok(call.given(x.named_if_given("dtype")?, AddWeighted::dtype).into())
+    }),
+    example: Example {
+        arrays: &[("a", "[10, 100, 250]", U8), ("b", "[200, 200, 200]", U8)],
+        arguments: "a, 0.5, b, 0.25, 1",
+        result: "[56, 101, 176]",
+    },
+    samples: &[(&[U8, I16], "a, 0.6, b, -0.3, 1, 'f32'")],
+};
+
 /// `a * alpha + b`, as one fused multiply-add.
 pub fn scale_add(a: impl IntoExpr, alpha: f64, b: impl IntoExpr) -> Expr {
     AddWeighted { operation: "scale_add", ..add_weighted(a, alpha, b, 1.0, 0.0) }.into()
 }
+
+pub(super) const SCALE_ADD: Operation = Operation {
+    name: "scale_add",
+    doc: "`a * alpha + b`, as one fused multiply-add.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, required("alpha", Kind::Number), OPERAND_B],
+    body: Body::Elements(|x| Ok(scale_add(x.expr("a")?, x.get("alpha")?, x.expr("b")?))),
+    example: Example {
+        arrays: &[("a", "[10, 100, 250]", U8), ("b", "[200, 200, 200]", U8)],
+        arguments: "a, -1, b",
+        result: "[190, 100, 0]",
+    },
+    samples: &[(&[F32], "a, 0.1, [1, 2, 3]")],
+};
 
 /// A call of [`add_weighted`].
 #[derive(Debug, Clone)]

@@ -2,50 +2,138 @@
 
 use crate::{
     api::{Expr, IntoExpr},
-    base::{dtype::Ty, error::Result},
+    base::{
+        dtype::{
+            DType::{F16, F32, F64, I16, U8, U32},
+            Ty,
+        },
+        error::Result,
+    },
     graph::Func,
-    ops::{arithmetic::whole_type, reduce::scope::fold_tests},
+    ops::{
+        arithmetic::whole_type,
+        declaration::{A, Body, Example, Kind, OPERAND_A, OPERAND_B, Operation, required},
+        reduce::scope::fold_tests,
+    },
     term::{
         operand::{Operand, common_type},
         recipe::Recipe,
     },
 };
 
-macro_rules! comparisons {
-    ($($(#[$doc:meta])* $name:ident: $func:ident, $swap:literal;)*) => {$(
-        $(#[$doc])*
-        ///
-        /// Integers are compared with a scalar's true value; floats with its value in their type.
-        pub fn $name(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
-            compare(stringify!($name), Func::$func, $swap, a.into_expr(), b.into_expr())
-        }
-    )*};
+/// u8 255 where `a == b`, else 0.
+///
+/// Integers are compared with a scalar's true value; floats with its value in their type.
+pub fn equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
+    compare("equal", Func::Equal, Order::AsGiven, a.into_expr(), b.into_expr())
 }
 
-comparisons! {
-    /// u8 255 where `a == b`, else 0.
-    equal: Equal, false;
-    /// u8 255 where `a < b`, else 0.
-    less: Less, false;
-    /// u8 255 where `a <= b`, else 0.
-    less_equal: LessEqual, false;
-    /// u8 255 where `a > b`, else 0.
-    greater: Less, true;
-    /// u8 255 where `a >= b`, else 0.
-    greater_equal: LessEqual, true;
+pub(super) const EQUAL: Operation = Operation {
+    name: "equal",
+    doc: "u8 255 where `a == b`, else 0.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(equal(x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 100", result: "[0, 255, 0]" },
+    samples: &[(&[F32], "a, b")],
+};
+
+/// u8 255 where `a < b`, else 0.
+///
+/// Integers are compared with a scalar's true value; floats with its value in their type.
+pub fn less(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
+    compare("less", Func::Less, Order::AsGiven, a.into_expr(), b.into_expr())
 }
+
+pub(super) const LESS: Operation = Operation {
+    name: "less",
+    doc: "u8 255 where `a < b`, else 0.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(less(x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 100", result: "[255, 0, 0]" },
+    samples: &[(&[U8], "a, b")],
+};
+
+/// u8 255 where `a <= b`, else 0.
+///
+/// Integers are compared with a scalar's true value; floats with its value in their type.
+pub fn less_equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
+    compare("less_equal", Func::LessEqual, Order::AsGiven, a.into_expr(), b.into_expr())
+}
+
+pub(super) const LESS_EQUAL: Operation = Operation {
+    name: "less_equal",
+    doc: "u8 255 where `a <= b`, else 0.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(less_equal(x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 100", result: "[255, 255, 0]" },
+    samples: &[(&[I16], "a, b")],
+};
+
+/// u8 255 where `a > b`, else 0.
+///
+/// Integers are compared with a scalar's true value; floats with its value in their type.
+pub fn greater(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
+    compare("greater", Func::Less, Order::Swapped, a.into_expr(), b.into_expr())
+}
+
+pub(super) const GREATER: Operation = Operation {
+    name: "greater",
+    doc: "u8 255 where `a > b`, else 0.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(greater(x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 100", result: "[0, 0, 255]" },
+    samples: &[(&[F64], "a, b")],
+};
+
+/// u8 255 where `a >= b`, else 0.
+///
+/// Integers are compared with a scalar's true value; floats with its value in their type.
+pub fn greater_equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
+    compare("greater_equal", Func::LessEqual, Order::Swapped, a.into_expr(), b.into_expr())
+}
+
+pub(super) const GREATER_EQUAL: Operation = Operation {
+    name: "greater_equal",
+    doc: "u8 255 where `a >= b`, else 0.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(greater_equal(x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 100", result: "[0, 255, 255]" },
+    samples: &[(&[U32], "a, b")],
+};
 
 /// u8 255 where `a != b`, else 0. It is the only comparison that holds for NaN.
 pub fn not_equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
-    !compare("not_equal", Func::Equal, false, a.into_expr(), b.into_expr())
+    !compare("not_equal", Func::Equal, Order::AsGiven, a.into_expr(), b.into_expr())
 }
 
-fn compare(operation: &'static str, func: Func, swap: bool, a: Expr, b: Expr) -> Expr {
+pub(super) const NOT_EQUAL: Operation = Operation {
+    name: "not_equal",
+    doc: "u8 255 where `a != b`, else 0.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(not_equal(x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 100", result: "[255, 0, 255]" },
+    samples: &[(&[F16], "a, b")],
+};
+
+/// `a > b` is `b < a`.
+#[derive(PartialEq)]
+enum Order {
+    AsGiven,
+    Swapped,
+}
+
+fn compare(operation: &'static str, func: Func, order: Order, a: Expr, b: Expr) -> Expr {
     Expr::new(|| {
         let (a, b) = (a.operand()?, b.operand()?);
         let ty = common_type(operation, &[&a, &b])?;
         let mut recipe = Recipe::over(operation, &[&a, &b])?;
-        let (left, right) = if swap { (&b, &a) } else { (&a, &b) };
+        let (left, right) = if order == Order::Swapped { (&b, &a) } else { (&a, &b) };
         // The integer that compares with every other as the scalar does.
         let (up, down) = (f64::ceil as fn(f64) -> f64, f64::floor as fn(f64) -> f64);
         let exact = (|value: f64| if value.fract() == 0.0 { value } else { f64::NAN }) as fn(f64) -> f64;
@@ -75,7 +163,7 @@ pub(crate) fn bound(recipe: &mut Recipe, operand: &Operand, ty: Ty, round: fn(f6
 
 /// u8 255 where `low <= a <= high`, else 0. Beside integers, scalar bounds round to even.
 ///
-/// With a list for a bound, every channel must be in range, and the result has no last axis.
+/// Given a list for a bound, every channel must be in range, and the result has no last axis.
 pub fn in_range(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Expr {
     Expr::new(|| {
         let a = Operand::Term(a.into_expr().term("in_range")?.clone());
@@ -95,3 +183,13 @@ pub fn in_range(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Ex
         Ok(fold_tests("in_range", Func::And, &inside, last)?.reshape(&inside.shape[..last]))
     })
 }
+
+pub(super) const IN_RANGE: Operation = Operation {
+    name: "in_range",
+    doc: "u8 255 where `lo <= a <= hi`. Given a list for a bound, all channels must be, and the last axis goes.",
+    refuses: "shapes that do not broadcast, and arrays of two types",
+    parameters: &[A, required("lo", Kind::Operand), required("hi", Kind::Operand)],
+    body: Body::Elements(|x| Ok(in_range(x.expr("a")?, x.expr("lo")?, x.expr("hi")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 50, 200", result: "[0, 255, 0]" },
+    samples: &[(&[U8, F32], "a, b, 200")],
+};

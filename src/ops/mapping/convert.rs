@@ -1,15 +1,19 @@
 //! Conversions between element types.
 
-use std::str::FromStr;
-
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::{DType, Ty},
+        dtype::{
+            DType::{self, F32, F64, I16, U8},
+            Ty,
+        },
         error::Result,
     },
     graph::Func,
-    ops::operators::builder,
+    ops::{
+        declaration::{A, Body, Example, Kind, Literal, Operation, required},
+        operators::builder,
+    },
     term::{Term, recipe::Recipe},
 };
 
@@ -18,10 +22,45 @@ pub fn convert(a: impl IntoExpr, dtype: DType) -> Convert {
     Convert { a: a.into_expr(), dtype, alpha: 1.0, beta: 0.0 }
 }
 
+pub(super) const CONVERT: Operation = Operation {
+    name: "convert",
+    doc: "`a * alpha + beta` in another type, rounded to even and saturated. NaN becomes the integer 0.",
+    refuses: "a number or a list in place of the array",
+    parameters: &[
+        A,
+        required("dtype", Kind::DType),
+        required("alpha", Kind::Number).or(Literal::Number(1.0)),
+        required("beta", Kind::Number).or(Literal::Number(0.0)),
+    ],
+    body: Body::Elements(|x| {
+        Ok(convert(x.expr("a")?, x.named("dtype")?).alpha(x.get("alpha")?).beta(x.get("beta")?).into())
+    }),
+    example: Example {
+        arrays: &[("a", "[-0.5, 0.5, 2.0]", F32)],
+        arguments: r#"a, "u8", alpha=255"#,
+        result: "[0, 128, 255]",
+    },
+    samples: &[(&[U8, F64], "a, 'f32', 0.25, -1")],
+};
+
 /// `|a|` as u8, computed in f32 and saturated.
 pub fn convert_scale_abs(a: impl IntoExpr) -> ConvertScaleAbs {
     ConvertScaleAbs { a: a.into_expr(), alpha: 1.0, beta: 0.0 }
 }
+
+pub(super) const CONVERT_SCALE_ABS: Operation = Operation {
+    name: "convert_scale_abs",
+    doc: "`|a * alpha + beta|` as u8, computed in f32 and saturated.",
+    refuses: "a number or a list in place of the array",
+    parameters: &[
+        A,
+        required("alpha", Kind::Number).or(Literal::Number(1.0)),
+        required("beta", Kind::Number).or(Literal::Number(0.0)),
+    ],
+    body: Body::Elements(|x| Ok(convert_scale_abs(x.expr("a")?).alpha(x.get("alpha")?).beta(x.get("beta")?).into())),
+    example: Example { arrays: &[("a", "[-600, -20, 8]", I16)], arguments: "a, alpha=0.5", result: "[255, 10, 4]" },
+    samples: &[(&[I16], "a, 0.5, 3")],
+};
 
 /// A call of [`convert`].
 #[derive(Debug, Clone)]

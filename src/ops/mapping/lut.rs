@@ -2,8 +2,15 @@
 
 use crate::{
     api::{Expr, IntoExpr},
-    base::{dtype::Ty, error::ensure},
+    base::{
+        dtype::{
+            DType::{I8, U8},
+            Ty,
+        },
+        error::ensure,
+    },
     graph::{Func, TableFunc},
+    ops::declaration::{A, Body, Example, Kind, Operation, required},
     term::{Term, operand::Operand, recipe::Recipe},
 };
 
@@ -53,3 +60,17 @@ pub fn lut(a: impl IntoExpr, table: impl IntoExpr) -> Expr {
         Ok(table.look_up(TableFunc::Entry, &positions))
     })
 }
+
+pub(super) const LUT: Operation = Operation {
+    name: "lut",
+    doc: "Looks 8- or 16-bit elements up in 256 or 65,536 entries. A second axis gives each channel its own.",
+    refuses: "wider elements, and a table of another shape",
+    parameters: &[A, required("table", Kind::Table)],
+    body: Body::Elements(|x| Ok(lut(x.expr("a")?, x.expr("table")?))),
+    example: Example {
+        arrays: &[("a", "[10, 100, 250]", U8)],
+        arguments: "a, list(range(255, -1, -1))",
+        result: "[245, 155, 5]",
+    },
+    samples: &[(&[U8, I8], "a, stack([t, t[::-1], ~t], 1)")],
+};

@@ -2,8 +2,12 @@
 
 use crate::{
     api::{Expr, IntoExpr},
-    base::layout::broadcast_shapes,
+    base::{
+        dtype::DType::{F64, I16, U8},
+        layout::broadcast_shapes,
+    },
     graph::Func,
+    ops::declaration::{A, Body, Example, Kind, OPERAND_A, OPERAND_B, Operation, required},
     term::{
         mask::aligned_mask,
         operand::{Operand, common_type},
@@ -15,6 +19,16 @@ use crate::{
 pub fn copy(a: impl IntoExpr) -> Expr {
     Expr::new(|| a.into_expr().term("copy").cloned())
 }
+
+pub(super) const COPY: Operation = Operation {
+    name: "copy",
+    doc: "A new, packed array of the same bits.",
+    refuses: "a number or a list in place of the array",
+    parameters: &[A],
+    body: Body::Elements(|x| Ok(copy(x.expr("a")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a[::-1]", result: "[250, 100, 10]" },
+    samples: &[(&[U8, F64], "a[::-1], mask=m, out=b")],
+};
 
 /// The bits of `a` where a mask is not zero, else those of `b`.
 ///
@@ -32,3 +46,13 @@ pub fn select(mask: impl IntoExpr, a: impl IntoExpr, b: impl IntoExpr) -> Expr {
         Ok(recipe.finish(result))
     })
 }
+
+pub(super) const SELECT: Operation = Operation {
+    name: "select",
+    doc: "The bits of `a` where `condition`, a mask, is not zero, else those of `b`.",
+    refuses: "a mask that is not u8 or i8 over the result's leading axes, arrays of two types, and two scalars",
+    parameters: &[required("condition", Kind::Mask), OPERAND_A, OPERAND_B],
+    body: Body::Elements(|x| Ok(select(x.expr("condition")?, x.expr("a")?, x.expr("b")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a > 50, a, 0", result: "[0, 100, 250]" },
+    samples: &[(&[I16], "m, a, [1, 2, 3]")],
+};

@@ -5,11 +5,15 @@ use std::str::FromStr;
 use crate::{
     api::{Expr, IntoExpr},
     base::{
+        dtype::DType::{F32, I16, U8},
         error::{Error, Result, ensure},
-        names::parse_name,
+        names::{Named, parse_name},
     },
     graph::Func,
-    ops::compare::relations::bound,
+    ops::{
+        compare::relations::bound,
+        declaration::{A, Body, Example, Kind, Literal, Operation, named, required},
+    },
     term::{
         operand::{Operand, common_type},
         recipe::Recipe,
@@ -32,19 +36,21 @@ pub enum Threshold {
     ToZeroInv,
 }
 
+impl Named for Threshold {
+    const NAMES: &[(&str, Self)] = &[
+        ("binary", Self::Binary),
+        ("binary_inv", Self::BinaryInv),
+        ("trunc", Self::Trunc),
+        ("tozero", Self::ToZero),
+        ("tozero_inv", Self::ToZeroInv),
+    ];
+}
+
 impl FromStr for Threshold {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        use Threshold::*;
-        let names = [
-            ("binary", Binary),
-            ("binary_inv", BinaryInv),
-            ("trunc", Trunc),
-            ("tozero", ToZero),
-            ("tozero_inv", ToZeroInv),
-        ];
-        parse_name("threshold", "kind", name, &names)
+        parse_name("threshold", "kind", name, Self::NAMES)
     }
 }
 
@@ -77,3 +83,18 @@ pub fn threshold(a: impl IntoExpr, thresh: f64, maxval: f64, kind: Threshold) ->
         Ok(recipe.finish(result))
     })
 }
+
+pub(super) const THRESHOLD: Operation = Operation {
+    name: "threshold",
+    doc: "OpenCV's `threshold`. Beside integers, `thresh` is rounded down.",
+    refuses: "a `thresh` of NaN beside integers",
+    parameters: &[
+        A,
+        required("thresh", Kind::Number),
+        required("maxval", Kind::Number),
+        named::<Threshold>("type").or(Literal::Name("binary")),
+    ],
+    body: Body::Elements(|x| Ok(threshold(x.expr("a")?, x.get("thresh")?, x.get("maxval")?, x.named("type")?))),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 100, 255", result: "[0, 0, 255]" },
+    samples: &[(&[U8], "a, 99, 1, 'binary_inv'"), (&[I16], "a, 9, 0, 'tozero'"), (&[F32], "a, 0.5, 0, 'tozero_inv'")],
+};

@@ -8,7 +8,12 @@ pub(crate) mod shift;
 pub(crate) mod stack;
 pub(crate) mod take;
 
-use crate::{base::layout::with_extent, graph::Op, term::Term};
+use crate::{base::layout::with_extent, graph::Op, ops::declaration::Group, term::Term};
+
+pub(crate) const GROUP: Group = Group {
+    name: "movement",
+    operations: &[shift::SHIFT, shift::SHIFT_CARRY, shift::ROLL, reverse::REVERSE, pad::PAD, take::TAKE, stack::STACK],
+};
 
 /// Terms that differ only in one axis, end to end along it. There is at least one.
 pub(super) fn concatenate(parts: impl IntoIterator<Item = Term>, axis: usize) -> Term {

@@ -1,15 +1,17 @@
 //! Borders.
 
-use std::str::FromStr;
-
 use super::{concatenate, fill_part};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
+        dtype::DType::{F16, U8},
         error::{Result, ensure},
         layout::{Shape, check_shape, with_extent},
     },
-    ops::operators::builder,
+    ops::{
+        declaration::{A, Body, Example, Kind, Literal, Operation, required},
+        operators::builder,
+    },
     term::Term,
 };
 
@@ -17,6 +19,20 @@ use crate::{
 pub fn pad(a: impl IntoExpr, widths: &[(usize, usize)]) -> Pad {
     Pad { a: a.into_expr(), widths: widths.to_vec(), value: 0.into() }
 }
+
+pub(super) const PAD: Operation = Operation {
+    name: "pad",
+    doc: "Adds `value` around an array. `widths` is a number, `(before, after)`, or a pair per axis.",
+    refuses: "another number of pairs, and an array for the value",
+    parameters: &[A, required("widths", Kind::Widths), required("value", Kind::Operand).or(Literal::Number(0.0))],
+    body: Body::Elements(|x| Ok(pad(x.expr("a")?, &x.get::<Vec<_>>("widths")?).value(x.expr("value")?).into())),
+    example: Example {
+        arrays: &[("a", "[1, 2, 3, 4]", U8)],
+        arguments: "a, (1, 2), 9",
+        result: "[9, 1, 2, 3, 4, 9, 9]",
+    },
+    samples: &[(&[U8, F16], "a, [(1, 2), (3, 0), (0, 1)], [1, 2, 3, 4]")],
+};
 
 /// A call of [`pad`].
 #[derive(Debug, Clone)]

@@ -1,16 +1,18 @@
 //! Reversal of axes that may be named on the device.
 
-use std::str::FromStr;
-
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::Ty,
+        dtype::{DType::U8, Ty},
         error::{Result, ensure},
         layout::{View, resolve_axis},
     },
     graph::{Func, Op},
-    ops::{operators::builder, reduce::scope::fold_tests},
+    ops::{
+        declaration::{A, Body, Example, Kind, Literal, Operation, required},
+        operators::builder,
+        reduce::scope::fold_tests,
+    },
     term::{Term, operand::Operand, recipe::Recipe},
 };
 
@@ -21,6 +23,26 @@ use crate::{
 pub fn reverse(a: impl IntoExpr, axes: impl IntoExpr) -> Reverse {
     Reverse { a: a.into_expr(), axes: axes.into_expr(), innermost_first: false }
 }
+
+pub(super) const REVERSE: Operation = Operation {
+    name: "reverse",
+    doc: "Runs a set of axes backwards. `axes` may be an i32 array, which is read on the device.",
+    refuses: "a listed axis that the array lacks, and an array of axes that is not i32 with one axis",
+    parameters: &[
+        A,
+        required("axes", Kind::AxesOrArray),
+        required("innermost_first", Kind::Flag).or(Literal::Flag(false)),
+    ],
+    body: Body::Elements(|x| {
+        Ok(reverse(x.expr("a")?, x.expr("axes")?).innermost_first(x.get("innermost_first")?).into())
+    }),
+    example: Example {
+        arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
+        arguments: "a, [0], innermost_first=True",
+        result: "[[3, 2, 1], [6, 5, 4]]",
+    },
+    samples: &[(&[U8], "a, [0, 1], True")],
+};
 
 /// A call of [`reverse`].
 #[derive(Debug, Clone)]

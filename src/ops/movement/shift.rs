@@ -1,16 +1,19 @@
 //! Shifts along an axis.
 
-use std::str::FromStr;
-
 use super::{concatenate, fill_part};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
+        dtype::DType::{F32, U8, U16},
         error::{Result, ensure},
         layout::{resolve_axis, with_extent},
     },
     graph::Func,
-    ops::{operators::builder, reduce::scope::fold_tests},
+    ops::{
+        declaration::{A, Body, Example, Kind, Literal, Operation, required},
+        operators::builder,
+        reduce::scope::fold_tests,
+    },
     term::{Term, mask::choose, operand::Operand, recipe::Recipe},
 };
 
@@ -35,6 +38,25 @@ fn shifted(a: &Term, axis: usize, amount: isize, entering: impl FnOnce(usize, us
 pub fn shift(a: impl IntoExpr, axis: isize, amount: isize) -> Shift {
     Shift { a: a.into_expr(), axis, amount, fills: [0.into(), 0.into()] }
 }
+
+pub(super) const SHIFT: Operation = Operation {
+    name: "shift",
+    doc: "Moves elements `amount` indices up an axis. `low` enters at index 0, or `high` at the other end.",
+    refuses: "an axis that the array lacks, and a list that does not fit the last axis",
+    parameters: &[
+        A,
+        required("axis", Kind::Axis),
+        required("amount", Kind::Integer),
+        required("low", Kind::Operand).or(Literal::Number(0.0)),
+        required("high", Kind::Operand).or(Literal::Number(0.0)),
+    ],
+    body: Body::Elements(|x| {
+        let call = shift(x.expr("a")?, x.get("axis")?, x.get("amount")?);
+        Ok(call.low(x.expr("low")?).high(x.expr("high")?).into())
+    }),
+    example: Example { arrays: &[("a", "[1, 2, 3, 4]", U8)], arguments: "a, 0, 1, low=9", result: "[9, 1, 2, 3]" },
+    samples: &[(&[U8, F32], "a, 1, 5, [1, 2, 3]")],
+};
 
 /// A call of [`shift`].
 #[derive(Debug, Clone)]
@@ -81,6 +103,30 @@ pub fn shift_carry(
 ) -> ShiftCarry {
     ShiftCarry { shift: shift(a, axis, amount).low(low).high(high), component_axis: 0 }
 }
+
+pub(super) const SHIFT_CARRY: Operation = Operation {
+    name: "shift_carry",
+    doc: "Shifts a field of vectors and repeats its edge. Where that is all zero, `low` or `high` enters.",
+    refuses: "a shift along the components, and a list with another number of components",
+    parameters: &[
+        A,
+        required("axis", Kind::Axis),
+        required("amount", Kind::Integer),
+        required("low", Kind::Operand),
+        required("high", Kind::Operand),
+        required("component_axis", Kind::Axis).or(Literal::Integer(0)),
+    ],
+    body: Body::Elements(|x| {
+        let call = shift_carry(x.expr("a")?, x.get("axis")?, x.get("amount")?, x.expr("low")?, x.expr("high")?);
+        Ok(call.component_axis(x.get("component_axis")?).into())
+    }),
+    example: Example {
+        arrays: &[("a", "[[1, 2, 0], [3, 4, 0]]", U8)],
+        arguments: "a, 1, -1, 0, [8, 9]",
+        result: "[[2, 0, 8], [4, 0, 9]]",
+    },
+    samples: &[(&[F32], "permute(a, [2, 0, 1]), 2, -1, 0, [0, 0, 1]")],
+};
 
 /// A call of [`shift_carry`].
 #[derive(Debug, Clone)]
@@ -146,3 +192,13 @@ pub fn roll(a: impl IntoExpr, axis: isize, amount: isize) -> Expr {
         Ok(shifted(a, axis, amount, |_, len| a.range(axis, if len == 0 { 0 } else { a.shape[axis] - len }, len)))
     })
 }
+
+pub(super) const ROLL: Operation = Operation {
+    name: "roll",
+    doc: "Moves elements along an axis. Those that leave come back in.",
+    refuses: "an axis that the array lacks",
+    parameters: &[A, required("axis", Kind::Axis), required("amount", Kind::Integer)],
+    body: Body::Elements(|x| Ok(roll(x.expr("a")?, x.get("axis")?, x.get("amount")?))),
+    example: Example { arrays: &[("a", "[1, 2, 3, 4]", U8)], arguments: "a, 0, 1", result: "[4, 1, 2, 3]" },
+    samples: &[(&[U16], "a, 1, -7")],
+};

@@ -4,9 +4,11 @@ use super::concatenate;
 use crate::{
     api::{Expr, IntoExpr},
     base::{
+        dtype::DType::{I16, U8},
         error::{Result, ensure, error},
         layout::{check_shape, resolve_axis, with_extent},
     },
+    ops::declaration::{Body, Example, Kind, Literal, Operation, required},
     term::operand::{Operand, common_type},
 };
 
@@ -34,3 +36,17 @@ pub fn stack<T: IntoExpr>(arrays: impl IntoIterator<Item = T>, axis: isize) -> E
         Ok(concatenate(parts.into_iter().map(|part| part.reshape(&shape)), axis))
     })
 }
+
+pub(super) const STACK: Operation = Operation {
+    name: "stack",
+    doc: "Arrays of one shape and type along a new axis.",
+    refuses: "no arrays, and arrays of two shapes or types",
+    parameters: &[required("arrays", Kind::Arrays), required("axis", Kind::Axis).or(Literal::Integer(0))],
+    body: Body::Elements(|x| Ok(stack(x.get::<Vec<Expr>>("arrays")?, x.get("axis")?))),
+    example: Example {
+        arrays: &[("a", "[1, 2]", U8), ("b", "[8, 9]", U8)],
+        arguments: "[a, b], 1",
+        result: "[[1, 8], [2, 9]]",
+    },
+    samples: &[(&[I16], "[a, b, a]")],
+};

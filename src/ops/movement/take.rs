@@ -4,12 +4,13 @@ use super::concatenate;
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::Ty,
+        dtype::{DType::U8, Ty},
         error::Result,
         layout::{Layout, View, check_shape, resolve_axis, with_extent},
         slice::resolve_index,
     },
     graph::{Func, Op, TableFunc},
+    ops::declaration::{A, Body, Example, Kind, Operation, required},
     term::{Term, recipe::Recipe},
 };
 
@@ -43,3 +44,13 @@ pub fn take(a: impl IntoExpr, indices: &[isize], axis: isize) -> Expr {
         Ok(a.look_up(TableFunc::Entry, &positions))
     })
 }
+
+pub(super) const TAKE: Operation = Operation {
+    name: "take",
+    doc: "The given indices of an axis: `take(rgb, [2, 1, 0], -1)` is BGR.",
+    refuses: "an axis or an index that is out of range",
+    parameters: &[A, required("indices", Kind::Indices), required("axis", Kind::Axis)],
+    body: Body::Elements(|x| Ok(take(x.expr("a")?, &x.get::<Vec<_>>("indices")?, x.get("axis")?))),
+    example: Example { arrays: &[("a", "[1, 2, 3, 4]", U8)], arguments: "a, [3, 0, 0], 0", result: "[4, 1, 1]" },
+    samples: &[(&[U8], "a, [2, 1, 0, 0], -1")],
+};

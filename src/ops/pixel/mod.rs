@@ -14,11 +14,20 @@ use crate::{
         layout::{check_shape, with_extent},
     },
     graph::{Func, Op},
+    ops::declaration::{Arguments, Group},
     term::{Term, recipe::Recipe},
 };
 
+pub(crate) const GROUP: Group =
+    Group { name: "pixels", operations: &[pack::PACK, unpack::UNPACK, pack_error::PACK_ERROR] };
+
 /// SFIXED14 stores `x * FIXED_ONE + FIXED_ONE`.
 const FIXED_ONE: f64 = 16384.0;
+
+/// The format that a call names.
+fn format_of(x: &Arguments) -> Result<PixelFormat> {
+    PixelFormat::new(x.named("order")?, x.named("type")?)
+}
 
 /// Refuses a type that a format's pixels cannot be packed from or unpacked to.
 fn check_value_type(operation: &'static str, ty: Ty, format: PixelFormat) -> Result<()> {

@@ -2,17 +2,24 @@
 
 use std::str::FromStr;
 
-use super::{FIXED_ONE, channel, highest_code, is_plain, reinterpreted, source, srgb};
+use super::{FIXED_ONE, channel, format_of, highest_code, is_plain, reinterpreted, source, srgb};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::Ty,
+        dtype::{
+            DType::{F32, I32},
+            Ty,
+        },
         error::{Error, Result, ensure},
-        format::{ChannelOrder, Coding, PixelFormat, Slot},
-        names::parse_name,
+        format::{ChannelOrder, ChannelType, Coding, PixelFormat, Slot},
+        names::{Named, parse_name},
     },
     graph::{Func, TableFunc},
-    ops::{movement::concatenate, operators::builder},
+    ops::{
+        declaration::{A, Body, Example, Literal, Operation, named},
+        movement::concatenate,
+        operators::builder,
+    },
     term::{Term, recipe::Recipe},
 };
 
@@ -27,11 +34,15 @@ pub enum Rounding {
     Rtz,
 }
 
+impl Named for Rounding {
+    const NAMES: &[(&str, Self)] = &[("rte", Self::Rte), ("rtz", Self::Rtz)];
+}
+
 impl FromStr for Rounding {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        parse_name("pack", "rounding", name, &[("rte", Self::Rte), ("rtz", Self::Rtz)])
+        parse_name("pack", "rounding", name, Self::NAMES)
     }
 }
 
@@ -50,6 +61,26 @@ impl FromStr for Rounding {
 pub fn pack(a: impl IntoExpr, format: PixelFormat) -> Pack {
     Pack { a: a.into_expr(), format, rounding: Rounding::Rte }
 }
+
+pub(super) const PACK: Operation = Operation {
+    name: "pack",
+    doc: "RGBA `[..., 4]` or RGB `[..., 3]` as the bytes of an OpenCL pixel format.",
+    refuses: "an illegal format, another last axis, values of a type that the format does not take, and rounding \
+        toward zero except to `HALF_FLOAT`",
+    parameters: &[
+        A,
+        named::<ChannelOrder>("order"),
+        named::<ChannelType>("type"),
+        named::<Rounding>("rounding").or(Literal::Name("rte")),
+    ],
+    body: Body::Elements(|x| Ok(pack(x.expr("a")?, format_of(x)?).rounding(x.named("rounding")?).into())),
+    example: Example {
+        arrays: &[("a", "[1.0, 0.5, 0.0]", F32)],
+        arguments: r#"a, "BGRA", "UNORM_INT8""#,
+        result: "[0, 128, 255, 255]",
+    },
+    samples: &[(&[F32], "a, 'RGBA', 'HALF_FLOAT', 'rtz'"), (&[I32], "a, 'RGB', 'SIGNED_INT8'")],
+};
 
 /// A call of [`pack`].
 #[derive(Debug, Clone)]

@@ -1,16 +1,22 @@
 //! The distance between packed bytes and their source.
 
-use super::{FIXED_ONE, channel, code, highest_code, source, stored};
+use super::{FIXED_ONE, channel, code, format_of, highest_code, source, stored};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::Ty,
+        dtype::{
+            DType::{F32, U8},
+            Ty,
+        },
         error::{Result, ensure},
-        format::{Coding, PixelFormat, Slot},
+        format::{ChannelOrder, ChannelType, Coding, PixelFormat, Slot},
         layout::with_extent,
     },
     graph::Func,
-    ops::movement::concatenate,
+    ops::{
+        declaration::{A, Body, Example, Kind, Operation, named, required},
+        movement::concatenate,
+    },
     term::{Term, recipe::Recipe},
 };
 
@@ -42,6 +48,20 @@ pub fn pack_error(a: impl IntoExpr, bytes: impl IntoExpr, format: PixelFormat) -
         Ok(concatenate((0..4).map(error).collect::<Result<Vec<_>>>()?, last))
     })
 }
+
+pub(super) const PACK_ERROR: Operation = Operation {
+    name: "pack_error",
+    doc: "How far each stored channel is from its source, in codes or ulps, as f32 `[..., 4]`.",
+    refuses: "what `pack` and `unpack` refuse, and arrays with different pixels",
+    parameters: &[A, required("bytes", Kind::Bytes), named::<ChannelOrder>("order"), named::<ChannelType>("type")],
+    body: Body::Elements(|x| Ok(pack_error(x.expr("a")?, x.expr("bytes")?, format_of(x)?))),
+    example: Example {
+        arrays: &[("a", "[0.5, 0.0, 0.0]", F32), ("b", "[128]", U8)],
+        arguments: r#"a, b, "R", "UNORM_INT8""#,
+        result: "[0.5, 0.0, 0.0, 0.0]",
+    },
+    samples: &[(&[F32], "a, m[..., None], 'R', 'UNORM_INT8'")],
+};
 
 /// The error of one code against its source value.
 fn measure(recipe: &mut Recipe, value: u8, code: u8, slot: Slot, code_type: Ty) -> u8 {

@@ -1,18 +1,23 @@
 //! From the bytes of a format to values.
 
-use std::str::FromStr;
-
-use super::{FIXED_ONE, check_value_type, code, highest_code, is_plain, srgb, stored};
+use super::{FIXED_ONE, check_value_type, code, format_of, highest_code, is_plain, srgb, stored};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::{DType, Ty},
+        dtype::{
+            DType::{self, U8},
+            Ty,
+        },
         error::Result,
-        format::{ChannelOrder, Coding, PixelFormat, Slot},
+        format::{ChannelOrder, ChannelType, Coding, PixelFormat, Slot},
         layout::with_extent,
     },
     graph::{Func, TableFunc},
-    ops::{movement::concatenate, operators::builder},
+    ops::{
+        declaration::{Body, Example, Kind, Literal, Operation, named, required},
+        movement::concatenate,
+        operators::builder,
+    },
     term::{Term, recipe::Recipe},
 };
 
@@ -20,6 +25,26 @@ use crate::{
 pub fn unpack(bytes: impl IntoExpr, format: PixelFormat) -> Unpack {
     Unpack { bytes: bytes.into_expr(), format, dtype: DType::F32 }
 }
+
+pub(super) const UNPACK: Operation = Operation {
+    name: "unpack",
+    doc: "The bytes of an OpenCL pixel format as RGBA `[..., 4]`.",
+    refuses: "an illegal format, bytes that are not u8 with one pixel as their last axis, and a `dtype` that the \
+        format does not give",
+    parameters: &[
+        required("bytes", Kind::Bytes),
+        named::<ChannelOrder>("order"),
+        named::<ChannelType>("type"),
+        required("dtype", Kind::DType).or(Literal::Name("f32")),
+    ],
+    body: Body::Elements(|x| Ok(unpack(x.expr("bytes")?, format_of(x)?).dtype(x.named("dtype")?).into())),
+    example: Example {
+        arrays: &[("a", "[255, 0]", U8)],
+        arguments: r#"a, "RG", "UNORM_INT8""#,
+        result: "[1.0, 0.0, 0.0, 1.0]",
+    },
+    samples: &[(&[U8], "a, 'RGB', 'UNSIGNED_INT8', 'u32'")],
+};
 
 /// A call of [`unpack`].
 #[derive(Debug, Clone)]

@@ -4,12 +4,18 @@ use super::scope::Scope;
 use crate::{
     api::{Array, Expr, IntoExpr},
     base::{
-        dtype::Ty,
+        dtype::{
+            DType::{I32, U8},
+            Ty,
+        },
         error::Result,
         layout::{Layout, count},
     },
     graph::{Fold, Func, Op},
-    ops::movement::concatenate,
+    ops::{
+        declaration::{A, Body, Example, Field, Given, Kind, MASK, Operation, Record, required},
+        movement::concatenate,
+    },
     term::{Term, recipe::Recipe},
 };
 
@@ -17,6 +23,38 @@ use crate::{
 pub fn min_max_loc(a: impl IntoExpr) -> MinMaxLoc {
     MinMaxLoc { a: a.into_expr(), mask: None }
 }
+
+#[cfg(not(target_family = "wasm"))]
+pub(super) const MIN_MAX_LOC: Operation = Operation {
+    name: "min_max_loc",
+    doc: "Waits for the least and greatest element, and where each first occurs. None if there are only NaNs, or \
+        nothing.",
+    refuses: "a mask that is not u8 or i8 over the leading axes",
+    parameters: &[A, MASK],
+    body: Body::Query(&EXTREMA, |x| {
+        let found = min_max_loc(x.expr("a")?).given(x.get::<Option<Expr>>("mask")?, MinMaxLoc::mask).get()?;
+        Ok(found.map(|Extrema { min, max, min_index, max_index }| {
+            vec![Field::Number(min), Field::Number(max), Field::Indices(min_index), Field::Indices(max_index)]
+        }))
+    }),
+    example: Example {
+        arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
+        arguments: "a",
+        result: "Extrema(min=1.0, max=6.0, min_index=(0, 0), max_index=(1, 2))",
+    },
+    samples: &[(&[U8, I32], "a, m")],
+};
+
+const EXTREMA: Record = Record {
+    name: "Extrema",
+    doc: "What `min_max_loc` finds. Indices are in NumPy's order.",
+    fields: &[
+        required("min", Kind::Number),
+        required("max", Kind::Number),
+        required("min_index", Kind::Indices),
+        required("max_index", Kind::Indices),
+    ],
+};
 
 /// What [`min_max_loc`] finds. An index has one entry per axis, in NumPy's order.
 #[derive(Debug, Clone, PartialEq)]

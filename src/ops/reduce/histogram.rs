@@ -4,12 +4,18 @@ use super::scope::{Scope, kept_shape, scoped};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::Ty,
-        error::{Result, ensure},
+        dtype::{
+            DType::{F32, U8},
+            Ty,
+        },
+        error::{Result, ensure, error},
         layout::{Layout, check_shape, count},
     },
     graph::{Func, Op, TableFunc},
-    ops::operators::builder,
+    ops::{
+        declaration::{A, AXIS, Body, Example, Kind, Literal, MASK, Operation, optional, required},
+        operators::builder,
+    },
     term::{Term, recipe::Recipe},
 };
 
@@ -23,6 +29,29 @@ const NOWHERE: u64 = u32::MAX as u64;
 pub fn histogram(a: impl IntoExpr, bins: usize, (low, high): (f64, f64)) -> Histogram {
     Histogram { a: a.into_expr(), bins, low, high, scope: Scope::default() }
 }
+
+pub(super) const HISTOGRAM: Operation = Operation {
+    name: "histogram",
+    doc: "The counts of `numpy.histogram` with equal bins, as u32. `range` has to be given.",
+    refuses: "what `sum` refuses, no bins or over 2²⁴, a range that is not finite and ascending, and edges that the \
+        type cannot tell apart",
+    parameters: &[
+        A,
+        required("bins", Kind::Integer).or(Literal::Integer(10)),
+        optional("range", Kind::Range),
+        AXIS,
+        MASK,
+    ],
+    body: Body::Reduction(|x| {
+        let range = x.get::<Option<_>>("range")?.ok_or_else(|| error!(Argument, NAME, "it needs range=(low, high)"))?;
+        let bins: isize = x.get("bins")?;
+        let bins =
+            bins.try_into().map_err(|_| error!(Argument, NAME, "it needs a positive number of bins, not {bins}"))?;
+        Ok(histogram(x.expr("a")?, bins, range).scoped_by(x)?.into())
+    }),
+    example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, 2, (0, 256)", result: "[2, 1]" },
+    samples: &[(&[U8, F32], "a, 16, (0, 256), [0, 1], m")],
+};
 
 /// A call of [`histogram`].
 #[derive(Debug, Clone)]

@@ -5,3 +5,20 @@ pub(crate) mod histogram;
 pub(crate) mod norm;
 pub(crate) mod scope;
 pub(crate) mod totals;
+
+use crate::ops::declaration::Group;
+
+pub(crate) const GROUP: Group = Group {
+    name: "reductions",
+    operations: &[
+        totals::SUM,
+        totals::MEAN,
+        totals::MIN,
+        totals::MAX,
+        totals::COUNT_NONZERO,
+        norm::NORM,
+        histogram::HISTOGRAM,
+        #[cfg(not(target_family = "wasm"))]
+        extrema::MIN_MAX_LOC,
+    ],
+};

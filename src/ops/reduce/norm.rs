@@ -6,12 +6,18 @@ use super::scope::{Scope, scoped};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::Ty,
+        dtype::{
+            DType::{I16, U8},
+            Ty,
+        },
         error::{Error, Result, ensure},
-        names::parse_name,
+        names::{Named, parse_name},
     },
     graph::{Fold, Func},
-    ops::operators::builder,
+    ops::{
+        declaration::{AXIS, Body, Example, Given, Kind, Literal, MASK, Operation, named, optional, required},
+        operators::builder,
+    },
     term::{
         Term,
         operand::{Operand, common_type},
@@ -23,6 +29,29 @@ use crate::{
 pub fn norm(a: impl IntoExpr, norm: Norm) -> NormOf {
     NormOf { a: a.into_expr(), norm, subtrahend: None, scope: Scope::default() }
 }
+
+pub(super) const NORM: Operation = Operation {
+    name: "norm",
+    doc: "A norm of `a`, or of `a - minus` without saturation, as f64.",
+    refuses: "what `sum` refuses, arrays of two types, and a Hamming norm of anything but u8",
+    parameters: &[
+        required("a", Kind::ArrayLike),
+        named::<Norm>("type").or(Literal::Name("l2")),
+        AXIS,
+        MASK,
+        optional("minus", Kind::Array).by_keyword(),
+    ],
+    body: Body::Reduction(|x| {
+        let call = norm(x.expr("a")?, x.named("type")?).given(x.get::<Option<Expr>>("minus")?, NormOf::minus);
+        Ok(call.scoped_by(x)?.into())
+    }),
+    example: Example {
+        arrays: &[("a", "[3, 0]", U8), ("b", "[0, 4]", U8)],
+        arguments: r#"a, "l2", minus=b"#,
+        result: "5.0",
+    },
+    samples: &[(&[U8], "a, 'hamming2', minus=b"), (&[I16], "a, 'inf', mask=m, minus=b")],
+};
 
 /// A kind of [`norm`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,14 +71,22 @@ pub enum Norm {
     Hamming2,
 }
 
+impl Named for Norm {
+    const NAMES: &[(&str, Self)] = &[
+        ("inf", Self::Inf),
+        ("l1", Self::L1),
+        ("l2", Self::L2),
+        ("l2sqr", Self::L2Sqr),
+        ("hamming", Self::Hamming),
+        ("hamming2", Self::Hamming2),
+    ];
+}
+
 impl FromStr for Norm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        use Norm::*;
-        let names =
-            [("inf", Inf), ("l1", L1), ("l2", L2), ("l2sqr", L2Sqr), ("hamming", Hamming), ("hamming2", Hamming2)];
-        parse_name("norm", "norm", name, &names)
+        parse_name("norm", "norm", name, Self::NAMES)
     }
 }
 

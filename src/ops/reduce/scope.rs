@@ -96,6 +96,12 @@ macro_rules! scoped {
                 self.scope.mask = Some(mask.into_expr());
                 self
             }
+
+            /// Takes the `axis` and `mask` of a call by name.
+            fn scoped_by(mut self, x: &$crate::ops::declaration::Arguments) -> Result<Self> {
+                self.scope = Scope { axes: x.get("axis")?, mask: x.get("mask")? };
+                Ok(self)
+            }
         }
     };
 }

@@ -1,40 +1,101 @@
 //! Sums, means, extremes and counts.
 
-use std::str::FromStr;
-
 use super::scope::{Scope, scoped};
 use crate::{
     api::{Expr, IntoExpr},
-    base::{dtype::Ty, error::Result},
+    base::{
+        dtype::{
+            DType::{F16, F32, I8, I32, U8, U16},
+            Ty,
+        },
+        error::Result,
+    },
     graph::{Fold, Func},
-    ops::operators::builder,
+    ops::{
+        declaration::{A, AXIS, Body, Example, MASK, Operation},
+        operators::builder,
+    },
     term::{Term, mask::aligned_mask, recipe::Recipe},
 };
 
 /// The sum, as f64. Integers are added exactly; floats in one fixed order on every engine.
 pub fn sum(a: impl IntoExpr) -> Reduction {
-    Reduction::new(Kind::Sum, a)
+    Reduction::new(Total::Sum, a)
 }
+
+pub(super) const SUM: Operation = Operation {
+    name: "sum",
+    doc: "The sum, as f64. Integers are added exactly, and floats in one fixed order on every device.",
+    refuses: "an axis that is out of range or named twice, and a mask that is not u8 or i8 over the leading axes",
+    parameters: &[A, AXIS, MASK],
+    body: Body::Reduction(|x| Ok(sum(x.expr("a")?).scoped_by(x)?.into())),
+    example: Example { arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)], arguments: "a, axis=1", result: "[6.0, 15.0]" },
+    samples: &[(&[U8, I32], "a, [0, 1], m")],
+};
 
 /// `sum * (1 / n)` as f64, where `n` counts the selected elements; 0 if there are none.
 pub fn mean(a: impl IntoExpr) -> Reduction {
-    Reduction::new(Kind::Mean, a)
+    Reduction::new(Total::Mean, a)
 }
 
-/// The least element, skipping NaN. With none, the type's highest value: infinity for floats.
+pub(super) const MEAN: Operation = Operation {
+    name: "mean",
+    doc: "`sum * (1 / n)` as f64, where `n` counts the selected elements; 0 if there are none.",
+    refuses: "an axis that is out of range or named twice, and a mask that is not u8 or i8 over the leading axes",
+    parameters: &[A, AXIS, MASK],
+    body: Body::Reduction(|x| Ok(mean(x.expr("a")?).scoped_by(x)?.into())),
+    example: Example {
+        arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
+        arguments: "a, axis=0",
+        result: "[2.5, 3.5, 4.5]",
+    },
+    samples: &[(&[U16], "a")],
+};
+
+/// The least element, skipping NaN. Given none, the type's highest value: infinity for floats.
 pub fn min(a: impl IntoExpr) -> Reduction {
-    Reduction::new(Kind::Min, a)
+    Reduction::new(Total::Min, a)
 }
 
-/// The greatest element, skipping NaN. With none, the type's lowest value.
+pub(super) const MIN: Operation = Operation {
+    name: "min",
+    doc: "The least element, skipping NaN. Given none, the type's highest value.",
+    refuses: "an axis that is out of range or named twice, and a mask that is not u8 or i8 over the leading axes",
+    parameters: &[A, AXIS, MASK],
+    body: Body::Reduction(|x| Ok(min(x.expr("a")?).scoped_by(x)?.into())),
+    example: Example { arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)], arguments: "a, mask=a > 2", result: "3" },
+    samples: &[(&[I8, F32], "a, 1, m")],
+};
+
+/// The greatest element, skipping NaN. Given none, the type's lowest value.
 pub fn max(a: impl IntoExpr) -> Reduction {
-    Reduction::new(Kind::Max, a)
+    Reduction::new(Total::Max, a)
 }
+
+pub(super) const MAX: Operation = Operation {
+    name: "max",
+    doc: "The greatest element, skipping NaN. Given none, the type's lowest value.",
+    refuses: "an axis that is out of range or named twice, and a mask that is not u8 or i8 over the leading axes",
+    parameters: &[A, AXIS, MASK],
+    body: Body::Reduction(|x| Ok(max(x.expr("a")?).scoped_by(x)?.into())),
+    example: Example { arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)], arguments: "a, axis=1", result: "[3, 6]" },
+    samples: &[(&[F16], "a")],
+};
 
 /// The number of elements that are not zero, as u32. NaN counts and -0 does not.
 pub fn count_nonzero(a: impl IntoExpr) -> Reduction {
-    Reduction::new(Kind::CountNonzero, a)
+    Reduction::new(Total::CountNonzero, a)
 }
+
+pub(super) const COUNT_NONZERO: Operation = Operation {
+    name: "count_nonzero",
+    doc: "The number of elements that are not zero, as u32. NaN counts, and -0 does not.",
+    refuses: "an axis that is out of range or named twice, and a mask that is not u8 or i8 over the leading axes",
+    parameters: &[A, AXIS, MASK],
+    body: Body::Reduction(|x| Ok(count_nonzero(x.expr("a")?).scoped_by(x)?.into())),
+    example: Example { arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)], arguments: "a > 2", result: "4" },
+    samples: &[(&[F32], "a, 0")],
+};
 
 /// u8 1 where an element is not zero, else 0.
 fn ones(operation: &'static str, a: &Term) -> Result<Term> {
@@ -45,7 +106,7 @@ fn ones(operation: &'static str, a: &Term) -> Result<Term> {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Kind {
+enum Total {
     Sum,
     Mean,
     Min,
@@ -57,7 +118,7 @@ enum Kind {
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Reduction {
-    kind: Kind,
+    kind: Total,
     a: Expr,
     scope: Scope,
 }
@@ -65,18 +126,18 @@ pub struct Reduction {
 scoped!(Reduction);
 
 impl Reduction {
-    fn new(kind: Kind, a: impl IntoExpr) -> Self {
+    fn new(kind: Total, a: impl IntoExpr) -> Self {
         Self { kind, a: a.into_expr(), scope: Scope::default() }
     }
 
     fn build(self) -> Result<Term> {
         let (a, scope) = (&self.a, &self.scope);
         match self.kind {
-            Kind::Sum => scope.sum("sum", a.term("sum")?),
-            Kind::Mean => mean_of(a.term("mean")?, scope),
-            Kind::Min => scope.extreme("min", Fold::Min, a.term("min")?, f64::INFINITY),
-            Kind::Max => scope.extreme("max", Fold::Max, a.term("max")?, f64::NEG_INFINITY),
-            Kind::CountNonzero => {
+            Total::Sum => scope.sum("sum", a.term("sum")?),
+            Total::Mean => mean_of(a.term("mean")?, scope),
+            Total::Min => scope.extreme("min", Fold::Min, a.term("min")?, f64::INFINITY),
+            Total::Max => scope.extreme("max", Fold::Max, a.term("max")?, f64::NEG_INFINITY),
+            Total::CountNonzero => {
                 let total = scope.sum("count_nonzero", &ones("count_nonzero", a.term("count_nonzero")?)?)?;
                 Recipe::of("count_nonzero", [&total], |recipe, [total]| recipe.cast(total, Ty::U32))
             }

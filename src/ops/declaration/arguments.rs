@@ -1,0 +1,175 @@
+//! The arguments of a call by name, and their way to the types that a function takes.
+
+use std::str::FromStr;
+
+use super::{Literal, Operation};
+use crate::{
+    api::Expr,
+    base::error::{Error, Result, error},
+};
+
+/// An argument, in the form that the kind of its parameter asks for. `A` is an array.
+#[derive(Debug, Clone)]
+pub enum Argument<A> {
+    /// Left out, or `None`.
+    None,
+    /// For any kind that can be an array.
+    Array(A),
+    /// For `Arrays`.
+    Arrays(Vec<Self>),
+    /// For `Number`, and for kinds that can be an array.
+    Number(f64),
+    /// For `Range`, and for kinds that can be an array.
+    Numbers(Vec<f64>),
+    /// For `Integer` and `Axis`.
+    Integer(isize),
+    /// For `Axes`, `Indices` and `Shape`.
+    Integers(Vec<isize>),
+    /// For `Widths`.
+    Pairs(Vec<(usize, usize)>),
+    /// For `Flag`.
+    Flag(bool),
+    /// For `Name` and `DType`.
+    Name(String),
+}
+
+impl<A> Argument<A> {
+    /// The same argument, with each array replaced.
+    pub fn map<B>(&self, replace: &mut impl FnMut(&A) -> Result<B>) -> Result<Argument<B>> {
+        Ok(match self {
+            Self::Array(array) => Argument::Array(replace(array)?),
+            Self::Arrays(items) => Argument::Arrays(items.iter().map(|item| item.map(replace)).collect::<Result<_>>()?),
+            Self::None => Argument::None,
+            Self::Number(number) => Argument::Number(*number),
+            Self::Numbers(numbers) => Argument::Numbers(numbers.clone()),
+            Self::Integer(integer) => Argument::Integer(*integer),
+            Self::Integers(integers) => Argument::Integers(integers.clone()),
+            Self::Pairs(pairs) => Argument::Pairs(pairs.clone()),
+            Self::Flag(flag) => Argument::Flag(*flag),
+            Self::Name(name) => Argument::Name(name.clone()),
+        })
+    }
+
+    /// The arrays that it holds.
+    pub fn arrays(&self) -> impl Iterator<Item = &A> {
+        let items = if let Self::Arrays(items) = self { &items[..] } else { std::slice::from_ref(self) };
+        items.iter().filter_map(|item| if let Self::Array(array) = item { Some(array) } else { None })
+    }
+}
+
+impl<A> From<Literal> for Argument<A> {
+    fn from(literal: Literal) -> Self {
+        match literal {
+            Literal::None => Self::None,
+            Literal::Number(number) => Self::Number(number),
+            Literal::Integer(integer) => Self::Integer(integer),
+            Literal::Flag(flag) => Self::Flag(flag),
+            Literal::Name(name) => Self::Name(name.to_owned()),
+        }
+    }
+}
+
+/// A type that some arguments can be read as.
+pub(crate) trait FromArgument: Sized {
+    fn read(argument: &Argument<Expr>) -> Option<Self>;
+}
+
+macro_rules! from_argument {
+    ($($ty:ty: $($pattern:pat => $value:expr),+;)*) => {$(
+        impl FromArgument for $ty {
+            fn read(argument: &Argument<Expr>) -> Option<Self> {
+                match argument {
+                    $($pattern => $value,)+
+                    _ => None,
+                }
+            }
+        }
+    )*};
+}
+
+from_argument! {
+    Expr: Argument::Array(array) => Some(array.clone()),
+        &Argument::Number(number) => Some(number.into()),
+        Argument::Numbers(list) => Some(list.into());
+    Vec<Expr>: Argument::Arrays(items) => items.iter().map(Expr::read).collect();
+    f64: &Argument::Number(number) => Some(number);
+    (f64, f64): Argument::Numbers(pair) => <[f64; 2]>::try_from(&pair[..]).ok().map(Into::into);
+    isize: &Argument::Integer(integer) => Some(integer);
+    Vec<isize>: Argument::Integers(integers) => Some(integers.clone());
+    Vec<(usize, usize)>: Argument::Pairs(pairs) => Some(pairs.clone());
+    bool: &Argument::Flag(flag) => Some(flag);
+    String: Argument::Name(name) => Some(name.clone());
+}
+
+impl<T: FromArgument> FromArgument for Option<T> {
+    fn read(argument: &Argument<Expr>) -> Option<Self> {
+        if let Argument::None = argument { Some(None) } else { T::read(argument).map(Some) }
+    }
+}
+
+/// A call's arguments, by the names of their parameters.
+pub(crate) struct Arguments<'a> {
+    operation: &'static Operation,
+    values: &'a [Argument<Expr>],
+}
+
+impl<'a> Arguments<'a> {
+    /// `values` are in the order of the parameters.
+    pub fn new(operation: &'static Operation, values: &'a [Argument<Expr>]) -> Self {
+        Self { operation, values }
+    }
+
+    /// An argument, or the default of its parameter.
+    pub fn get<T: FromArgument>(&self, name: &str) -> Result<T> {
+        let operation = self.operation.name;
+        let mut pairs = self.operation.all_parameters().zip(self.values);
+        let (parameter, value) = pairs
+            .find(|(parameter, _)| parameter.name == name)
+            .ok_or_else(|| error!(Argument, operation, "`{name}` is missing"))?;
+        match (value, parameter.default) {
+            (Argument::None, Some(default)) => T::read(&default.into()),
+            (Argument::None, None) => return Err(error!(Type, operation, "`{name}` cannot be None")),
+            (given, _) => T::read(given),
+        }
+        .ok_or_else(|| error!(Argument, operation, "`{name}` cannot be {value:?}"))
+    }
+
+    /// An array, a number or a list.
+    pub fn expr(&self, name: &str) -> Result<Expr> {
+        self.get(name)
+    }
+
+    /// The shape of an argument that has to be an array.
+    pub fn shape_of(&self, name: &str) -> Result<Vec<usize>> {
+        Ok(self.expr(name)?.term(self.operation.name)?.shape.to_vec())
+    }
+
+    /// An argument that is a shape.
+    pub fn shape(&self, name: &str) -> Result<Vec<usize>> {
+        let extents: Vec<isize> = self.get(name)?;
+        let shape: Result<_, _> = extents.iter().map(|&extent| usize::try_from(extent)).collect();
+        shape.map_err(|_| error!(Shape, self.operation.name, "the shape {extents:?} has a negative extent"))
+    }
+
+    /// The value that an argument names.
+    pub fn named<T: FromStr<Err = Error>>(&self, name: &str) -> Result<T> {
+        self.get::<String>(name)?.parse()
+    }
+
+    /// The value that an optional argument names.
+    pub fn named_if_given<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>> {
+        self.get::<Option<String>>(name)?.map(|name| name.parse()).transpose()
+    }
+}
+
+/// Lets a builder take an option that may not have been given.
+pub(crate) trait Given: Sized {
+    fn given<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+}
+
+impl<Builder> Given for Builder {}

@@ -1,0 +1,146 @@
+//! What is declared of each operation, so that it can be called by name.
+//!
+//! An [`Operation`] stands beside each typed function. The command, Python's wrappers, `selftest`,
+//! the chain generator and the function reference are all made from these constants.
+
+mod arguments;
+mod parameter;
+
+pub use self::{
+    arguments::Argument,
+    parameter::{Kind, Literal, Parameter},
+};
+pub(crate) use self::{
+    arguments::{Arguments, Given},
+    parameter::{A, AXIS, MASK, OPERAND_A, OPERAND_B, OUT, named, optional, required},
+};
+use crate::{
+    api::{Array, Engine, Expr},
+    base::{
+        dtype::DType,
+        error::{Result, error},
+        slice::Views,
+    },
+};
+
+/// Operations that share a heading in the reference, and a digest in `selftest`.
+pub struct Group {
+    /// One word.
+    pub name: &'static str,
+    /// In the order that the reference shows them.
+    pub operations: &'static [Operation],
+}
+
+/// A function of the command and of Python.
+pub struct Operation {
+    /// The same in every language.
+    pub name: &'static str,
+    /// What it gives, in a line.
+    pub doc: &'static str,
+    /// The rest of a sentence that starts with "Refuses".
+    pub refuses: &'static str,
+    /// Its own, without the `mask` and `out` that its [`Role`] may add.
+    pub parameters: &'static [Parameter],
+    pub(crate) body: Body,
+    /// Python runs it as a doctest.
+    pub example: Example,
+    /// What `selftest` checks: some types, and arguments over its inputs of each of those types.
+    pub samples: &'static [(&'static [DType], &'static str)],
+}
+
+/// A small call with a known result, in Python's syntax.
+pub struct Example {
+    /// The name, elements and type of each array.
+    pub arrays: &'static [(&'static str, &'static str, DType)],
+    /// What stands between the brackets of the call.
+    pub arguments: &'static str,
+    /// An array shows as its nested lists.
+    pub result: &'static str,
+}
+
+/// How a call reaches the typed function.
+pub(crate) enum Body {
+    Elements(fn(&Arguments) -> Result<Expr>),
+    /// Gives the views to take of the first argument.
+    View(fn(&Arguments) -> Result<Views>),
+    Reduction(fn(&Arguments) -> Result<Expr>),
+    Creation(fn(&Arguments, &Engine) -> Result<Array>),
+    Query(&'static Record, fn(&Arguments) -> Result<Option<Fields>>),
+}
+
+/// What an operation gives.
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// An array. It also takes `mask` and `out`.
+    Elements,
+    /// A view of its first argument, or with `mask` or `out` a copy of that view.
+    View,
+    /// An array. A `mask` among its parameters chooses what it reads.
+    Reduction,
+    /// An array on an engine that the caller names.
+    Creation,
+    /// Host values that it waits for, or nothing.
+    Query(&'static Record),
+}
+
+/// The named values that a query gives.
+pub struct Record {
+    /// Its class in Python.
+    pub name: &'static str,
+    /// What it is, in a line.
+    pub doc: &'static str,
+    /// Their kinds are [`Kind::Number`] or [`Kind::Indices`].
+    pub fields: &'static [Parameter],
+}
+
+/// A value for each field of a [`Record`].
+pub type Fields = Vec<Field>;
+
+/// One value of a [`Record`].
+#[derive(Debug, Clone, PartialEq)]
+pub enum Field {
+    /// For [`Kind::Number`].
+    Number(f64),
+    /// For [`Kind::Indices`].
+    Indices(Vec<usize>),
+}
+
+impl Operation {
+    /// What it gives.
+    pub fn role(&self) -> Role {
+        match self.body {
+            Body::Elements(_) => Role::Elements,
+            Body::View(_) => Role::View,
+            Body::Reduction(_) => Role::Reduction,
+            Body::Creation(_) => Role::Creation,
+            Body::Query(record, _) => Role::Query(record),
+        }
+    }
+
+    /// Whether `mask` and `out` follow its own parameters.
+    pub fn takes_mask_and_out(&self) -> bool {
+        matches!(self.body, Body::Elements(_) | Body::View(_))
+    }
+
+    /// Its own parameters, then `mask` and `out` if it takes them.
+    pub fn all_parameters(&self) -> impl Iterator<Item = &'static Parameter> + use<> {
+        let added: &[_] = if self.takes_mask_and_out() { &[MASK, OUT] } else { &[] };
+        self.parameters.iter().chain(added)
+    }
+
+    /// The result as an expression, from an argument for each of its own parameters.
+    ///
+    /// # Errors
+    ///
+    /// Returns the first mistake in the call. A creation and a query have no expression.
+    pub fn expr(&'static self, values: &[Argument<Expr>]) -> Result<Expr> {
+        let arguments = Arguments::new(self, values);
+        let expr = match self.body {
+            Body::Elements(build) | Body::Reduction(build) => build(&arguments)?,
+            Body::View(views) => arguments.expr(self.parameters[0].name)?.view(self.name, |_| views(&arguments)),
+            Body::Creation(_) | Body::Query(..) => return Err(error!(Argument, self.name, "this is no expression")),
+        };
+        expr.term(self.name)?;
+        Ok(expr)
+    }
+}

@@ -1,0 +1,35 @@
+//! Every operation that can be called by name.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use crate::ops::{
+    arithmetic, arrays, bits, compare,
+    declaration::{Group, Operation},
+    mapping, movement, pixel, reduce,
+};
+
+/// In the order that the reference shows them.
+pub static GROUPS: &[Group] = &[
+    arrays::GROUP,
+    arithmetic::GROUP,
+    bits::GROUP,
+    compare::GROUP,
+    mapping::GROUP,
+    movement::GROUP,
+    pixel::GROUP,
+    reduce::GROUP,
+];
+
+/// The operations of all groups.
+pub fn operations() -> impl Iterator<Item = &'static Operation> {
+    GROUPS.iter().flat_map(|group| group.operations)
+}
+
+/// The operation of a name.
+pub fn find(name: &str) -> Option<&'static Operation> {
+    static BY_NAME: LazyLock<HashMap<&str, &Operation>> =
+        LazyLock::new(|| operations().map(|operation| (operation.name, operation)).collect());
+    BY_NAME.get(name).copied()
+}

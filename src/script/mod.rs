@@ -1,0 +1,8 @@
+//! What the command and the Python package are built on. Any release may change it.
+
+mod catalogue;
+
+pub use self::catalogue::{GROUPS, find, operations};
+pub use crate::ops::declaration::{
+    Argument, Example, Field, Fields, Group, Kind, Literal, Operation, Parameter, Record, Role,
+};
