@@ -105,17 +105,7 @@ impl Array {
     }
 
     pub(crate) fn view(&self, views: Views) -> Result<Self> {
-        let mut viewed = self.clone();
-        for view in &views {
-            let (old, new) = (self.shape(), view.shape(viewed.shape()));
-            ensure!(
-                viewed.layout.apply(view),
-                Shape,
-                "reshape",
-                "this view of {old:?} is not packed enough to be seen as {new:?}; copy it first"
-            );
-        }
-        Ok(viewed)
+        Ok(Self { layout: slice::viewed(&self.layout, &views)?, ..self.clone() })
     }
 
     /// Writes a value, a number or a list to these elements, broadcasting it to their shape.

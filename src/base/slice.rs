@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::base::{
     error::{Result, ensure, error},
-    layout::{Shape, View, broadcast_shapes, check_shape, count, resolve_axes, wrap_index},
+    layout::{Layout, Shape, View, broadcast_shapes, check_shape, count, resolve_axes, wrap_index},
 };
 
 /// What to take from one axis. [`s!`](crate::s) builds a list of them.
@@ -96,6 +96,22 @@ macro_rules! s {
 }
 
 pub(crate) type Views = SmallVec<[View; 3]>;
+
+/// A layout after some views. Only a reshape can fail.
+pub(crate) fn viewed(layout: &Layout, views: &[View]) -> Result<Layout> {
+    let mut viewed = layout.clone();
+    for view in views {
+        ensure!(
+            viewed.apply(view),
+            Shape,
+            "reshape",
+            "this view of {:?} is not packed enough to be seen as {:?}; copy it first",
+            &layout.shape[..],
+            view.shape(&viewed.shape)
+        );
+    }
+    Ok(viewed)
+}
 
 pub(crate) fn slice(shape: &[usize], slices: &[Slice]) -> Result<Views> {
     let used = slices.iter().filter(|s| matches!(s, Slice::Index(_) | Slice::Range { .. })).count();

@@ -1,8 +1,12 @@
 //! What the command and the Python package are built on. Any release may change it.
 
 mod catalogue;
+mod trace;
 
-pub use self::catalogue::{GROUPS, find, operations};
+pub use self::{
+    catalogue::{GROUPS, find, operations},
+    trace::{Outcome, Scope, Tensor, Trace},
+};
 pub use crate::ops::declaration::{
     Argument, Example, Field, Fields, Group, Kind, Literal, Operation, Parameter, Record, Role,
 };

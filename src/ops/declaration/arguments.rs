@@ -35,10 +35,10 @@ pub enum Argument<A> {
 
 impl<A> Argument<A> {
     /// The same argument, with each array replaced.
-    pub fn map<B>(&self, replace: &mut impl FnMut(&A) -> Result<B>) -> Result<Argument<B>> {
-        Ok(match self {
-            Self::Array(array) => Argument::Array(replace(array)?),
-            Self::Arrays(items) => Argument::Arrays(items.iter().map(|item| item.map(replace)).collect::<Result<_>>()?),
+    pub fn map<B>(&self, replace: &mut impl FnMut(&A) -> B) -> Argument<B> {
+        match self {
+            Self::Array(array) => Argument::Array(replace(array)),
+            Self::Arrays(items) => Argument::Arrays(items.iter().map(|item| item.map(replace)).collect()),
             Self::None => Argument::None,
             Self::Number(number) => Argument::Number(*number),
             Self::Numbers(numbers) => Argument::Numbers(numbers.clone()),
@@ -47,7 +47,7 @@ impl<A> Argument<A> {
             Self::Pairs(pairs) => Argument::Pairs(pairs.clone()),
             Self::Flag(flag) => Argument::Flag(*flag),
             Self::Name(name) => Argument::Name(name.clone()),
-        })
+        }
     }
 
     /// The arrays that it holds.

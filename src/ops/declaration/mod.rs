@@ -11,7 +11,7 @@ pub use self::{
     parameter::{Kind, Literal, Parameter},
 };
 pub(crate) use self::{
-    arguments::{Arguments, Given},
+    arguments::{Arguments, FromArgument, Given},
     parameter::{A, AXIS, MASK, OPERAND_A, OPERAND_B, OUT, named, optional, required},
 };
 use crate::{

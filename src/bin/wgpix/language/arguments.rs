@@ -1,169 +1,143 @@
-//! Matches a call's arguments to a signature, and converts them.
+//! Matches a call's arguments to an operation's parameters, and converts them.
 
-use std::str::FromStr;
-
-use wgpix::Expr;
+use wgpix::script::{Argument, Kind, Operation, Parameter, Tensor};
 
 use super::{
     nearest,
     syntax::{Mistake, Span},
-    value::{Tensor, Value},
+    value::Value,
 };
 
 /// A value, and where it was written.
 #[derive(Clone)]
-pub struct Argument {
+pub struct Written {
     pub value: Value,
     pub span: Span,
 }
 
-/// What an argument can be converted to.
-pub trait FromArgument: Sized {
-    fn convert(argument: &Argument) -> Result<Self, Mistake>;
-}
-
-impl Argument {
-    pub fn to<T: FromArgument>(&self) -> Result<T, Mistake> {
-        T::convert(self)
-    }
-
+impl Written {
     fn expected<T>(&self, what: &str) -> Result<T, Mistake> {
         let found =
             if let Value::Number(number) = self.value { number.to_string() } else { self.value.kind().to_owned() };
         Err(Mistake::at(&self.span, format!("expected {what}, not {found}")))
     }
-}
 
-macro_rules! from_argument {
-    ($($ty:ty, $what:literal: $pattern:pat $(if $guard:expr)? => $value:expr;)*) => {$(
-        impl FromArgument for $ty {
-            fn convert(argument: &Argument) -> Result<Self, Mistake> {
-                match &argument.value {
-                    $pattern $(if $guard)? => Ok($value),
-                    _ => argument.expected($what),
-                }
-            }
-        }
-    )*};
-}
-
-from_argument! {
-    f64, "a number": &Value::Number(number) => number;
-    bool, "True or False": &Value::Number(number) => number != 0.0;
-    isize, "a whole number": &Value::Number(number) if number.fract() == 0.0 => number as isize;
-    usize, "a whole number that is not negative": &Value::Number(number) if number.fract() == 0.0 && number >= 0.0 => number as usize;
-    String, "a string": Value::Text(text) => text.clone();
-    Tensor, "an array": Value::Tensor(tensor) => tensor.clone();
-}
-
-impl FromArgument for Argument {
-    fn convert(argument: &Argument) -> Result<Self, Mistake> {
-        Ok(argument.clone())
+    pub fn tensor(&self) -> Result<Tensor, Mistake> {
+        if let Value::Tensor(tensor) = &self.value { Ok(tensor.clone()) } else { self.expected("an array") }
     }
-}
 
-/// A single value counts as a list of one.
-impl<T: FromArgument> FromArgument for Vec<T> {
-    fn convert(argument: &Argument) -> Result<Self, Mistake> {
-        let Value::List(items) = &argument.value else { return Ok(vec![argument.to()?]) };
-        items.iter().map(|item| Argument { value: item.clone(), span: argument.span.clone() }.to()).collect()
+    fn number(&self) -> Result<f64, Mistake> {
+        if let Value::Number(number) = self.value { Ok(number) } else { self.expected("a number") }
     }
-}
 
-/// A single value counts twice.
-impl<T: FromArgument + Copy> FromArgument for (T, T) {
-    fn convert(argument: &Argument) -> Result<Self, Mistake> {
-        match argument.to::<Vec<T>>()?[..] {
-            [first, second] | [first @ second] => Ok((first, second)),
-            _ => Err(Mistake::at(&argument.span, "expected two numbers")),
+    pub fn integer(&self) -> Result<isize, Mistake> {
+        match self.value {
+            Value::Number(number) if number.fract() == 0.0 => Ok(number as isize),
+            _ => self.expected("a whole number"),
         }
     }
-}
 
-impl FromArgument for Expr {
-    fn convert(argument: &Argument) -> Result<Self, Mistake> {
-        match &argument.value {
-            Value::Tensor(tensor) => Ok(tensor.expr()),
-            &Value::Number(number) => Ok(number.into()),
-            Value::List(_) => argument.to::<Vec<f64>>().map(Expr::from),
-            _ => argument.expected("an array, a number or a list"),
+    fn width(&self) -> Result<usize, Mistake> {
+        let width = self.integer().ok().and_then(|integer| integer.try_into().ok());
+        width.map_or_else(|| self.expected("a whole number that is not negative"), Ok)
+    }
+
+    /// A single value counts as a list of one.
+    fn list<T>(&self, item: impl Fn(&Self) -> Result<T, Mistake>) -> Result<Vec<T>, Mistake> {
+        let Value::List(items) = &self.value else { return Ok(vec![item(self)?]) };
+        items.iter().map(|value| item(&Self { value: value.clone(), span: self.span.clone() })).collect()
+    }
+
+    /// A single value counts twice.
+    fn pair<T: Copy>(&self, item: fn(&Self) -> Result<T, Mistake>) -> Result<(T, T), Mistake> {
+        match self.list(item)?[..] {
+            [both] => Ok((both, both)),
+            [first, second] => Ok((first, second)),
+            _ => Err(Mistake::at(&self.span, "expected two numbers")),
+        }
+    }
+
+    /// NumPy's forms: one width, one pair, or a pair per axis.
+    fn widths(&self) -> Result<Vec<(usize, usize)>, Mistake> {
+        let pair = |written: &Self| written.pair(Self::width);
+        pair(self).map(|pair| vec![pair]).or_else(|_| self.list(pair))
+    }
+
+    pub fn operand(&self) -> Result<Argument<Tensor>, Mistake> {
+        match &self.value {
+            Value::Tensor(tensor) => Ok(Argument::Array(tensor.clone())),
+            &Value::Number(number) => Ok(Argument::Number(number)),
+            Value::List(_) => self.list(Self::number).map(Argument::Numbers),
+            _ => self.expected("an array, a number or a list"),
+        }
+    }
+
+    fn converted(&self, kind: Kind) -> Result<Argument<Tensor>, Mistake> {
+        if let Value::None = self.value {
+            return Ok(Argument::None);
+        }
+        match kind {
+            Kind::Array | Kind::ArrayLike | Kind::Operand | Kind::Mask | Kind::Table | Kind::Bytes => self.operand(),
+            Kind::AxesOrArray => self.operand(),
+            Kind::Arrays => self.list(Self::operand).map(Argument::Arrays),
+            Kind::Out => self.tensor().map(Argument::Array),
+            Kind::Number => self.number().map(Argument::Number),
+            Kind::Integer | Kind::Axis => self.integer().map(Argument::Integer),
+            Kind::Axes | Kind::Indices | Kind::Shape => self.list(Self::integer).map(Argument::Integers),
+            Kind::Widths => self.widths().map(Argument::Pairs),
+            Kind::Range => self.pair(Self::number).map(|(low, high)| Argument::Numbers(vec![low, high])),
+            Kind::Flag => match self.value {
+                Value::Number(number) => Ok(Argument::Flag(number != 0.0)),
+                _ => self.expected("True or False"),
+            },
+            Kind::DType | Kind::Name(_) => match &self.value {
+                Value::Text(name) => Ok(Argument::Name(name.clone())),
+                _ => self.expected("a string"),
+            },
         }
     }
 }
 
-/// A value that a string names.
-pub struct Named<T>(pub T);
-
-impl<T: FromStr<Err = wgpix::Error>> FromArgument for Named<T> {
-    fn convert(argument: &Argument) -> Result<Self, Mistake> {
-        argument.to::<String>()?.parse().map(Named).map_err(|error| Mistake::at(&argument.span, error))
-    }
+/// Such as `norm(a, type=, axis=, mask=, *, minus=)`. A name with `=` may be left out.
+pub fn signature(operation: &Operation) -> String {
+    let word =
+        |parameter: &Parameter| format!("{}{}", parameter.name, if parameter.default.is_some() { "=" } else { "" });
+    let (by_keyword, by_position): (Vec<_>, Vec<_>) =
+        operation.all_parameters().partition(|parameter| parameter.keyword_only);
+    let star = (!by_keyword.is_empty()).then(|| "*".to_owned());
+    let words: Vec<_> = by_position.into_iter().map(word).chain(star).chain(by_keyword.into_iter().map(word)).collect();
+    format!("{}({})", operation.name, words.join(", "))
 }
 
-/// A call's arguments by name.
-pub struct Arguments {
-    given: Vec<(&'static str, Argument)>,
-    pub span: Span,
-}
-
-impl Arguments {
-    /// `parameters` end in `=` if they may be left out.
-    pub fn bind(
-        function: &str,
-        parameters: &[&'static str],
-        call: Vec<(Option<String>, Argument)>,
-        span: &Span,
-    ) -> Result<Self, Mistake> {
-        let names: Vec<_> = parameters.iter().map(|name| name.trim_end_matches('=')).collect();
-        let usage = format!("{function}({})", parameters.join(", "));
-        let (mut given, mut keywords) = (Vec::<(&str, Argument)>::new(), false);
-        for (keyword, argument) in call {
-            keywords |= keyword.is_some();
-            let name = match &keyword {
-                Some(keyword) => names.iter().find(|&name| name == keyword).ok_or_else(|| {
-                    format!("there is no keyword `{keyword}` in {usage}{}", nearest(keyword, names.iter().copied()))
-                }),
-                None if keywords => Err("an argument without a keyword follows one with a keyword".to_owned()),
-                None => names.get(given.len()).ok_or_else(|| format!("too many arguments for {usage}")),
-            };
-            let name = name.map_err(|message| Mistake::at(&argument.span, message))?;
-            if given.iter().any(|(known, _)| known == name) {
-                return Err(Mistake::at(&argument.span, format!("`{name}` is given twice")));
-            }
-            given.push((name, argument));
+/// An argument for each of an operation's parameters, from a call's, which may have keywords.
+pub fn bind(
+    operation: &Operation,
+    call: Vec<(Option<String>, Written)>,
+    span: &Span,
+) -> Result<Vec<Argument<Tensor>>, Mistake> {
+    let parameters: Vec<_> = operation.all_parameters().collect();
+    let mut by_position = (0..parameters.len()).filter(|&index| !parameters[index].keyword_only);
+    let (mut given, mut had_keyword) = (vec![None; parameters.len()], false);
+    for (keyword, written) in call {
+        had_keyword |= keyword.is_some();
+        let index = match &keyword {
+            Some(keyword) => parameters.iter().position(|parameter| parameter.name == keyword).ok_or_else(|| {
+                let hint = nearest(keyword, parameters.iter().map(|parameter| parameter.name));
+                format!("there is no keyword `{keyword}` in {}{hint}", signature(operation))
+            }),
+            None if had_keyword => Err("an argument without a keyword follows one with a keyword".to_owned()),
+            None => by_position.next().ok_or_else(|| format!("too many arguments for {}", signature(operation))),
+        };
+        let index = index.map_err(|message| Mistake::at(&written.span, message))?;
+        if given[index].is_some() {
+            return Err(Mistake::at(&written.span, format!("`{}` is given twice", parameters[index].name)));
         }
-        let missing =
-            parameters.iter().find(|&name| !name.ends_with('=') && given.iter().all(|(known, _)| known != name));
-        missing.map_or(Ok(Self { given, span: span.clone() }), |name| {
-            Err(Mistake::at(span, format!("`{name}` is missing from {usage}")))
-        })
+        given[index] = Some(written);
     }
-
-    /// An argument that may be left out, or be `None`.
-    pub fn optional<T: FromArgument>(&self, name: &str) -> Result<Option<T>, Mistake> {
-        let found =
-            self.given.iter().find(|(known, argument)| *known == name && !matches!(argument.value, Value::None));
-        found.map(|(_, argument)| argument.to()).transpose()
-    }
-
-    pub fn get<T: FromArgument>(&self, name: &str) -> Result<T, Mistake> {
-        self.optional(name)?.ok_or_else(|| Mistake::at(&self.span, format!("`{name}` cannot be None")))
-    }
-
-    pub fn named<T: FromStr<Err = wgpix::Error>>(&self, name: &str) -> Result<T, Mistake> {
-        self.get(name).map(|Named(value)| value)
-    }
-
-    /// Passes a keyword on to a builder, if it was given.
-    pub fn pass<B, T: FromArgument>(&self, name: &str, builder: B, set: impl FnOnce(B, T) -> B) -> Result<B, Mistake> {
-        Ok(match self.optional(name)? {
-            Some(value) => set(builder, value),
-            None => builder,
-        })
-    }
-
-    /// Places a library error at this call.
-    pub fn check<T>(&self, outcome: wgpix::Result<T>) -> Result<T, Mistake> {
-        outcome.map_err(|error| Mistake::at(&self.span, error))
-    }
+    let argument = |(parameter, given): (&Parameter, Option<Written>)| match given {
+        Some(written) => written.converted(parameter.kind),
+        None if parameter.default.is_some() => Ok(Argument::None),
+        None => Err(Mistake::at(span, format!("`{}` is missing from {}", parameter.name, signature(operation)))),
+    };
+    parameters.into_iter().zip(given).map(argument).collect()
 }

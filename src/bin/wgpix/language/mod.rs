@@ -1,21 +1,24 @@
 //! Runs programs. Each statement behaves as if it ran at once, though results fuse where they can.
 
 mod arguments;
-mod functions;
 mod syntax;
 mod value;
 
 use std::collections::BTreeMap;
 
-use wgpix::{Array, Engine, Expr, Slice};
+use wgpix::{
+    Array, Engine, Slice,
+    script::{self, Scope, Trace},
+};
 
 use self::{
-    arguments::{Argument, Arguments},
-    functions::{Body, FUNCTIONS},
+    arguments::{Written, bind, signature},
     syntax::{Kind, MAX_DEPTH, Mistake, Node, Span, Statement, Subscript},
-    value::{Pending, Tensor, Value, View},
+    value::Value,
 };
 use crate::files::Host;
+
+const MAX_LIST_VALUES: usize = 1 << 20;
 
 /// What a program's last expression gives.
 pub enum Output {
@@ -51,15 +54,17 @@ impl Program {
         let mut names: BTreeMap<_, _> =
             constants.into_iter().map(|(name, value)| (name.to_owned(), Value::Number(value))).collect();
         names.insert("None".to_owned(), Value::None);
-        names.extend(inputs.into_iter().map(|(name, array)| (name, Value::Tensor(Tensor::stored(array)))));
-        let mut interpreter = Interpreter { engine, names, pending: Pending::default() };
+        let trace = Trace::new(engine.clone());
+        names.extend(inputs.into_iter().map(|(name, array)| (name, Value::Tensor(trace.hold(array)))));
+        // The scope is never finished, so only what the result needs is computed.
+        let mut interpreter = Interpreter { trace, scope: Scope::default(), names };
         let mut last = Value::None;
         for statement in &self.statements {
             drop(last);
             last = interpreter.execute(statement).map_err(|mistake| mistake.show(&self.text))?;
         }
         match last {
-            Value::Tensor(tensor) => tensor.result().map(Output::Array).map_err(|error| error.to_string()),
+            Value::Tensor(tensor) => tensor.read().map(Output::Array).map_err(|error| error.to_string()),
             other => json(&other).map(Output::Json),
         }
     }
@@ -67,9 +72,9 @@ impl Program {
 
 fn json(value: &Value) -> Result<serde_json::Value, String> {
     Ok(match value {
-        Value::Tensor(tensor) => crate::json::of_host(
-            &tensor.result().and_then(|array| Host::of(&array)).map_err(|error| error.to_string())?,
-        )?,
+        Value::Tensor(tensor) => {
+            crate::json::of_host(&tensor.read().and_then(|array| Host::of(&array)).map_err(|error| error.to_string())?)?
+        }
         &Value::Number(number) => crate::json::of_number(number, number.fract() == 0.0),
         Value::Text(text) => text.as_str().into(),
         Value::List(items) => items.iter().map(json).collect::<Result<_, _>>()?,
@@ -80,7 +85,7 @@ fn json(value: &Value) -> Result<serde_json::Value, String> {
 
 /// Every function's signature, one to a line.
 pub fn signatures() -> String {
-    FUNCTIONS.iter().map(|function| format!("  {}({})\n", function.name, function.parameters().join(", "))).collect()
+    script::operations().map(|operation| format!("  {}\n", signature(operation))).collect()
 }
 
 /// A suggestion to end a message with, if there is anything to suggest.
@@ -96,51 +101,51 @@ fn measure(value: &Value) -> (usize, usize) {
     items.iter().map(measure).fold((1, 1), |(size, depth), inner| (size + inner.0, depth.max(inner.1 + 1)))
 }
 
-struct Interpreter<'a> {
-    engine: &'a Engine,
+struct Interpreter {
+    trace: Trace,
+    scope: Scope,
     names: BTreeMap<String, Value>,
-    pending: Pending,
 }
 
-impl Interpreter<'_> {
+impl Interpreter {
     fn execute(&mut self, statement: &Statement) -> Result<Value, Mistake> {
-        let (target, operator, source) = match statement {
+        match statement {
             Statement::Expression(node) => return self.evaluate(node),
-            Statement::Assignment(target, operator, source) => (target, *operator, source),
-        };
-        let mut value = self.argument(source)?;
-        let mut in_place = true;
-        if let Some(operator) = operator {
-            let old = self.argument(target)?;
-            in_place = matches!(old.value, Value::Tensor(_));
-            value.value = self.operate(operator, &target.span, old, value.clone())?;
-        }
-        match &target.kind {
-            Kind::Name(name) if operator.is_none() || !in_place => drop(self.names.insert(name.clone(), value.value)),
-            _ => {
-                // With the value's own handle gone, it is not mistaken for a recipe that must outlive the write.
-                let expr = value.to();
-                drop(value);
-                let destination = self.argument(target)?.to()?;
-                self.write(&destination, None, expr?, &(target.span.start..source.span.end))?;
+            Statement::Assignment(target, None, source) => {
+                let value = self.argument(source)?;
+                self.assign(target, value)?;
             }
+            Statement::Assignment(target, Some(operator), source) => self.update(target, operator, source)?,
         }
         Ok(Value::None)
     }
 
-    fn write(&mut self, destination: &Tensor, mask: Option<Expr>, value: Expr, span: &Span) -> Result<(), Mistake> {
-        let written = destination.array().and_then(|array| {
-            self.pending.settle(&array)?;
-            match mask {
-                Some(mask) => array.assign_where(mask, value),
-                None => array.assign(value),
-            }
-        });
-        written.map_err(|error| Mistake::at(span, error))
+    /// As in Python, the target is evaluated after the value.
+    fn assign(&mut self, target: &Node, value: Written) -> Result<(), Mistake> {
+        if let Kind::Name(name) = &target.kind {
+            self.names.insert(name.clone(), value.value);
+            return Ok(());
+        }
+        let (destination, span) = (self.argument(target)?.tensor()?, target.span.start..value.span.end);
+        let operand = value.operand()?;
+        drop(value);
+        self.trace.assign(&destination, operand, Some(&mut self.scope)).map_err(|error| Mistake::at(&span, error))
     }
 
-    fn argument(&mut self, node: &Node) -> Result<Argument, Mistake> {
-        Ok(Argument { value: self.evaluate(node)?, span: node.span.clone() })
+    /// Runs `target += source` or the like. As in Python, the target is evaluated once, and first.
+    fn update(&mut self, target: &Node, operator: &str, source: &Node) -> Result<(), Mistake> {
+        let (old, operand) = (self.argument(target)?, self.argument(source)?);
+        let span = target.span.start..source.span.end;
+        if let Value::Tensor(_) = old.value {
+            let arguments = vec![(None, old.clone()), (None, operand), (Some("out".to_owned()), old)];
+            return self.call(function_of(operator), arguments, &span).map(drop);
+        }
+        let value = self.operate(operator, &target.span, old, operand)?;
+        self.assign(target, Written { value, span })
+    }
+
+    fn argument(&mut self, node: &Node) -> Result<Written, Mistake> {
+        Ok(Written { value: self.evaluate(node)?, span: node.span.clone() })
     }
 
     fn evaluate(&mut self, node: &Node) -> Result<Value, Mistake> {
@@ -156,7 +161,7 @@ impl Interpreter<'_> {
             Kind::List(items) => {
                 let list = Value::List(items.iter().map(|item| self.evaluate(item)).collect::<Result<_, _>>()?);
                 match measure(&list) {
-                    (size, depth) if size <= 1 << 20 && depth <= MAX_DEPTH => Ok(list),
+                    (size, depth) if size <= MAX_LIST_VALUES && depth <= MAX_DEPTH => Ok(list),
                     _ => Err(Mistake::at(
                         span,
                         format!("a list can hold a million values, nested {MAX_DEPTH} deep, at most"),
@@ -173,19 +178,20 @@ impl Interpreter<'_> {
                 ("~", operand) => self.call("bitwise_not", vec![(None, operand)], span),
                 // Subtracting from -0 negates zeros too.
                 (_, operand) => {
-                    self.operate("-", span, Argument { value: Value::Number(-0.0), span: span.clone() }, operand)
+                    self.operate("-", span, Written { value: Value::Number(-0.0), span: span.clone() }, operand)
                 }
             },
             Kind::Chain(first, rest) => {
                 rest.iter().try_fold(self.evaluate(first)?, |value, (operator, span, right)| {
                     let right = self.argument(right)?;
-                    self.operate(operator, span, Argument { value, span: first.span.clone() }, right)
+                    self.operate(operator, span, Written { value, span: first.span.clone() }, right)
                 })
             }
             Kind::Index(value, brackets) => {
-                let tensor = brackets.iter().try_fold(self.argument(value)?.to::<Tensor>()?, |tensor, subscripts| {
-                    let slices = subscripts.iter().map(|subscript| self.slice(subscript)).collect::<Result<_, _>>()?;
-                    tensor.view(View::Slice(slices)).map_err(|error| Mistake::at(span, error))
+                let tensor = brackets.iter().try_fold(self.argument(value)?.tensor()?, |tensor, subscripts| {
+                    let slices =
+                        subscripts.iter().map(|subscript| self.slice(subscript)).collect::<Result<Vec<_>, _>>()?;
+                    tensor.slice(&slices).map_err(|error| Mistake::at(span, error))
                 });
                 tensor.map(Value::Tensor)
             }
@@ -195,7 +201,7 @@ impl Interpreter<'_> {
     fn slice(&mut self, subscript: &Subscript) -> Result<Slice, Mistake> {
         let mut index = |node: &Node| {
             let argument = self.argument(node)?;
-            if matches!(argument.value, Value::None) { Ok(None) } else { argument.to().map(Some) }
+            if matches!(argument.value, Value::None) { Ok(None) } else { argument.integer().map(Some) }
         };
         Ok(match subscript {
             Subscript::Ellipsis => Slice::Ellipsis,
@@ -207,51 +213,41 @@ impl Interpreter<'_> {
         })
     }
 
-    fn operate(&mut self, operator: &str, span: &Span, a: Argument, b: Argument) -> Result<Value, Mistake> {
-        let function = match (operator, &a.value, &b.value) {
-            ("+", Value::Number(a), Value::Number(b)) => return Ok(Value::Number(a + b)),
-            ("-", Value::Number(a), Value::Number(b)) => return Ok(Value::Number(a - b)),
-            ("*", Value::Number(a), Value::Number(b)) => return Ok(Value::Number(a * b)),
-            ("/", Value::Number(a), Value::Number(b)) => return Ok(Value::Number(a / b)),
-            ("+", ..) => "add",
-            ("-", ..) => "subtract",
-            ("*", ..) => "multiply",
-            ("/", ..) => "divide",
-            ("&", ..) => "bitwise_and",
-            ("|", ..) => "bitwise_or",
-            ("^", ..) => "bitwise_xor",
-            ("==", ..) => "equal",
-            ("!=", ..) => "not_equal",
-            ("<", ..) => "less",
-            ("<=", ..) => "less_equal",
-            (">", ..) => "greater",
-            _ => "greater_equal",
-        };
-        self.call(function, vec![(None, a), (None, b)], span)
+    fn operate(&mut self, operator: &str, span: &Span, a: Written, b: Written) -> Result<Value, Mistake> {
+        match (operator, &a.value, &b.value) {
+            ("+", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a + b)),
+            ("-", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a - b)),
+            ("*", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a * b)),
+            ("/", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a / b)),
+            _ => self.call(function_of(operator), vec![(None, a), (None, b)], span),
+        }
     }
 
-    fn call(&mut self, name: &str, arguments: Vec<(Option<String>, Argument)>, span: &Span) -> Result<Value, Mistake> {
-        let function = FUNCTIONS.iter().find(|function| function.name == name).ok_or_else(|| {
-            let hint = nearest(name, FUNCTIONS.iter().map(|function| function.name));
+    fn call(&mut self, name: &str, arguments: Vec<(Option<String>, Written)>, span: &Span) -> Result<Value, Mistake> {
+        let operation = script::find(name).ok_or_else(|| {
+            let hint = nearest(name, script::operations().map(|operation| operation.name));
             Mistake::at(&(span.start..span.start + name.len()), format!("unknown function `{name}`{hint}"))
         })?;
-        let x = Arguments::bind(name, &function.parameters(), arguments, span)?;
-        let (mask, out) = (x.optional::<Expr>("mask")?, x.optional::<Tensor>("out")?);
-        let value = match function.body {
-            Body::Other(body) => return body(&x, self.engine),
-            Body::Reduction(body) => return x.check(self.pending.add(body(&x)?)).map(Value::Tensor),
-            Body::Elements(body) => body(&x)?,
-            Body::View(body) => match x.check(x.get::<Tensor>("a")?.view(body(&x)?))? {
-                view if mask.is_none() && out.is_none() => return Ok(Value::Tensor(view)),
-                view => view.expr(),
-            },
-        };
-        drop(x);
-        let result = match (out, mask) {
-            (Some(out), mask) => self.write(&out, mask, value, span).map(|()| Ok(out))?,
-            (None, Some(mask)) => self.pending.add(value.mask(mask)),
-            (None, None) => self.pending.add(value),
-        };
-        result.map(Value::Tensor).map_err(|error| Mistake::at(span, error))
+        let outcome = self.trace.call(operation, bind(operation, arguments, span)?, Some(&mut self.scope));
+        outcome.map(Value::from).map_err(|error| Mistake::at(span, error))
+    }
+}
+
+/// The function that a binary operator stands for.
+fn function_of(operator: &str) -> &'static str {
+    match operator {
+        "+" => "add",
+        "-" => "subtract",
+        "*" => "multiply",
+        "/" => "divide",
+        "&" => "bitwise_and",
+        "|" => "bitwise_or",
+        "^" => "bitwise_xor",
+        "==" => "equal",
+        "!=" => "not_equal",
+        "<" => "less",
+        "<=" => "less_equal",
+        ">" => "greater",
+        _ => "greater_equal",
     }
 }

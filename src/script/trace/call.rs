@@ -1,0 +1,136 @@
+//! A call with the values that its arrays had when it was made.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{
+    Tensor,
+    node::{Node, Visited},
+    tensor::Window,
+};
+use crate::{
+    api::{Array, Expr, evaluate},
+    base::{
+        dtype::DType,
+        error::{Result, error},
+    },
+    ops::declaration::{Argument, FromArgument, Operation},
+    term::Term,
+};
+
+/// A view of a node. Unlike a [`Tensor`], it does not follow its variable to another node.
+#[derive(Clone)]
+pub(super) struct Input {
+    pub node: Arc<Node>,
+    pub window: Arc<Window>,
+}
+
+impl Input {
+    /// It is right to evaluate only after [`Node::prepare`].
+    fn expr(&self) -> Expr {
+        let term = self.node.term(
+            |array| Term::in_memory(array.storage.clone(), array.dtype.into(), self.window.layout.clone()),
+            |pending| self.window.views.iter().cloned().fold(pending.clone(), Term::view),
+        );
+        Expr::new(|| term)
+    }
+
+    /// The memory of the view, which is computed now if the node is pending.
+    pub fn store(&self) -> Result<Array> {
+        Ok(Array { layout: self.window.layout.clone(), ..self.node.store()? })
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Call {
+    /// Without one, the call gives its only argument.
+    operation: Option<&'static Operation>,
+    arguments: Vec<Argument<Input>>,
+    mask: Argument<Input>,
+}
+
+impl Call {
+    /// It takes the arrays, so that those which the program has let go no longer count as held.
+    pub fn new(operation: &'static Operation, arguments: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
+        Self { operation: Some(operation), arguments: arguments.into_iter().map(fixed).collect(), mask: fixed(mask) }
+    }
+
+    pub fn copy(value: Argument<Tensor>, mask: Argument<Tensor>) -> Self {
+        Self { operation: None, arguments: vec![fixed(value)], mask: fixed(mask) }
+    }
+
+    pub fn copy_of(input: Input) -> Self {
+        Self { operation: None, arguments: vec![Argument::Array(input)], mask: Argument::None }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.operation.map_or("copy", |operation| operation.name)
+    }
+
+    /// The nodes that it reads, once for each time that it names them.
+    pub fn nodes(&self) -> impl Iterator<Item = &Arc<Node>> {
+        self.arguments.iter().chain([&self.mask]).flat_map(Argument::arrays).map(|input| &input.node)
+    }
+
+    pub fn argument_exprs(&self) -> SmallVec<[Argument<Expr>; 6]> {
+        self.arguments.iter().map(|argument| argument.map(&mut Input::expr)).collect()
+    }
+
+    fn unmasked(&self) -> Result<Expr> {
+        let arguments = self.argument_exprs();
+        match self.operation {
+            Some(operation) => operation.expr(&arguments),
+            None => operand(&arguments[0]),
+        }
+    }
+
+    fn mask(&self) -> Result<Option<Expr>> {
+        if let Argument::None = self.mask { Ok(None) } else { operand(&self.mask.map(&mut Input::expr)).map(Some) }
+    }
+
+    /// The result as a new array has it, with zeros outside the mask.
+    pub fn term(&self) -> Result<Term> {
+        let value = self.unmasked()?;
+        let masked = match self.mask()? {
+            Some(mask) => value.mask(mask),
+            None => value,
+        };
+        masked.term(self.name()).cloned()
+    }
+
+    /// Whether it has no mask, and its result is of this type and shape.
+    pub fn gives(&self, dtype: DType, shape: &[usize]) -> bool {
+        matches!(self.mask, Argument::None)
+            && self.term().is_ok_and(|term| term.dtype() == dtype && term.shape[..] == *shape)
+    }
+
+    /// Readies its pending inputs to be inlined.
+    pub fn prepare_inputs(&self) -> Result<()> {
+        let mut visited = Visited::default();
+        self.nodes().try_for_each(|node| node.prepare(&mut visited, false))
+    }
+
+    pub fn eval(&self) -> Result<Array> {
+        self.prepare_inputs()?;
+        evaluate::to_array(&self.term()?)
+    }
+
+    pub fn write_to(&self, destination: &Array) -> Result<()> {
+        self.prepare_inputs()?;
+        let value = self.unmasked()?;
+        match self.mask()? {
+            Some(mask) => destination.assign_where(mask, value),
+            None => destination.assign(value),
+        }
+    }
+}
+
+fn fixed(argument: Argument<Tensor>) -> Argument<Input> {
+    argument.map(&mut Tensor::input)
+}
+
+fn operand(argument: &Argument<Expr>) -> Result<Expr> {
+    Expr::read(argument)
+        .ok_or_else(|| error!(Type, "assign", "expected an array, a number or a list, not {argument:?}"))
+}

@@ -1,0 +1,197 @@
+//! Runs statements late, so that they fuse, with the results and errors of running them at once.
+//!
+//! Inside a [`Scope`], a call only checks its arguments and leaves a *pending* node. That node is
+//! *stored*, which computes it into memory of its own, at the first of these moments:
+//!
+//! - something reads it whole, or writes to a part of it;
+//! - memory that it reads is about to be written, by any thread;
+//! - its scope ends, and the program still holds it;
+//! - the limits in `node.rs` are reached, which keep the time linear in the length of a program.
+//!
+//! Until then it is *inlined*: computed as a part of whatever needs it. A node that the program
+//! lets go before any of those moments never takes memory.
+
+mod call;
+mod node;
+mod scope;
+mod tensor;
+mod weak_list;
+
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+
+use self::{call::Call, node::Node, tensor::WeakTensor};
+pub use self::{scope::Scope, tensor::Tensor};
+use crate::{
+    api::{Array, Engine},
+    base::{
+        error::{Result, ensure, error},
+        layout::Layout,
+    },
+    ops::declaration::{Argument, Arguments, Body, Fields, Operation, Record},
+};
+
+/// The statements on one engine. Clones are the same trace, and threads can share it.
+#[derive(Clone)]
+pub struct Trace(Arc<Shared>);
+
+struct Shared {
+    engine: Engine,
+    /// Every statement holds this. A write that pending nodes depend on holds it alone, so that
+    /// no other thread is between finding a node pending and computing it.
+    gate: RwLock<()>,
+}
+
+/// What a call gives.
+pub enum Outcome {
+    /// A new array, a view, or the call's `out`.
+    Array(Tensor),
+    /// What a query found, if anything.
+    Record(&'static Record, Option<Fields>),
+}
+
+impl Trace {
+    /// A trace with no arrays yet.
+    pub fn new(engine: Engine) -> Self {
+        Self(Arc::new(Shared { engine, gate: RwLock::new(()) }))
+    }
+
+    /// The engine that it runs on.
+    pub fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    /// Takes an array of its engine in. From then on it may be written only through the trace.
+    pub fn hold(&self, array: Array) -> Tensor {
+        let (dtype, layout) = (array.dtype, array.layout.clone());
+        Tensor::new(self, Node::stored(array), dtype, layout)
+    }
+
+    /// Calls an operation, with an argument for each of [`Operation::all_parameters`].
+    /// Without a scope, a result is computed at once.
+    pub fn call(
+        &self,
+        operation: &'static Operation,
+        mut arguments: Vec<Argument<Tensor>>,
+        scope: Option<&mut Scope>,
+    ) -> Result<Outcome> {
+        let (name, wanted, given) = (operation.name, operation.all_parameters().count(), arguments.len());
+        ensure!(given == wanted, Argument, name, "it takes {wanted} arguments, not {given}");
+        arguments.iter().flat_map(Argument::arrays).try_for_each(|tensor| self.check_own(name, tensor))?;
+        let mut added = arguments.drain(operation.parameters.len()..);
+        let (mask, out) = (added.next().unwrap_or(Argument::None), added.next().unwrap_or(Argument::None));
+        drop(added);
+
+        let call = match operation.body {
+            Body::Elements(_) | Body::Reduction(_) => Call::new(operation, arguments, mask),
+            Body::View(views) => {
+                let exprs = Call::new(operation, arguments.clone(), Argument::None).argument_exprs();
+                let views = views(&Arguments::new(operation, &exprs))?;
+                let source = arguments[0].arrays().next().ok_or_else(|| error!(Argument, name, "expected an array"))?;
+                let view = source.view(views)?;
+                if let (Argument::None, Argument::None) = (&mask, &out) {
+                    return Ok(Outcome::Array(view));
+                }
+                drop(arguments);
+                Call::copy(Argument::Array(view), mask)
+            }
+            Body::Creation(create) => {
+                let array = self.run_now(operation, arguments, |arguments| create(arguments, self.engine()))?;
+                return Ok(Outcome::Array(self.hold(array)));
+            }
+            Body::Query(record, query) => {
+                return Ok(Outcome::Record(record, self.run_now(operation, arguments, query)?));
+            }
+        };
+        match out {
+            Argument::None => self.result(call, scope),
+            Argument::Array(out) => self.write(&out, call, None, scope).map(|()| out),
+            _ => Err(error!(Type, name, "`out` must be an array")),
+        }
+        .map(Outcome::Array)
+    }
+
+    /// Writes an array, a number or a list to an array, broadcasting it.
+    pub fn assign(&self, out: &Tensor, value: Argument<Tensor>, scope: Option<&mut Scope>) -> Result<()> {
+        value.arrays().chain([out]).try_for_each(|tensor| self.check_own("assign", tensor))?;
+        let fills_out = |tensor: &&Tensor| tensor.is_whole() && tensor.shape() == out.shape();
+        let same_afterwards = value.arrays().next().filter(fills_out).map(Tensor::downgrade);
+        self.write(out, Call::copy(value, Argument::None), same_afterwards, scope)
+    }
+
+    fn check_own(&self, operation: &'static str, tensor: &Tensor) -> Result<()> {
+        self.engine().0.check_same(operation, &tensor.trace().engine().0)
+    }
+
+    /// Runs a body that cannot be postponed.
+    fn run_now<T>(
+        &self,
+        operation: &'static Operation,
+        arguments: Vec<Argument<Tensor>>,
+        body: impl FnOnce(&Arguments) -> Result<T>,
+    ) -> Result<T> {
+        let _shared = self.0.gate.read();
+        let call = Call::new(operation, arguments, Argument::None);
+        call.prepare_inputs()?;
+        body(&Arguments::new(operation, &call.argument_exprs()))
+    }
+
+    /// A call's result as a new array.
+    fn result(&self, call: Call, scope: Option<&mut Scope>) -> Result<Tensor> {
+        let _shared = self.0.gate.read();
+        let Some(scope) = scope else { return call.eval().map(|array| self.hold(array)) };
+        let (node, term) = Node::pending(call, self.engine())?;
+        let tensor = Tensor::new(self, node, term.dtype(), Layout::contiguous(&term.shape));
+        scope.add(&tensor);
+        Ok(tensor)
+    }
+
+    /// Writes a call's result to `out`. `same_afterwards` is an array that `out` will then equal.
+    fn write(
+        &self,
+        out: &Tensor,
+        call: Call,
+        same_afterwards: Option<WeakTensor>,
+        mut scope: Option<&mut Scope>,
+    ) -> Result<()> {
+        let shared = self.0.gate.read();
+        if let Some(scope) = &mut scope
+            && self.replace_pending(out, &call, scope)?
+        {
+            return Ok(());
+        }
+        let target = out.input();
+        let destination = target.store()?;
+        if !target.node.has_pending_users() {
+            return call.write_to(&destination);
+        }
+        drop(shared);
+
+        let _alone = self.0.gate.write();
+        // In `a[...] = ~a` the caller still holds the value, which reads `a`. It need not be
+        // stored to outlive the write, because `a` will have it.
+        let spared = same_afterwards.and_then(|tensor| tensor.upgrade()).zip(scope);
+        let mut dependants = target.node.held_dependants();
+        let spared = spared.filter(|(tensor, _)| {
+            let node = tensor.variable.node();
+            dependants.extract_if(.., |dependant| Arc::ptr_eq(dependant, &node)).count() > 0
+        });
+        dependants.into_iter().try_for_each(|node| node.store().map(drop))?;
+        call.write_to(&destination)?;
+        if let Some((tensor, scope)) = spared {
+            self.replace_pending(&tensor, &Call::copy_of(target), scope)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a call the new value of `out`, if that has no memory yet and the call overwrites it all.
+    fn replace_pending(&self, out: &Tensor, call: &Call, scope: &mut Scope) -> Result<bool> {
+        if !out.variable.node().is_pending() || !out.is_whole() || !call.gives(out.dtype(), out.shape()) {
+            return Ok(false);
+        }
+        let (new, _) = Node::pending(call.clone(), self.engine())?;
+        scope.add(out);
+        Ok(out.replace_if_pending(new))
+    }
+}

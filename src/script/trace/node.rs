@@ -1,0 +1,217 @@
+//! One value of a program: stored in memory, or pending as the call that gives it.
+//!
+//! A node's inputs are older than it is. Locks are taken from a node towards its inputs, never
+//! the other way, so threads cannot deadlock.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+};
+
+use foldhash::HashSet;
+use parking_lot::Mutex;
+
+use super::{call::Call, weak_list::WeakList};
+use crate::{
+    api::{Array, Engine, evaluate},
+    base::error::{Error, Result},
+    term::Term,
+};
+
+/// A node that this many kernels have inlined is stored instead. That bounds the work that is done
+/// twice, and still lets the four channels of a pixel each fuse with what they share.
+const MAX_INLININGS: usize = 4;
+/// The longest chain of pending nodes, which bounds recursion. A kernel holds about as many steps.
+const MAX_DEPTH: usize = 128;
+
+/// The nodes that one evaluation has prepared.
+pub(super) type Visited = HashSet<*const Node>;
+
+pub(super) struct Node {
+    state: Mutex<State>,
+    /// Counts the changes to what [`Self::term`] gives.
+    version: AtomicUsize,
+    /// More than that of any pending input; 0 unless the node is pending.
+    depth: AtomicUsize,
+    /// Whether a variable of the program has it as its value.
+    is_held: AtomicBool,
+    /// The pending nodes that read it directly.
+    users: Mutex<WeakList<Node>>,
+}
+
+enum State {
+    Stored(Array),
+    Pending(Box<Pending>),
+    /// Its scope ended, and it could not be stored.
+    Failed(Error),
+}
+
+struct Pending {
+    call: Call,
+    /// The call's result, made when the versions of its inputs added up to `inputs_version`.
+    term: Term,
+    inputs_version: usize,
+    inlinings: usize,
+}
+
+impl Node {
+    fn new(state: State, depth: usize) -> Arc<Self> {
+        Arc::new(Self {
+            state: Mutex::new(state),
+            version: AtomicUsize::new(0),
+            depth: AtomicUsize::new(depth),
+            is_held: AtomicBool::new(false),
+            users: Mutex::default(),
+        })
+    }
+
+    pub fn stored(array: Array) -> Arc<Self> {
+        Self::new(State::Stored(array), 0)
+    }
+
+    /// A call that is checked but not run, and its term.
+    pub fn pending(call: Call, engine: &Engine) -> Result<(Arc<Self>, Term)> {
+        for input in call.nodes().filter(|input| input.depth() >= MAX_DEPTH) {
+            // What the program holds will take memory anyway, and leaves short kernels between.
+            held_among(reachable(input, Self::pending_inputs))
+                .into_iter()
+                .try_for_each(|node| node.store().map(drop))?;
+            input.store()?;
+        }
+        let (inputs_version, term) = (version_of_inputs(&call), call.term()?);
+        engine.0.check_size(term.bytes())?;
+        let inputs: Vec<_> = call.nodes().cloned().collect();
+        let depth = 1 + inputs.iter().map(|input| input.depth()).max().unwrap_or(0);
+        let pending = Pending { call, term: term.clone(), inputs_version, inlinings: 0 };
+        let node = Self::new(State::Pending(Box::new(pending)), depth);
+        inputs.iter().for_each(|input| input.users.lock().push(&node, Self::is_pending));
+        Ok((node, term))
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth.load(SeqCst)
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.depth() > 0
+    }
+
+    pub fn set_held(&self, is_held: bool) {
+        self.is_held.store(is_held, SeqCst);
+    }
+
+    /// Does something only if the node is pending, and keeps it so meanwhile.
+    pub fn while_pending(&self, action: impl FnOnce()) -> bool {
+        let state = self.state.lock();
+        matches!(*state, State::Pending(_)).then(action).is_some()
+    }
+
+    /// A term from its memory, or from its pending term.
+    pub fn term(&self, stored: impl FnOnce(&Array) -> Term, pending: impl FnOnce(&Term) -> Term) -> Result<Term> {
+        match &*self.state.lock() {
+            State::Stored(array) => Ok(stored(array)),
+            State::Pending(own) => Ok(pending(&own.term)),
+            State::Failed(error) => Err(error.clone()),
+        }
+    }
+
+    /// Readies the node to be read by a kernel: brings its term up to date, or stores it if it has
+    /// been inlined often enough. A `last_use` is not counted, because the node goes with it.
+    pub fn prepare(&self, visited: &mut Visited, last_use: bool) -> Result<()> {
+        if !self.is_pending() || !visited.insert(self) {
+            return Ok(());
+        }
+        let mut state = self.state.lock();
+        let State::Pending(pending) = &mut *state else { return Ok(()) };
+        if pending.inlinings >= MAX_INLININGS && !last_use {
+            return self.store_locked(&mut state).map(drop);
+        }
+        pending.inlinings += 1;
+        self.refresh(pending, visited, last_use)
+    }
+
+    /// Prepares the inputs, and makes the term again if any of them has changed.
+    fn refresh(&self, pending: &mut Pending, visited: &mut Visited, last_use: bool) -> Result<()> {
+        for input in pending.call.nodes() {
+            input.prepare(visited, last_use && Arc::strong_count(input) == 1)?;
+        }
+        let inputs_version = version_of_inputs(&pending.call);
+        if inputs_version != pending.inputs_version {
+            (pending.term, pending.inputs_version) = (pending.call.term()?, inputs_version);
+            self.version.fetch_add(1, SeqCst);
+        }
+        Ok(())
+    }
+
+    /// Its memory, which is computed now if it is pending. After an error it is still pending.
+    pub fn store(&self) -> Result<Array> {
+        self.store_locked(&mut self.state.lock())
+    }
+
+    /// Like [`Self::store`], but an error becomes the node's value.
+    pub fn store_or_fail(&self) -> Result<()> {
+        let mut state = self.state.lock();
+        let stored = self.store_locked(&mut state);
+        stored.map(drop).inspect_err(|error| self.settle(&mut state, State::Failed(error.clone())))
+    }
+
+    fn store_locked(&self, state: &mut State) -> Result<Array> {
+        let pending = match state {
+            State::Stored(array) => return Ok(array.clone()),
+            State::Failed(error) => return Err(error.clone()),
+            State::Pending(pending) => pending,
+        };
+        self.refresh(pending, &mut Visited::default(), true)?;
+        let array = evaluate::to_array(&pending.term)?;
+        self.settle(state, State::Stored(array.clone()));
+        Ok(array)
+    }
+
+    fn settle(&self, state: &mut State, new: State) {
+        *state = new;
+        self.version.fetch_add(1, SeqCst);
+        self.depth.store(0, SeqCst);
+    }
+
+    fn pending_inputs(&self) -> Vec<Arc<Self>> {
+        let State::Pending(pending) = &*self.state.lock() else { return Vec::new() };
+        pending.call.nodes().filter(|input| input.is_pending()).cloned().collect()
+    }
+
+    fn pending_users(&self) -> Vec<Arc<Self>> {
+        self.users.lock().sweep(Self::is_pending)
+    }
+
+    pub fn has_pending_users(&self) -> bool {
+        !self.pending_users().is_empty()
+    }
+
+    /// The pending nodes that the program holds and that a write to this one would change.
+    pub fn held_dependants(&self) -> Vec<Arc<Self>> {
+        held_among(reachable(self, Self::pending_users))
+    }
+}
+
+/// Versions only grow, so the sum changes whenever one of them does.
+fn version_of_inputs(call: &Call) -> usize {
+    call.nodes().map(|input| input.version.load(SeqCst)).sum()
+}
+
+/// The nodes that one step or more lead to, each once.
+fn reachable(start: &Node, step: fn(&Node) -> Vec<Arc<Node>>) -> Vec<Arc<Node>> {
+    let (mut found, mut seen, mut next) = (Vec::new(), Visited::default(), step(start));
+    while let Some(node) = next.pop() {
+        if seen.insert(Arc::as_ptr(&node)) {
+            next.extend(step(&node));
+            found.push(node);
+        }
+    }
+    found
+}
+
+/// Those that the program holds, each after its inputs. Stored in that order, none inlines another.
+fn held_among(mut nodes: Vec<Arc<Node>>) -> Vec<Arc<Node>> {
+    nodes.retain(|node| node.is_held.load(SeqCst));
+    nodes.sort_by_cached_key(|node| node.depth());
+    nodes
+}
