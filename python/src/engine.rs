@@ -6,13 +6,18 @@ use std::{
 };
 
 use numpy::PyReadonlyArray1;
-use pyo3::{exceptions::PyRuntimeError, prelude::*};
-use wgpix::{Backend, EngineOptions};
-
-use crate::{
-    OrRaise,
-    value::{Operand, Value},
+use pyo3::{
+    IntoPyObjectExt,
+    exceptions::{PyRuntimeError, PyValueError},
+    prelude::*,
+    types::PyTuple,
 };
+use wgpix::{
+    Backend, EngineOptions,
+    script::{self, Argument, Field, Kind, Outcome, Trace},
+};
+
+use crate::{OrRaise, arguments::argument, scope, value::Value};
 
 static DRIVER_LOADED: AtomicBool = AtomicBool::new(false);
 static ABANDONED: AtomicBool = AtomicBool::new(false);
@@ -54,7 +59,17 @@ impl<T> Drop for Held<T> {
 }
 
 #[pyclass(frozen, module = "wgpix._core")]
-pub struct Engine(Held<wgpix::Engine>);
+pub struct Engine(Held<Trace>);
+
+impl Engine {
+    fn of(engine: wgpix::Engine) -> Self {
+        Self(Held::new(Trace::new(engine)))
+    }
+
+    fn engine(&self) -> PyResult<&wgpix::Engine> {
+        self.0.get().map(Trace::engine)
+    }
+}
 
 #[pymethods]
 impl Engine {
@@ -73,7 +88,7 @@ impl Engine {
         options = backend.into_iter().fold(options, EngineOptions::backend);
         options = adapter.into_iter().fold(options, EngineOptions::adapter);
         options = pool_bytes.into_iter().fold(options, EngineOptions::pool_bytes);
-        py.detach(|| wgpix::Engine::with_options(options)).or_raise().map(|engine| Self(Held::new(engine)))
+        py.detach(|| wgpix::Engine::with_options(options)).or_raise().map(Self::of)
     }
 
     /// The best GPU, or else the CPU engine.
@@ -81,26 +96,26 @@ impl Engine {
     fn best(py: Python<'_>) -> PyResult<Self> {
         check_process()?;
         DRIVER_LOADED.store(true, Relaxed);
-        py.detach(wgpix::Engine::new).or_raise().map(|engine| Self(Held::new(engine)))
+        py.detach(wgpix::Engine::new).or_raise().map(Self::of)
     }
 
     /// The adapter's name, and the back end's.
     fn adapter(&self) -> PyResult<(String, String)> {
-        let adapter = self.0.get()?.info().adapter;
+        let adapter = self.engine()?.info().adapter;
         Ok((adapter.name, adapter.backend.to_string()))
     }
 
     fn stats(&self) -> PyResult<HashMap<&'static str, u64>> {
-        Ok(self.0.get()?.stats().entries().collect())
+        Ok(self.engine()?.stats().entries().collect())
     }
 
     fn synchronize(&self, py: Python<'_>) -> PyResult<()> {
-        let engine = self.0.get()?;
+        let engine = self.engine()?;
         py.detach(|| engine.synchronize()).or_raise()
     }
 
     fn trim(&self, py: Python<'_>) -> PyResult<()> {
-        let engine = self.0.get()?;
+        let engine = self.engine()?;
         py.detach(|| engine.trim()).or_raise()
     }
 
@@ -111,12 +126,44 @@ impl Engine {
         shape: Vec<usize>,
         dtype: &str,
     ) -> PyResult<Value> {
-        let (engine, bytes) = (self.0.get()?, bytes.as_slice()?);
-        py.detach(|| engine.upload_bytes(bytes, shape, dtype.parse()?)).or_raise().map(Value::stored)
+        let (trace, bytes) = (self.0.get()?, bytes.as_slice()?);
+        let array = py.detach(|| trace.engine().upload_bytes(bytes, shape, dtype.parse()?)).or_raise()?;
+        Ok(Value::new(trace.hold(array)))
     }
 
-    fn full(&self, py: Python<'_>, shape: Vec<usize>, value: Operand, dtype: &str) -> PyResult<Value> {
-        let engine = self.0.get()?;
-        py.detach(|| engine.full(shape, value.0, dtype.parse()?)).or_raise().map(Value::stored)
+    /// Calls any operation of the catalogue. `arguments` are for its own parameters, and may stop
+    /// short. `owner` is the `wgpix.Engine` that holds this one.
+    ///
+    /// It returns a `Value`; for a query, a list of the record's fields or `None`.
+    fn call(
+        &self,
+        name: &str,
+        arguments: &Bound<'_, PyTuple>,
+        mask: &Bound<'_, PyAny>,
+        out: &Bound<'_, PyAny>,
+        owner: &Bound<'_, PyAny>,
+    ) -> PyResult<Py<PyAny>> {
+        let (py, trace) = (owner.py(), self.0.get()?);
+        let operation =
+            script::find(name).ok_or_else(|| PyValueError::new_err(format!("no function is named {name}")))?;
+        let mut all = Vec::with_capacity(operation.parameters.len() + 2);
+        for (parameter, object) in operation.parameters.iter().zip(arguments.iter_borrowed()) {
+            all.push(argument(parameter.kind, &object, owner)?);
+        }
+        all.resize(operation.parameters.len(), Argument::None);
+        if operation.takes_mask_and_out() {
+            all.extend([argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?]);
+        }
+        let field = |field| match field {
+            Field::Number(number) => number.into_py_any(py),
+            Field::Indices(indices) => PyTuple::new(py, indices)?.into_py_any(py),
+        };
+        match scope::run(py, |scope| trace.call(operation, all, scope))? {
+            Outcome::Array(tensor) => Value::new(tensor).into_py_any(py),
+            Outcome::Record(_, None) => Ok(py.None()),
+            Outcome::Record(_, Some(fields)) => {
+                fields.into_iter().map(field).collect::<PyResult<Vec<_>>>()?.into_py_any(py)
+            }
+        }
     }
 }

@@ -1,9 +1,10 @@
-//! The native half of the Python package: engines, and values that are arrays or expressions.
+//! The native half of the Python package.
 //!
-//! It only translates. Evaluation order, NumPy operands and the docs are in `python/wgpix/`.
+//! It only translates: the library's catalogue has the functions, and its trace decides when they run.
 
+mod arguments;
 mod engine;
-mod functions;
+mod scope;
 mod value;
 
 use pyo3::{
@@ -37,5 +38,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<engine::Engine>()?;
     module.add_class::<value::Value>()?;
     module.add_function(wrap_pyfunction!(engine::abandon_devices, module)?)?;
-    functions::register(module)
+    module.add_function(wrap_pyfunction!(scope::open_scope, module)?)?;
+    module.add_function(wrap_pyfunction!(scope::close_scope, module)?)
 }

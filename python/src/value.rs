@@ -1,46 +1,72 @@
-//! An array or an expression, as Python holds it.
+//! An array of the library's trace, as Python holds it.
 
 use numpy::PyReadwriteArray1;
 use pyo3::{
     exceptions::{PyTypeError, PyValueError},
     prelude::*,
-    types::{PyBool, PyList, PySlice},
+    types::{PyBool, PySlice, PyTuple},
 };
-use wgpix::{Array, DType, Expr, IntoExpr, Slice, f16};
+use wgpix::{DType, Slice, f16, script::Tensor};
 
-use crate::{OrRaise, engine::Held};
-
-enum Kind {
-    Stored(Array),
-    Pending(Expr),
-}
+use crate::{OrRaise, arguments::operand, engine::Held, scope};
 
 #[pyclass(frozen, module = "wgpix._core")]
-pub struct Value(Held<Kind>);
+pub struct Value(Held<Tensor>);
 
-/// A [`Value`], a number or a list of numbers.
-pub struct Operand(pub Expr);
+impl Value {
+    pub fn new(tensor: Tensor) -> Self {
+        Self(Held::new(tensor))
+    }
 
-impl FromPyObject<'_, '_> for Operand {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        Ok(Self(match object.cast::<Value>() {
-            Ok(value) => value.get().expr()?,
-            Err(_) if object.is_instance_of::<PyList>() => object.extract::<Vec<f64>>()?.into(),
-            Err(_) => object.extract::<f64>()?.into(),
-        }))
+    pub fn tensor(&self) -> PyResult<&Tensor> {
+        self.0.get()
     }
 }
 
-/// Takes the same view of an array or of an expression.
-macro_rules! view {
-    ($value:expr, $method:ident($argument:expr)) => {
-        match $value.0.get()? {
-            Kind::Stored(array) => array.$method($argument).or_raise().map(Value::stored),
-            Kind::Pending(expr) => Value::pending(expr.$method($argument)),
+#[pymethods]
+impl Value {
+    #[getter]
+    fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.tensor()?.shape())
+    }
+
+    #[getter]
+    fn dtype(&self) -> PyResult<String> {
+        Ok(self.tensor()?.dtype().to_string())
+    }
+
+    /// A number that only this array and its views have.
+    #[getter]
+    fn identity(&self) -> PyResult<usize> {
+        Ok(self.tensor()?.identity())
+    }
+
+    fn slice(&self, py: Python<'_>, keys: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
+        let (tensor, slices) = (self.tensor()?, keys.iter().map(slice_of).collect::<PyResult<Vec<_>>>()?);
+        py.detach(|| tensor.slice(&slices)).or_raise().map(Self::new)
+    }
+
+    /// `engine` is the `wgpix.Engine` that a host array goes to.
+    fn assign(&self, value: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (out, value) = (self.tensor()?, operand(value, engine)?);
+        scope::run(engine.py(), |scope| out.trace().assign(out, value, scope))
+    }
+
+    /// Fills the bytes of a new NumPy array of this one's type and size.
+    fn read_into(&self, py: Python<'_>, mut bytes: PyReadwriteArray1<'_, u8>) -> PyResult<()> {
+        let (tensor, bytes) = (self.tensor()?, bytes.as_slice_mut()?);
+        let array = py.detach(|| tensor.read()).or_raise()?;
+        macro_rules! read {
+            ($($dtype:ident $rust:ty),*) => {
+                match array.dtype() {
+                    $(DType::$dtype => bytemuck::try_cast_slice_mut::<u8, $rust>(bytes).ok().map(|out| array.read_into(out)),)*
+                    _ => None,
+                }
+            };
         }
-    };
+        let read = py.detach(|| read!(U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64));
+        read.ok_or_else(|| PyValueError::new_err("the bytes do not fit the array's type"))?.or_raise()
+    }
 }
 
 fn slice_of(key: &Bound<'_, PyAny>) -> PyResult<Slice> {
@@ -61,120 +87,5 @@ fn slice_of(key: &Bound<'_, PyAny>) -> PyResult<Slice> {
         _ => Err(PyTypeError::new_err(
             "an index is an integer, a slice, None or ...; for a list use take, and for a mask use mask= or select",
         )),
-    }
-}
-
-impl Value {
-    pub fn stored(array: Array) -> Self {
-        Self(Held::new(Kind::Stored(array)))
-    }
-
-    /// Raises a mistake in the expression now.
-    pub fn pending(expr: impl IntoExpr) -> PyResult<Self> {
-        let expr = expr.into_expr();
-        expr.shape().or_raise()?;
-        Ok(Self(Held::new(Kind::Pending(expr))))
-    }
-
-    fn expr(&self) -> PyResult<Expr> {
-        Ok(match self.0.get()? {
-            Kind::Stored(array) => array.into(),
-            Kind::Pending(expr) => expr.clone(),
-        })
-    }
-
-    fn array(&self) -> PyResult<&Array> {
-        match self.0.get()? {
-            Kind::Stored(array) => Ok(array),
-            Kind::Pending(_) => Err(PyValueError::new_err("the value has not been evaluated")),
-        }
-    }
-}
-
-#[pymethods]
-impl Value {
-    #[getter]
-    fn shape(&self) -> PyResult<Vec<usize>> {
-        match self.0.get()? {
-            Kind::Stored(array) => Ok(array.shape().to_vec()),
-            Kind::Pending(expr) => expr.shape().map(<[usize]>::to_vec).or_raise(),
-        }
-    }
-
-    #[getter]
-    fn dtype(&self) -> PyResult<String> {
-        self.expr()?.dtype().map(|dtype| dtype.to_string()).or_raise()
-    }
-
-    #[getter]
-    fn is_stored(&self) -> PyResult<bool> {
-        Ok(matches!(self.0.get()?, Kind::Stored(_)))
-    }
-
-    fn eval(&self, py: Python<'_>) -> PyResult<Self> {
-        let expr = self.expr()?;
-        py.detach(|| expr.eval()).or_raise().map(Self::stored)
-    }
-
-    fn mask(&self, mask: Operand) -> PyResult<Self> {
-        Self::pending(self.expr()?.mask(mask.0))
-    }
-
-    fn reads(&self, array: &Self) -> PyResult<bool> {
-        Ok(self.expr()?.reads(array.array()?))
-    }
-
-    fn assign(&self, py: Python<'_>, value: Operand, mask: Option<Operand>) -> PyResult<()> {
-        let array = self.array()?;
-        let assign = || match mask {
-            Some(mask) => array.assign_where(mask.0, value.0),
-            None => array.assign(value.0),
-        };
-        py.detach(assign).or_raise()
-    }
-
-    /// Fills the bytes of a new NumPy array of this one's type and size.
-    fn read_into(&self, py: Python<'_>, mut bytes: PyReadwriteArray1<'_, u8>) -> PyResult<()> {
-        let (array, bytes) = (self.array()?, bytes.as_slice_mut()?);
-        macro_rules! read {
-            ($($dtype:ident $rust:ty),*) => {
-                match array.dtype() {
-                    $(DType::$dtype => bytemuck::try_cast_slice_mut::<u8, $rust>(bytes).ok().map(|out| array.read_into(out)),)*
-                    _ => None,
-                }
-            };
-        }
-        let read = py.detach(|| read!(U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64));
-        read.ok_or_else(|| PyValueError::new_err("the bytes do not fit the array's type"))?.or_raise()
-    }
-
-    fn slice(&self, keys: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
-        let slices = keys.iter().map(slice_of).collect::<PyResult<Vec<_>>>()?;
-        view!(self, slice(&slices))
-    }
-
-    fn flip(&self, axes: Vec<isize>) -> PyResult<Self> {
-        view!(self, flip(&axes))
-    }
-
-    fn permute(&self, axes: Vec<isize>) -> PyResult<Self> {
-        view!(self, permute(&axes))
-    }
-
-    /// The axes in reverse order.
-    fn transposed(&self) -> PyResult<Self> {
-        self.permute((0..self.shape()?.len() as isize).rev().collect())
-    }
-
-    fn reshape(&self, shape: Vec<usize>) -> PyResult<Self> {
-        view!(self, reshape(shape))
-    }
-
-    fn broadcast(&self, shape: Vec<usize>) -> PyResult<Self> {
-        view!(self, broadcast(shape))
-    }
-
-    fn rot90(&self, turns: isize) -> PyResult<Self> {
-        view!(self, rot90(turns))
     }
 }

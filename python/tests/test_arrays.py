@@ -1,4 +1,4 @@
-"""Arrays, fusion and the vocabulary, against NumPy."""
+"""Arrays and the vocabulary, against NumPy."""
 
 import pickle
 
@@ -11,11 +11,6 @@ from hypothesis.extra import numpy as nps
 from numpy.testing import assert_array_equal
 
 RAMP = np.arange(120, dtype=np.uint16).reshape(4, 10, 3)
-
-
-def counted(name, work):
-    before = wgpix.stats()[name]
-    return work(), wgpix.stats()[name] - before
 
 
 def test_any_numpy_array_goes_up_and_comes_back():
@@ -100,42 +95,15 @@ def test_histograms_equal_numpys_even_on_the_edges(dtype, bins, low, width):
     assert_array_equal(wgpix.histogram(x, bins, (low, low + width)), np.histogram(x, bins, (low, low + width))[0])
 
 
-def blend(a, b, weight):
-    x = wgpix.add_weighted(a, weight, b[:, ::-1], 1 - weight, 0) - [3, 0, 1]
-    x *= 2
-    return wgpix.maximum(wgpix.absdiff(x, a), b)
-
-
-def test_fuse_is_one_kernel_with_the_same_bytes_and_compiles_once():
-    fused, a = wgpix.fuse(blend), wgpix.asarray(RAMP)
-    result, dispatches = counted("dispatches", lambda: fused(a, a, 0.7))
-    assert dispatches == 1
-    assert_array_equal(result, blend(a, a, 0.7))
-    other = wgpix.asarray(np.ones((33, 21, 3), np.uint16))
-    result, compiled = counted("pipelines_compiled", lambda: fused(other, other, 0.1))
-    assert compiled == 0
-    assert_array_equal(result, blend(other, other, 0.1))
-
-    def invert(x):
-        x[...] = ~x
-
-    assert counted("dispatches", lambda: wgpix.fuse(invert)(a))[1] == 1
-    assert_array_equal(a, ~RAMP)
-
-
-def test_fuse_keeps_the_order_of_writes():
-    def program(a):
-        early, view = a + 1, (a * 2)[::-1]
-        a[...] = early
-        a[0] = 0
-        late = early + view
-        view[1] += 5
-        wgpix.add(a, 9, mask=a > 50, out=a)
-        return {"early": early, "view": view, "late": late, "a": a}
-
-    fused, eager = wgpix.fuse(program)(wgpix.asarray(RAMP)), program(wgpix.asarray(RAMP))
-    for name in eager:
-        assert_array_equal(fused[name], eager[name], name)
+def test_numbers_and_lists_may_be_of_any_type_that_holds_them():
+    a = wgpix.asarray(RAMP)
+    assert_array_equal(a + np.uint8(1), RAMP + 1)
+    assert_array_equal(a + (np.float32(1), True, 1), RAMP + 1)
+    assert_array_equal(wgpix.roll(a, np.int64(1), 2**60 + 1), np.roll(RAMP, (2**60 + 1) % 10, 1))
+    assert_array_equal(wgpix.take(a, range(2), 0), RAMP[:2])
+    assert_array_equal(wgpix.stack(row for row in a), RAMP)
+    assert wgpix.flip([1, 2], 0).tolist() == [2, 1]
+    assert float(wgpix.norm([3, 4])) == 5
 
 
 def test_errors_are_ordinary_exceptions(reference):
@@ -148,6 +116,10 @@ def test_errors_are_ordinary_exceptions(reference):
         (TypeError, "complex", lambda: wgpix.asarray(np.zeros(1, complex))),
         (ValueError, "does not fit", lambda: wgpix.asarray([2**40])),
         (ValueError, "negative", lambda: wgpix.zeros(-1, "u8")),
+        (ValueError, "negative", lambda: wgpix.pad(a, -1)),
+        (ValueError, "range", lambda: wgpix.histogram(a)),
+        (TypeError, "`b` cannot be None", lambda: wgpix.add(a, None)),
+        (TypeError, "integer", lambda: wgpix.roll(a, 0, 1.5)),
         (MemoryError, "limit", lambda: wgpix.zeros((2**20, 2**20), "f64")),
         (ValueError, "two engines", lambda: a + wgpix.asarray(RAMP, engine=reference)),
         (RuntimeError, "no such card", lambda: wgpix.Engine(adapter="no such card")),

@@ -1,3 +1,4 @@
+# Written by python/generate.py from the declarations in src/ops. Edit those instead.
 """Exact image and array kernels at memory speed on any GPU.
 
 `asarray` puts a NumPy array on the GPU, the functions and operators work on it there, and

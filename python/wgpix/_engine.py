@@ -9,7 +9,11 @@ import threading
 import warnings
 import weakref
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from . import _core
+from ._types import bytes_of, packed, short_name
 
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
 _default: Engine | None = None
@@ -55,12 +59,27 @@ class Engine:
         """Frees idle device memory and the caches."""
         self._core.trim()
 
+    def _upload(self, x: ArrayLike) -> _core.Value:
+        host = packed(x)
+        return self._core.upload(bytes_of(host), host.shape, short_name(host.dtype))
+
+    def _load(self, x: ArrayLike) -> _core.Value | float:
+        """The native module calls this for an operand of a type that it does not know."""
+        return float(x) if isinstance(x, np.number | np.bool_) else self._upload(x)
+
     def __repr__(self) -> str:
         return f"<wgpix.Engine {self.adapter} ({self.backend})>"
 
 
 def get_engine() -> Engine:
-    """The engine that new arrays go to. The first call opens it."""
+    """The engine that new arrays go to. The first call opens it.
+
+    Raises RuntimeError if `WGPU_BACKEND` or `WGPU_ADAPTER_NAME` allows no adapter.
+
+    >>> import wgpix
+    >>> wgpix.zeros(1, "u8").engine is wgpix.get_engine()
+    True
+    """
     global _default
     with _opening:
         if _default is None:
@@ -69,7 +88,17 @@ def get_engine() -> Engine:
 
 
 def set_engine(engine: Engine | str) -> Engine:
-    """Sends new arrays to an engine, or to a new one on a back end. Existing arrays stay."""
+    """Sends new arrays to an engine, or to a new one on a back end. Existing arrays stay.
+
+    Refuses an unknown back end, and one that has no adapter.
+
+    >>> import wgpix
+    >>> before = wgpix.get_engine()
+    >>> wgpix.set_engine("cpu").backend
+    'cpu'
+    >>> wgpix.set_engine(before) is before
+    True
+    """
     global _default
     if not isinstance(engine, Engine | str):
         raise TypeError(f"expected an Engine or a back end's name, not {type(engine).__name__}")
@@ -78,13 +107,28 @@ def set_engine(engine: Engine | str) -> Engine:
 
 
 def synchronize() -> None:
-    """Waits until all work so far, on every engine, is done."""
+    """Waits until all work so far, on every engine, is done.
+
+    Raises RuntimeError if a device was lost.
+
+    >>> import wgpix
+    >>> a = wgpix.zeros(4, "u8") + 1
+    >>> wgpix.synchronize()
+    """
     for engine in list(_engines):
         engine.synchronize()
 
 
 def stats() -> dict[str, int]:
-    """The counters of the current engine: `dispatches`, `pipelines_compiled` and more."""
+    """The counters of the current engine: `dispatches`, `pipelines_compiled` and more.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([1, 2, 3])
+    >>> before = wgpix.stats()["dispatches"]
+    >>> view = a[::-1]
+    >>> wgpix.stats()["dispatches"] - before
+    0
+    """
     return get_engine().stats()
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ._array import alive, asarray, engine_of, trace
+from . import _core
+from ._array import Array, engine_of
+from ._host_arguments import HostArgument, host_arguments
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -17,8 +20,16 @@ _R = TypeVar("_R")
 def fuse(function: Callable[_P, _R]) -> Callable[_P, _R]:
     """Makes a function's chain of calls run as one kernel, with the same bytes as without it.
 
-    The function runs on every call, so it may branch and loop freely, and NumPy arguments become
-    wgpix arrays. New sizes and new scalars of the same class compile nothing.
+    The function runs on every call, so it may branch and loop freely, and it raises what it would
+    raise without this. NumPy arguments become wgpix arrays, and writes to those are copied back.
+    New sizes and new scalars of the same class compile nothing.
+
+    >>> import wgpix
+    >>> @wgpix.fuse
+    ... def brighten(x):
+    ...     return x * 2 + 1
+    >>> brighten(wgpix.asarray([10, 200], "u8")).tolist()
+    [21, 255]
     """
 
     # The work is in a function of this module, so that cloudpickle can send the wrapper.
@@ -30,26 +41,49 @@ def fuse(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 
 def _run_fused(function: Callable[..., _R], args: Sequence[Any], keywords: dict[str, Any]) -> _R:
+    # By the id of each NumPy array, so that one which is given twice is one array here too.
+    uploads: dict[int, HostArgument] = {}
     for x in (*args, *keywords.values()):
         if isinstance(x, np.ndarray):
-            args, keywords = _on_device(args, keywords)
+            args, keywords = _on_device(args, keywords, uploads)
             break
 
-    outer = trace.pending
-    pending = trace.pending = [] if outer is None else outer
+    is_outermost = _core.open_scope()
     try:
-        return function(*args, **keywords)
+        result = function(*args, **keywords)
+    except BaseException:
+        # What the function did until then still counts, and its exception is the one to report.
+        with contextlib.suppress(Exception):
+            _finish(is_outermost, uploads)
+        raise
+    _finish(is_outermost, uploads)
+    return result
+
+
+def _on_device(
+    args: Sequence[Any], keywords: dict[str, Any], uploads: dict[int, HostArgument]
+) -> tuple[list[Any], dict[str, Any]]:
+    given = (*args, *keywords.values())
+    engine = engine_of(given)
+    hosts = {id(x): x for x in given if isinstance(x, np.ndarray)}
+    uploads.update({key: HostArgument(host, engine, uploads) for key, host in hosts.items()})
+    host_arguments.update({upload.value.identity: upload for upload in uploads.values()})
+    arrays = {key: Array(engine, upload.value) for key, upload in uploads.items()}
+    return [arrays.get(id(x), x) for x in args], {name: arrays.get(id(x), x) for name, x in keywords.items()}
+
+
+def _finish(is_outermost: bool, uploads: dict[int, HostArgument]) -> None:
+    try:
+        if is_outermost:
+            _core.close_scope()
     finally:
-        trace.pending = outer
-        # Whatever is still held has outlived the call.
-        for array in alive(pending) if outer is None else ():
-            array._stored()
+        if uploads:
+            _release(uploads)
 
 
-def _on_device(args: Sequence[Any], keywords: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
-    engine = engine_of((*args, *keywords.values()))
-
-    def uploaded(x: Any) -> Any:
-        return asarray(x, engine=engine) if isinstance(x, np.ndarray) else x
-
-    return [uploaded(x) for x in args], {name: uploaded(x) for name, x in keywords.items()}
+def _release(uploads: dict[int, HostArgument]) -> None:
+    released = [host_arguments.pop(upload.value.identity) for upload in uploads.values()]
+    # Each refers to the dictionary, and that cycle would keep device memory until a collection.
+    uploads.clear()
+    for upload in released:
+        upload.copy_back()

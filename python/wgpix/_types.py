@@ -1,4 +1,4 @@
-"""Element types, axes and shapes, and host arrays in the form that an engine takes."""
+"""Element types, axes and shapes, and host arrays on their way to an engine and back."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _core
 
 Axes: TypeAlias = "int | Sequence[int]"
 
@@ -35,21 +37,25 @@ def short_name(dtype: DTypeLike) -> str:
     return name
 
 
-def optional_name(dtype: DTypeLike | None) -> str | None:
-    return None if dtype is None else short_name(dtype)
-
-
 def as_list(axes: Axes) -> list[int]:
-    if isinstance(axes, int) or not (isinstance(axes, (list, tuple)) or np.ndim(axes)):
-        return [operator.index(axes)]  # type: ignore[arg-type]
-    return [operator.index(axis) for axis in axes]
+    """One whole number or several, from anything that holds them."""
+    if isinstance(axes, int):
+        return [operator.index(axes)]
+    # An array gives all its elements at once, so that one on a device is waited for only once.
+    held: Any = axes.tolist() if hasattr(axes, "tolist") else axes
+    several = isinstance(held, (list, tuple)) or np.ndim(held) > 0
+    return [operator.index(axis) for axis in held] if several else [operator.index(held)]
 
 
-def as_shape(shape: Axes) -> list[int]:
-    extents = as_list(shape)
-    if any(extent < 0 for extent in extents):
-        raise ValueError(f"the shape {tuple(extents)} has a negative extent")
-    return extents
+def as_pairs(widths: ArrayLike) -> list[tuple[int, int]]:
+    """NumPy's forms of widths: one number, one pair, or a pair per axis."""
+    rows = np.atleast_2d(widths)
+    if rows.ndim != 2 or rows.shape[1] not in (1, 2):
+        raise ValueError(f"the widths must be a number, a pair, or a pair per axis, not {widths!r}")
+    pairs = [(operator.index(row[0]), operator.index(row[-1])) for row in rows]
+    if (rows < 0).any():
+        raise ValueError(f"the widths {pairs} cannot be negative")
+    return pairs
 
 
 def packed(x: ArrayLike) -> NDArray[Any]:
@@ -69,3 +75,11 @@ def packed(x: ArrayLike) -> NDArray[Any]:
 def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
     """A C-ordered array's memory."""
     return array.reshape(-1).view(np.uint8)
+
+
+def download(value: _core.Value) -> NDArray[Any]:
+    """Waits for the elements, and returns them in a new NumPy array."""
+    host = np.empty(value.shape, NUMPY_TYPES[value.dtype])
+    if host.size:
+        value.read_into(bytes_of(host))
+    return host

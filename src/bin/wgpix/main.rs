@@ -1,5 +1,6 @@
 //! The `wgpix` command.
 
+mod catalogue;
 mod check;
 mod eval;
 mod files;
@@ -41,6 +42,9 @@ enum Action {
     Formats,
     /// Check every operation and type on this device against the CPU reference
     Selftest(selftest::Selftest),
+    /// Print every function's declaration as JSON, in a form that any release may change
+    #[command(hide = true)]
+    Catalogue,
 }
 
 #[derive(Args)]
@@ -132,6 +136,7 @@ fn main() -> ExitCode {
         Action::Eval(eval) => eval.run(open),
         Action::Info => report(open().and_then(|engine| info(&engine))),
         Action::Formats => report(formats()),
+        Action::Catalogue => report(writeln!(std::io::stdout(), "{}", catalogue::describe()).map_err(Into::into)),
         Action::Selftest(selftest) => report(open().and_then(|engine| selftest.run(&engine))),
     }
 }

@@ -17,7 +17,7 @@ pub struct Parameter {
 
 /// What a parameter takes. This sets its type in Python, its [`Argument`](super::Argument), and
 /// what the chain generator draws for it.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub enum Kind {
     /// An array.
     Array,

@@ -1,0 +1,38 @@
+//! The scope of the `fuse` call that a thread is in.
+
+use std::cell::RefCell;
+
+use pyo3::prelude::*;
+use wgpix::script::Scope;
+
+use crate::{OrRaise, engine::check_process};
+
+thread_local! {
+    static SCOPE: RefCell<Option<Scope>> = const { RefCell::new(None) };
+}
+
+/// Runs a statement without the GIL, and in this thread's scope if it has one.
+pub fn run<T: Send>(
+    py: Python<'_>,
+    statement: impl FnOnce(Option<&mut Scope>) -> wgpix::Result<T> + Send,
+) -> PyResult<T> {
+    py.detach(|| SCOPE.with_borrow_mut(|scope| statement(scope.as_mut()))).or_raise()
+}
+
+/// Postpones this thread's calls. Returns false if they already are.
+#[pyfunction]
+pub fn open_scope() -> bool {
+    SCOPE.with_borrow_mut(|scope| {
+        let is_outermost = scope.is_none();
+        scope.get_or_insert_default();
+        is_outermost
+    })
+}
+
+/// Computes the results that are still held, and makes this thread's calls eager again.
+#[pyfunction]
+pub fn close_scope(py: Python<'_>) -> PyResult<()> {
+    let scope = SCOPE.take();
+    check_process()?;
+    py.detach(|| scope.map_or(Ok(()), Scope::finish)).or_raise()
+}
