@@ -48,6 +48,10 @@ const EDGES: [f64; 32] = [
     5e-324, f64::MIN_POSITIVE, f64::MAX, 1e-160, f64::INFINITY, f64::NEG_INFINITY, f64::NAN,
 ];
 
+pub fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
+    options[rng.usize(..options.len())]
+}
+
 /// Seeded elements. Floats mix raw bits, edge values and everyday sizes; so do wide integers.
 pub fn noise(rng: &mut Rng, dtype: DType, len: usize) -> Vec<u8> {
     let mut bytes = vec![0; len * dtype.size()];
@@ -101,19 +105,25 @@ pub fn random_view(engine: &Engine, rng: &mut Rng, dtype: DType, shape: &[usize]
     (parent, view)
 }
 
-/// Says where two arrays first differ.
+/// Says where two arrays first differ, if they do.
+pub fn difference(got: &Array, expected: &Array) -> Option<String> {
+    if (got.dtype(), got.shape()) != (expected.dtype(), expected.shape()) {
+        return Some(format!("{got:?} should be {expected:?}"));
+    }
+    let (size, bytes, wanted) = (got.dtype().size(), got.to_bytes().unwrap(), expected.to_bytes().unwrap());
+    if bytes == wanted {
+        return None;
+    }
+    let pairs = || bytes.chunks(size).zip(wanted.chunks(size)).enumerate().filter(|(_, (a, b))| a != b);
+    let (index, (a, b)) = pairs().next()?;
+    let (count, engine) = (pairs().count(), got.engine());
+    Some(format!("{count} elements of {got:?} differ on {engine:?}; at {index}, {a:02x?} should be {b:02x?}"))
+}
+
 #[track_caller]
 pub fn assert_same(case: &str, got: &Array, expected: &Array) {
-    assert_eq!((got.dtype(), got.shape()), (expected.dtype(), expected.shape()), "{case}");
-    let (size, bytes, wanted) = (got.dtype().size(), got.to_bytes().unwrap(), expected.to_bytes().unwrap());
-    if bytes != wanted {
-        let pairs = || bytes.chunks(size).zip(wanted.chunks(size)).enumerate().filter(|(_, (a, b))| a != b);
-        let (index, (a, b)) = pairs().next().unwrap();
-        panic!(
-            "{case}: {} elements of {got:?} differ on {:?}; at {index}, {a:02x?} should be {b:02x?}",
-            pairs().count(),
-            got.engine()
-        );
+    if let Some(difference) = difference(got, expected) {
+        panic!("{case}: {difference}");
     }
 }
 

@@ -1,0 +1,73 @@
+//! Seeded chains of every declared operation, over views of every type, against the reference.
+
+mod chain;
+mod draw;
+
+use wgpix::Engine;
+
+use self::chain::{Chain, chainable};
+use crate::support::*;
+
+/// The first seed, the number of seeds and the scale of each test below.
+type Seeds = (u64, u32, usize);
+const PLAIN: Seeds = (0, 200, 1);
+const SOFTWARE: Seeds = (1 << 20, 100, 1);
+const SPLIT: Seeds = (2 << 20, 60, 12);
+
+fn chains((first, count, scale): Seeds) -> impl Iterator<Item = (u64, Chain)> {
+    (first..first + u64::from(cases(count))).map(move |seed| (seed, Chain::new(seed, scale)))
+}
+
+/// A chain's steps, a line each.
+fn steps(chain: &Chain) -> String {
+    let mut log = String::new();
+    chain.run(&REFERENCE, &mut log).unwrap_or_else(|error| panic!("the reference fails: {error}\n{log}"));
+    log
+}
+
+fn failure(engine: &Engine, chain: &Chain) -> Option<String> {
+    match [engine, &REFERENCE].map(|engine| chain.run(engine, &mut String::new())) {
+        [Ok(got), Ok(expected)] => difference(&got, &expected),
+        [Err(error), _] | [_, Err(error)] => Some(error.to_string()),
+    }
+}
+
+fn run(engine: &Engine, seeds: Seeds) {
+    for (seed, chain) in chains(seeds) {
+        if let Some(first) = failure(engine, &chain) {
+            let chain = chain.shrunk(|chain| failure(engine, chain).is_some());
+            panic!("seed {seed}: {first}\nIt shrinks to\n{}{:?}", steps(&chain), failure(engine, &chain));
+        }
+    }
+}
+
+#[test]
+fn chains_match_the_reference() {
+    run(&GPU, PLAIN);
+}
+
+#[test]
+fn chains_match_in_software_floats() {
+    run(&PORTABLE, SOFTWARE);
+}
+
+#[test]
+fn chains_match_when_split_at_the_binding_limit() {
+    run(&TINY, SPLIT);
+}
+
+#[test]
+fn the_chains_reach_every_operation() {
+    let all: String = chains(PLAIN).chain(chains(SOFTWARE)).map(|(_, chain)| steps(&chain)).collect();
+    let names = chainable().map(|operation| operation.name);
+    let missed: Vec<_> = names.filter(|name| !all.contains(&format!("x = {name}["))).collect();
+    assert!(missed.is_empty(), "no chain has {missed:?}");
+}
+
+#[test]
+fn a_failure_shrinks_to_its_cause() {
+    let fails = |chain: &Chain| chain.shape.len() == 3 && chain.shape[1] >= 7 && steps(chain).contains("x = absdiff[");
+    let (_, long) = chains(PLAIN).find(|(_, chain)| chain.steps.len() > 2 && fails(chain)).unwrap();
+    let short = long.shrunk(fails);
+    assert_eq!((short.steps.len(), &short.shape[..]), (1, &[1, 7, 1][..]));
+}
