@@ -96,6 +96,12 @@ fn statements_behave_as_if_they_ran_at_once() {
         ("b = a * 2; c = b[::-1]; c[0] = 0; b", json!([2, 4, 0])),
         ("b = a; a += 10\nb # the same array", json!([11, 12, 13])),
         ("a[1:] = a[:-1]; a", json!([1, 1, 2])),
+        // The value comes before the target, except in an update, whose target is evaluated once.
+        ("add(a, 1, out=a)[...] = a * 10; a", json!([10, 20, 30])),
+        ("add(a, 1, out=a)[:1] += a[2]; a", json!([6, 3, 4])),
+        ("b = a + 1; c = b * 2; b += 10; [b, c]", json!([[12, 13, 14], [4, 6, 8]])),
+        ("b = permute(stack([a, a]), [1, 0]) + 1; reshape(b, 6)[0] = 0; b", json!([[0, 2], [3, 3], [4, 4]])),
+        ("norm(a, 'l1', minus=a[::-1])", json!(4.0)),
         ("add(a, 100, mask=a > 1, out=a); a", json!([1, 102, 103])),
         ("add(a, 100, mask=a > 1)", json!([0, 102, 103])),
         ("~a & 0x0F | -(-2) * 8", json!([30, 29, 28])),
@@ -113,6 +119,15 @@ fn statements_behave_as_if_they_ran_at_once() {
 }
 
 #[test]
+fn long_runs_of_views_and_of_writes_finish() {
+    let views = format!("x = zeros(9001, 'u8') + 1; {}x", "x = x[1:]; ".repeat(9000));
+    assert_eq!(Folder::new().eval(&[&views]).json(), json!([1]));
+    let held: String = (0..4000).map(|n| format!("x{n} = a + {n}; b[0] = {n}; ")).collect();
+    let writes = format!("a = zeros(1, 'i32'); b = copy(a); {held}x3999 + b");
+    assert_eq!(Folder::new().eval(&[&writes]).json(), json!([7998]));
+}
+
+#[test]
 fn mistakes_are_shown_in_place() {
     let folder = Folder::new();
     folder
@@ -122,6 +137,9 @@ fn mistakes_are_shown_in_place() {
     folder.eval(&["add(1, 2, dtpe='u8')"]).fails(1, &["did you mean `dtype`"]);
     folder.eval(&["é + zeros([2], 'u8')"]).fails(1, &["unknown name `é`"]);
     folder.eval(&["zeros([2], 'u8') + zeros([3], 'u8')"]).fails(1, &["column 18", "[2]", "[3]"]);
+    folder.eval(&["x = reshape(permute(zeros([2, 3], 'u8') + 1, [1, 0]), 6); 0"]).fails(1, &["column 5", "not packed"]);
+    folder.eval(&["a = zeros(1, 'u8'); norm(a, 'l1', 0, a, a)"]).fails(1, &["too many", "mask=, *, minus=)"]);
+    folder.eval(&["roll(zeros(1, 'u8'), 0, 1.5)"]).fails(1, &["column 25", "a whole number, not 1.5"]);
     folder.eval(&["x = 1"]).fails(1, &["must end with an expression"]);
     for deep in ["(", "[", "-", "abs(", "a["] {
         folder.eval(&[&deep.repeat(20_000)]).fails(1, &["nested more than 64"]);

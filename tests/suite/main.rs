@@ -1,6 +1,7 @@
 //! Every integration test, in one binary so that it links once.
 
 mod arithmetic;
+mod catalogue;
 mod chains;
 mod command;
 mod engine;
@@ -15,3 +16,4 @@ mod pixel;
 mod reductions;
 mod release;
 mod support;
+mod trace;

@@ -163,8 +163,8 @@ impl Trace {
         }
         let target = out.input();
         let destination = target.store()?;
-        if !target.node.has_pending_users() {
-            return call.write_to(&destination);
+        if let Some(written) = target.node.while_unread(|| call.write_to(&destination)) {
+            return written;
         }
         drop(shared);
 

@@ -1,7 +1,7 @@
 //! One value of a program: stored in memory, or pending as the call that gives it.
 //!
-//! A node's inputs are older than it is. Locks are taken from a node towards its inputs, never
-//! the other way, so threads cannot deadlock.
+//! A node's inputs are older than it is. States are locked from a node towards its inputs, never
+//! the other way, and no list of users is locked inside a state. So threads cannot deadlock.
 
 use std::sync::{
     Arc,
@@ -182,8 +182,10 @@ impl Node {
         self.users.lock().sweep(Self::is_pending)
     }
 
-    pub fn has_pending_users(&self) -> bool {
-        !self.pending_users().is_empty()
+    /// Does something only if no pending node reads this one, and lets none start to meanwhile.
+    pub fn while_unread<T>(&self, action: impl FnOnce() -> T) -> Option<T> {
+        let mut users = self.users.lock();
+        users.sweep(Self::is_pending).is_empty().then(action)
     }
 
     /// The pending nodes that the program holds and that a write to this one would change.
