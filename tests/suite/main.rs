@@ -10,6 +10,7 @@ mod field_cases;
 mod files;
 mod floats;
 mod interop;
+mod layers;
 mod limits;
 mod movement;
 mod pixel;
