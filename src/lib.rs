@@ -19,7 +19,8 @@
 //!
 //! Either operand of a two-operand function may be a number, or a list with one value per entry
 //! of the last axis. Arrays broadcast and axes count as in NumPy. Functions with keywords return
-//! a [builder], which works wherever an expression does.
+//! a [builder], which works wherever an expression does. What a function refuses is returned when
+//! its expression is evaluated.
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]

@@ -649,7 +649,7 @@ def take(
 def stack(arrays: Iterable[ArrayIn], axis: int = 0, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
     """Arrays of one shape and type along a new axis.
 
-    Refuses no arrays, and arrays of two shapes or types.
+    Refuses an empty list, and arrays of two shapes or types.
 
     >>> import wgpix
     >>> a = wgpix.asarray([1, 2], "u8")

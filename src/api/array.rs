@@ -64,6 +64,12 @@ impl Array {
 
     /// A view of some indices, chosen as in Python.
     ///
+    /// # Errors
+    ///
+    /// Refuses too many indices, one that is out of range, and a step of zero.
+    ///
+    /// # Examples
+    ///
     /// ```
     /// use wgpix::s;
     ///
@@ -76,11 +82,35 @@ impl Array {
     }
 
     /// A view with these axes backwards.
+    ///
+    /// # Errors
+    ///
+    /// Refuses an axis that is out of range or named twice.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+    /// assert_eq!(a.flip(&[1])?.to_vec::<u8>()?, [3, 2, 1, 6, 5, 4]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
     pub fn flip(&self, axes: &[isize]) -> Result<Self> {
         self.view(slice::flip(self.shape(), axes)?)
     }
 
     /// A view whose axis `i` is this array's axis `axes[i]`, like NumPy's `transpose`.
+    ///
+    /// # Errors
+    ///
+    /// Refuses axes that do not name every axis once.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+    /// assert_eq!(a.permute(&[1, 0])?.to_vec::<u8>()?, [1, 4, 2, 5, 3, 6]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
     pub fn permute(&self, axes: &[isize]) -> Result<Self> {
         self.view(slice::permute(self.shape(), axes)?)
     }
@@ -89,17 +119,51 @@ impl Array {
     ///
     /// # Errors
     ///
-    /// Fails where the strides allow no such view; [`copy`](crate::copy) the array first.
+    /// Refuses another number of elements, and a view whose strides allow no such shape;
+    /// [`copy`](crate::copy) that first.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+    /// assert_eq!(a.reshape([3, 2])?.shape(), [3, 2]);
+    /// assert!(a.permute(&[1, 0])?.reshape([6]).is_err());
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
     pub fn reshape(&self, shape: impl AsRef<[usize]>) -> Result<Self> {
         self.view(slice::reshape(self.shape(), shape.as_ref())?)
     }
 
     /// A view that repeats the elements to fill a shape, by NumPy's rules. It cannot be written.
+    ///
+    /// # Errors
+    ///
+    /// Refuses a shape that the array does not broadcast to by NumPy's rules.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let a = wgpix::Engine::cpu().upload(&[1u8, 2], [2])?;
+    /// assert_eq!(a.broadcast([2, 2])?.to_vec::<u8>()?, [1, 2, 1, 2]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
     pub fn broadcast(&self, shape: impl AsRef<[usize]>) -> Result<Self> {
         self.view(slice::broadcast("broadcast", self.shape(), shape.as_ref())?)
     }
 
     /// A view turned anticlockwise by quarter turns in its first two axes, like NumPy's `rot90`.
+    ///
+    /// # Errors
+    ///
+    /// Refuses an array of fewer than two axes.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+    /// assert_eq!(a.rot90(1)?.to_vec::<u8>()?, [3, 6, 2, 5, 1, 4]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
     pub fn rot90(&self, turns: isize) -> Result<Self> {
         self.view(slice::rot90(self.shape(), turns)?)
     }

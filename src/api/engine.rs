@@ -152,12 +152,36 @@ impl Engine {
     }
 
     /// A new array of zeros.
+    ///
+    /// # Errors
+    ///
+    /// Refuses more than six axes, and more bytes than a buffer holds.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let a = wgpix::Engine::cpu().zeros([2], wgpix::DType::F32)?;
+    /// assert_eq!(a.to_vec::<f32>()?, [0.0, 0.0]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
     pub fn zeros(&self, shape: impl AsRef<[usize]>, dtype: DType) -> Result<Array> {
         self.filled("zeros", shape.as_ref(), 0, dtype)
     }
 
     /// A new array of one number, or of a list with one value per entry of the last axis.
     /// Values saturate to `dtype`.
+    ///
+    /// # Errors
+    ///
+    /// Refuses what `zeros` refuses, and a list that does not fit the last axis.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let a = wgpix::Engine::cpu().full([2, 2], [7, 300], wgpix::DType::U8)?;
+    /// assert_eq!(a.to_vec::<u8>()?, [7, 255, 7, 255]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
     pub fn full(&self, shape: impl AsRef<[usize]>, value: impl IntoExpr, dtype: DType) -> Result<Array> {
         self.filled("full", shape.as_ref(), value, dtype)
     }

@@ -12,6 +12,19 @@ pub(crate) const GROUP: Group =
     Group { name: "bits", operations: &[BITWISE_AND, BITWISE_OR, BITWISE_XOR, BITWISE_NOT] };
 
 /// `a & b`. A scalar is saturated to the array's type first.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[3u8, 12, 255], [3])?;
+/// let result = wgpix::bitwise_and(&a, 6).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [2, 4, 6]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn bitwise_and(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     bitwise("bitwise_and", Func::And, a.into_expr(), b.into_expr())
 }
@@ -27,6 +40,19 @@ const BITWISE_AND: Operation = Operation {
 };
 
 /// `a | b`. A scalar is saturated to the array's type first.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[3u8, 12, 255], [3])?;
+/// let result = wgpix::bitwise_or(&a, 6).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [7, 14, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn bitwise_or(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     bitwise("bitwise_or", Func::Or, a.into_expr(), b.into_expr())
 }
@@ -42,6 +68,19 @@ const BITWISE_OR: Operation = Operation {
 };
 
 /// `a ^ b`. A scalar is saturated to the array's type first.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[3u8, 12, 255], [3])?;
+/// let result = wgpix::bitwise_xor(&a, 6).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [5, 10, 249]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn bitwise_xor(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     bitwise("bitwise_xor", Func::Xor, a.into_expr(), b.into_expr())
 }
@@ -57,6 +96,19 @@ const BITWISE_XOR: Operation = Operation {
 };
 
 /// Every bit inverted.
+///
+/// # Errors
+///
+/// Refuses a number or a list in place of the array.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[3u8, 12, 255], [3])?;
+/// let result = wgpix::bitwise_not(&a).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [252, 243, 0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn bitwise_not(a: impl IntoExpr) -> Expr {
     Expr::new(|| Recipe::of("bitwise_not", [a.into_expr().term("bitwise_not")?], |recipe, [a]| recipe.not(a)))
 }

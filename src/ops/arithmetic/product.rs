@@ -19,6 +19,19 @@ use crate::{
 };
 
 /// `a * b`, rounded to even and saturated.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types without a `dtype`.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::multiply(&a, 1.25).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [12, 125, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn multiply(a: impl IntoExpr, b: impl IntoExpr) -> Product {
     Product { func: Func::Multiply, operands: [a.into_expr(), b.into_expr()], scale: None, dtype: None }
 }
@@ -37,6 +50,19 @@ pub(super) const MULTIPLY: Operation = Operation {
 };
 
 /// `a / b`, rounded to even and saturated. An integer divided by zero gives 0.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types without a `dtype`.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::divide(&a, [4, 0, 2]).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [2, 0, 125]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn divide(a: impl IntoExpr, b: impl IntoExpr) -> Product {
     Product { func: Func::Divide, ..multiply(a, b) }
 }

@@ -22,6 +22,19 @@ use crate::{
 };
 
 /// `a + b`, saturated.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types without a `dtype`.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::add(&a, 50).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [60, 150, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn add(a: impl IntoExpr, b: impl IntoExpr) -> Sum {
     Sum { func: Func::Add, operands: [a.into_expr(), b.into_expr()], dtype: None }
 }
@@ -37,6 +50,19 @@ pub(super) const ADD: Operation = Operation {
 };
 
 /// `a - b`, saturated.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types without a `dtype`.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::subtract(&a, 50).dtype(wgpix::DType::I16).eval()?;
+/// assert_eq!(result.to_vec::<i16>()?, [-40, 50, 200]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn subtract(a: impl IntoExpr, b: impl IntoExpr) -> Sum {
     Sum { func: Func::Subtract, ..add(a, b) }
 }
@@ -54,6 +80,19 @@ pub(super) const SUBTRACT: Operation = Operation {
 };
 
 /// `|a - b|`, saturated.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::absdiff(&a, 50).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [40, 50, 200]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn absdiff(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     Sum { func: Func::AbsDiff, ..add(a, b) }.into()
 }

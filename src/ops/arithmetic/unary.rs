@@ -12,6 +12,19 @@ use crate::{
 };
 
 /// `|a|`. Integers saturate, and floats lose their sign bit.
+///
+/// # Errors
+///
+/// Refuses a number or a list in place of the array.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[-128i8, -3, 7], [3])?;
+/// let result = wgpix::abs(&a).eval()?;
+/// assert_eq!(result.to_vec::<i8>()?, [127, 3, 7]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn abs(a: impl IntoExpr) -> Expr {
     Expr::new(|| {
         Recipe::of("abs", [a.into_expr().term("abs")?], |recipe, [a]| {
@@ -31,6 +44,19 @@ pub(super) const ABS: Operation = Operation {
 };
 
 /// The correctly rounded square root of floats.
+///
+/// # Errors
+///
+/// Refuses integers; convert them first.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[0.25f32, 9.0], [2])?;
+/// let result = wgpix::sqrt(&a).eval()?;
+/// assert_eq!(result.to_vec::<f32>()?, [0.5, 3.0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn sqrt(a: impl IntoExpr) -> Expr {
     let a = a.into_expr();
     Expr::new(|| {

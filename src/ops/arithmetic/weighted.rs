@@ -19,6 +19,21 @@ use crate::{
 };
 
 /// `a * alpha + b * beta + gamma`, as two fused multiply-adds, rounded to even and saturated.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types without a `dtype`.
+///
+/// # Examples
+///
+/// ```
+/// let engine = wgpix::Engine::cpu();
+/// let a = engine.upload(&[10u8, 100, 250], [3])?;
+/// let b = engine.upload(&[200u8, 200, 200], [3])?;
+/// let result = wgpix::add_weighted(&a, 0.5, &b, 0.25, 1.0).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [56, 101, 176]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn add_weighted(a: impl IntoExpr, alpha: f64, b: impl IntoExpr, beta: f64, gamma: f64) -> AddWeighted {
     AddWeighted {
         operation: "add_weighted",
@@ -53,6 +68,21 @@ pub(super) const ADD_WEIGHTED: Operation = Operation {
 };
 
 /// `a * alpha + b`, as one fused multiply-add.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let engine = wgpix::Engine::cpu();
+/// let a = engine.upload(&[10u8, 100, 250], [3])?;
+/// let b = engine.upload(&[200u8, 200, 200], [3])?;
+/// let result = wgpix::scale_add(&a, -1.0, &b).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [190, 100, 0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn scale_add(a: impl IntoExpr, alpha: f64, b: impl IntoExpr) -> Expr {
     AddWeighted { operation: "scale_add", ..add_weighted(a, alpha, b, 1.0, 0.0) }.into()
 }

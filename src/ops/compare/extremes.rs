@@ -14,6 +14,19 @@ use crate::{
 };
 
 /// `a < b ? a : b`, so a NaN on either side gives `b`. A scalar is saturated first.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::minimum(&a, 128).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [10, 100, 128]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn minimum(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     extreme("minimum", Func::Min, a.into_expr(), b.into_expr())
 }
@@ -29,6 +42,19 @@ pub(super) const MINIMUM: Operation = Operation {
 };
 
 /// `a > b ? a : b`, so a NaN on either side gives `b`. A scalar is saturated first.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::maximum(&a, 128).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [128, 128, 250]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn maximum(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     extreme("maximum", Func::Max, a.into_expr(), b.into_expr())
 }
@@ -44,6 +70,19 @@ pub(super) const MAXIMUM: Operation = Operation {
 };
 
 /// `minimum(maximum(a, low), high)`.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::clamp(&a, 16, 235).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [16, 100, 235]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn clamp(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Expr {
     extreme("clamp", Func::Min, extreme("clamp", Func::Max, a.into_expr(), low.into_expr()), high.into_expr())
 }

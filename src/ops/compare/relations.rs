@@ -24,6 +24,19 @@ use crate::{
 /// u8 255 where `a == b`, else 0.
 ///
 /// Integers are compared with a scalar's true value; floats with its value in their type.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::equal(&a, 100).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [0, 255, 0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     compare("equal", Func::Equal, Order::AsGiven, a.into_expr(), b.into_expr())
 }
@@ -41,6 +54,19 @@ pub(super) const EQUAL: Operation = Operation {
 /// u8 255 where `a < b`, else 0.
 ///
 /// Integers are compared with a scalar's true value; floats with its value in their type.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::less(&a, 100).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [255, 0, 0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn less(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     compare("less", Func::Less, Order::AsGiven, a.into_expr(), b.into_expr())
 }
@@ -58,6 +84,19 @@ pub(super) const LESS: Operation = Operation {
 /// u8 255 where `a <= b`, else 0.
 ///
 /// Integers are compared with a scalar's true value; floats with its value in their type.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::less_equal(&a, 100).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [255, 255, 0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn less_equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     compare("less_equal", Func::LessEqual, Order::AsGiven, a.into_expr(), b.into_expr())
 }
@@ -75,6 +114,19 @@ pub(super) const LESS_EQUAL: Operation = Operation {
 /// u8 255 where `a > b`, else 0.
 ///
 /// Integers are compared with a scalar's true value; floats with its value in their type.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::greater(&a, 100).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [0, 0, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn greater(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     compare("greater", Func::Less, Order::Swapped, a.into_expr(), b.into_expr())
 }
@@ -92,6 +144,19 @@ pub(super) const GREATER: Operation = Operation {
 /// u8 255 where `a >= b`, else 0.
 ///
 /// Integers are compared with a scalar's true value; floats with its value in their type.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::greater_equal(&a, 100).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [0, 255, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn greater_equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     compare("greater_equal", Func::LessEqual, Order::Swapped, a.into_expr(), b.into_expr())
 }
@@ -107,6 +172,19 @@ pub(super) const GREATER_EQUAL: Operation = Operation {
 };
 
 /// u8 255 where `a != b`, else 0. It is the only comparison that holds for NaN.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::not_equal(&a, 100).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [255, 0, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn not_equal(a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     !compare("not_equal", Func::Equal, Order::AsGiven, a.into_expr(), b.into_expr())
 }
@@ -164,6 +242,19 @@ pub(crate) fn bound(recipe: &mut Recipe, operand: &Operand, ty: Ty, round: fn(f6
 /// u8 255 where `low <= a <= high`, else 0. Beside integers, scalar bounds round to even.
 ///
 /// Given a list for a bound, every channel must be in range, and the result has no last axis.
+///
+/// # Errors
+///
+/// Refuses shapes that do not broadcast, and arrays of two types.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::in_range(&a, 50, 200).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [0, 255, 0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn in_range(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Expr {
     Expr::new(|| {
         let a = Operand::Term(a.into_expr().term("in_range")?.clone());

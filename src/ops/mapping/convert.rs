@@ -18,6 +18,19 @@ use crate::{
 };
 
 /// `a` in another type, rounded to even and saturated; NaN becomes the integer 0.
+///
+/// # Errors
+///
+/// Refuses a number or a list in place of the array.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[-0.5f32, 0.5, 2.0], [3])?;
+/// let result = wgpix::convert(&a, wgpix::DType::U8).alpha(255.0).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [0, 128, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn convert(a: impl IntoExpr, dtype: DType) -> Convert {
     Convert { a: a.into_expr(), dtype, alpha: 1.0, beta: 0.0 }
 }
@@ -44,6 +57,19 @@ pub(super) const CONVERT: Operation = Operation {
 };
 
 /// `|a|` as u8, computed in f32 and saturated.
+///
+/// # Errors
+///
+/// Refuses a number or a list in place of the array.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[-600i16, -20, 8], [3])?;
+/// let result = wgpix::convert_scale_abs(&a).alpha(0.5).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [255, 10, 4]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn convert_scale_abs(a: impl IntoExpr) -> ConvertScaleAbs {
     ConvertScaleAbs { a: a.into_expr(), alpha: 1.0, beta: 0.0 }
 }

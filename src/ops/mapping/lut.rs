@@ -18,6 +18,19 @@ use crate::{
 ///
 /// The table is `[256]` for 8-bit elements or `[65536]` for 16-bit ones, and sets the result's
 /// type; a second axis gives each channel its own. A list is a table of `a`'s type.
+///
+/// # Errors
+///
+/// Refuses wider elements, and a table of another shape.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::lut(&a, (0..=255).rev().collect::<Vec<u8>>()).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [245, 155, 5]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn lut(a: impl IntoExpr, table: impl IntoExpr) -> Expr {
     let a = a.into_expr();
     Expr::new(|| {

@@ -16,6 +16,19 @@ use crate::{
 };
 
 /// The same bits. Evaluating it gives a new, packed array.
+///
+/// # Errors
+///
+/// Refuses a number or a list in place of the array.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::copy(a.flip(&[0])?).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [250, 100, 10]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn copy(a: impl IntoExpr) -> Expr {
     Expr::new(|| a.into_expr().term("copy").cloned())
 }
@@ -33,6 +46,20 @@ pub(super) const COPY: Operation = Operation {
 /// The bits of `a` where a mask is not zero, else those of `b`.
 ///
 /// The mask is u8 or i8, and its shape is the leading axes of the result's.
+///
+/// # Errors
+///
+/// Refuses a mask that is not u8 or i8 over the result's leading axes, arrays of two types, and two
+/// scalars.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::select(wgpix::greater(&a, 50), &a, 0).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [0, 100, 250]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn select(mask: impl IntoExpr, a: impl IntoExpr, b: impl IntoExpr) -> Expr {
     Expr::new(|| {
         let (a, b) = (a.into_expr().operand()?, b.into_expr().operand()?);

@@ -55,6 +55,19 @@ impl FromStr for Threshold {
 }
 
 /// OpenCV's `threshold`. Beside integers, `thresh` is rounded down.
+///
+/// # Errors
+///
+/// Refuses a `thresh` of NaN beside integers.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::threshold(&a, 100.0, 255.0, wgpix::Threshold::Binary).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [0, 0, 255]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn threshold(a: impl IntoExpr, thresh: f64, maxval: f64, kind: Threshold) -> Expr {
     Expr::new(|| {
         let a = Operand::Term(a.into_expr().term("threshold")?.clone());

@@ -16,6 +16,19 @@ use crate::{
 };
 
 /// Adds `(before, after)` zeros to each axis, like NumPy's `pad`. One pair serves every axis.
+///
+/// # Errors
+///
+/// Refuses another number of pairs than one or one per axis, and an array for the value.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4], [4])?;
+/// let result = wgpix::pad(&a, &[(1, 2)]).value(9).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [9, 1, 2, 3, 4, 9, 9]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn pad(a: impl IntoExpr, widths: &[(usize, usize)]) -> Pad {
     Pad { a: a.into_expr(), widths: widths.to_vec(), value: 0.into() }
 }

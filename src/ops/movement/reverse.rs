@@ -20,6 +20,19 @@ use crate::{
 ///
 /// `axes` is a list, or an i32 array of one axis whose values are read on the device when the
 /// expression runs. Entries of an array that name no axis are ignored.
+///
+/// # Errors
+///
+/// Refuses a listed axis that the array lacks, and an array of axes that is not i32 with one axis.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+/// let result = wgpix::reverse(&a, [0]).innermost_first(true).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [3, 2, 1, 6, 5, 4]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn reverse(a: impl IntoExpr, axes: impl IntoExpr) -> Reverse {
     Reverse { a: a.into_expr(), axes: axes.into_expr(), innermost_first: false }
 }

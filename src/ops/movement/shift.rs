@@ -30,6 +30,12 @@ fn shifted(a: &Term, axis: usize, amount: isize, entering: impl FnOnce(usize, us
 
 /// Moves elements `amount` indices up an axis, or down if it is negative. Zeros enter.
 ///
+/// # Errors
+///
+/// Refuses an axis that the array lacks, and a list that does not fit the last axis.
+///
+/// # Examples
+///
 /// ```
 /// let a = wgpix::Engine::new()?.upload(&[1u8, 2, 3, 4], [4])?;
 /// assert_eq!(wgpix::shift(&a, 0, 1).low(9).eval()?.to_vec::<u8>()?, [9, 1, 2, 3]);
@@ -94,6 +100,19 @@ impl Shift {
 
 /// Like [`shift`] for a field of vectors, but the edge vector repeats into the gap. Where that
 /// is zero in every component, `low` or `high` enters instead: a number, or one per component.
+///
+/// # Errors
+///
+/// Refuses a shift along the components, and a list with another number of components.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 0, 3, 4, 0], [2, 3])?;
+/// let result = wgpix::shift_carry(&a, 1, -1, 0, [8, 9]).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [2, 0, 8, 4, 0, 9]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn shift_carry(
     a: impl IntoExpr,
     axis: isize,
@@ -183,6 +202,19 @@ impl ShiftCarry {
 }
 
 /// Moves elements along an axis, and those that leave come back in, like NumPy's `roll`.
+///
+/// # Errors
+///
+/// Refuses an axis that the array lacks.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4], [4])?;
+/// let result = wgpix::roll(&a, 0, 1).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [4, 1, 2, 3]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn roll(a: impl IntoExpr, axis: isize, amount: isize) -> Expr {
     let a = a.into_expr();
     Expr::new(|| {

@@ -13,6 +13,21 @@ use crate::{
 };
 
 /// Arrays of one shape and type along a new axis, like NumPy's `stack`.
+///
+/// # Errors
+///
+/// Refuses an empty list, and arrays of two shapes or types.
+///
+/// # Examples
+///
+/// ```
+/// let engine = wgpix::Engine::cpu();
+/// let a = engine.upload(&[1u8, 2], [2])?;
+/// let b = engine.upload(&[8u8, 9], [2])?;
+/// let result = wgpix::stack([&a, &b], 1).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [1, 8, 2, 9]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn stack<T: IntoExpr>(arrays: impl IntoIterator<Item = T>, axis: isize) -> Expr {
     Expr::new(|| {
         let parts =
@@ -40,7 +55,7 @@ pub fn stack<T: IntoExpr>(arrays: impl IntoIterator<Item = T>, axis: isize) -> E
 pub(super) const STACK: Operation = Operation {
     name: "stack",
     doc: "Arrays of one shape and type along a new axis.",
-    refuses: "no arrays, and arrays of two shapes or types",
+    refuses: "an empty list, and arrays of two shapes or types",
     parameters: &[required("arrays", Kind::Arrays), required("axis", Kind::Axis).or(Literal::Integer(0))],
     body: Body::Elements(|x| Ok(stack(x.get::<Vec<Expr>>("arrays")?, x.get("axis")?))),
     example: Example {

@@ -18,6 +18,19 @@ use crate::{
 const FEW_INDICES: usize = 8;
 
 /// The given indices of an axis, like NumPy's `take`: `take(&rgb, &[2, 1, 0], -1)` is BGR.
+///
+/// # Errors
+///
+/// Refuses an axis or an index that is out of range.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4], [4])?;
+/// let result = wgpix::take(&a, &[3, 0, 0], 0).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [4, 1, 1]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn take(a: impl IntoExpr, indices: &[isize], axis: isize) -> Expr {
     let a = a.into_expr();
     Expr::new(|| {

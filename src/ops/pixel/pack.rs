@@ -50,6 +50,13 @@ impl FromStr for Rounding {
 ///
 /// The source is f32; for the signed and unsigned integer types it may be i32 and u32.
 ///
+/// # Errors
+///
+/// Refuses another last axis, values of a type that the format does not take, and rounding toward
+/// zero except to `HALF_FLOAT`.
+///
+/// # Examples
+///
 /// ```
 /// use wgpix::{Engine, PixelFormat, pack};
 ///

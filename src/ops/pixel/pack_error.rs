@@ -22,6 +22,21 @@ use crate::{
 
 /// How far each stored channel of `bytes` is from its source in `a`, as f32 `[..., 4]` in stored
 /// order. The unit is a code, or for the float types an ulp.
+///
+/// # Errors
+///
+/// Refuses what `pack` and `unpack` refuse, and arrays with different pixels.
+///
+/// # Examples
+///
+/// ```
+/// let engine = wgpix::Engine::cpu();
+/// let a = engine.upload(&[0.5f32, 0.0, 0.0], [3])?;
+/// let b = engine.upload(&[128u8], [1])?;
+/// let result = wgpix::pack_error(&a, &b, wgpix::PixelFormat::from_names("R", "UNORM_INT8")?).eval()?;
+/// assert_eq!(result.to_vec::<f32>()?, [0.5, 0.0, 0.0, 0.0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn pack_error(a: impl IntoExpr, bytes: impl IntoExpr, format: PixelFormat) -> Expr {
     const NAME: &str = "pack_error";
     Expr::new(|| {

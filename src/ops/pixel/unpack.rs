@@ -22,6 +22,20 @@ use crate::{
 };
 
 /// The bytes `[..., pixel bytes]` of a format as RGBA `[..., 4]`.
+///
+/// # Errors
+///
+/// Refuses bytes that are not u8 with one pixel as their last axis, and a `dtype` that the format
+/// does not give.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[255u8, 0], [2])?;
+/// let result = wgpix::unpack(&a, wgpix::PixelFormat::from_names("RG", "UNORM_INT8")?).eval()?;
+/// assert_eq!(result.to_vec::<f32>()?, [1.0, 0.0, 0.0, 1.0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn unpack(bytes: impl IntoExpr, format: PixelFormat) -> Unpack {
     Unpack { bytes: bytes.into_expr(), format, dtype: DType::F32 }
 }

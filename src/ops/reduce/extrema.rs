@@ -20,6 +20,19 @@ use crate::{
 };
 
 /// The least and greatest element, skipping NaN, and where each first occurs.
+///
+/// # Errors
+///
+/// Refuses a mask that is not u8 or i8 over the leading axes.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+/// let found = wgpix::min_max_loc(&a).get()?.expect("there are elements");
+/// assert_eq!((found.max, found.max_index), (6.0, vec![1, 2]));
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn min_max_loc(a: impl IntoExpr) -> MinMaxLoc {
     MinMaxLoc { a: a.into_expr(), mask: None }
 }

@@ -26,6 +26,20 @@ const NOWHERE: u64 = u32::MAX as u64;
 
 /// How many elements fall in each of `bins` equal parts of `low..=high`, as u32, like
 /// `numpy.histogram`. The bins are the result's last axis. NaN is skipped.
+///
+/// # Errors
+///
+/// Refuses what `sum` refuses, no bins or over 2²⁴, a range that is not finite and ascending, and
+/// edges that the type cannot tell apart.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[10u8, 100, 250], [3])?;
+/// let result = wgpix::histogram(&a, 2, (0.0, 256.0)).eval()?;
+/// assert_eq!(result.to_vec::<u32>()?, [2, 1]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn histogram(a: impl IntoExpr, bins: usize, (low, high): (f64, f64)) -> Histogram {
     Histogram { a: a.into_expr(), bins, low, high, scope: Scope::default() }
 }

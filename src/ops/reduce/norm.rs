@@ -26,6 +26,21 @@ use crate::{
 };
 
 /// A norm, as f64.
+///
+/// # Errors
+///
+/// Refuses what `sum` refuses, arrays of two types, and a Hamming norm of anything but u8.
+///
+/// # Examples
+///
+/// ```
+/// let engine = wgpix::Engine::cpu();
+/// let a = engine.upload(&[3u8, 0], [2])?;
+/// let b = engine.upload(&[0u8, 4], [2])?;
+/// let result = wgpix::norm(&a, wgpix::Norm::L2).minus(&b).eval()?;
+/// assert_eq!(result.to_vec::<f64>()?, [5.0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn norm(a: impl IntoExpr, norm: Norm) -> NormOf {
     NormOf { a: a.into_expr(), norm, subtrahend: None, scope: Scope::default() }
 }

@@ -19,6 +19,20 @@ use crate::{
 };
 
 /// The sum, as f64. Integers are added exactly; floats in one fixed order on every engine.
+///
+/// # Errors
+///
+/// Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
+/// leading axes.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+/// let result = wgpix::sum(&a).axis(&[1]).eval()?;
+/// assert_eq!(result.to_vec::<f64>()?, [6.0, 15.0]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn sum(a: impl IntoExpr) -> Reduction {
     Reduction::new(Total::Sum, a)
 }
@@ -34,6 +48,20 @@ pub(super) const SUM: Operation = Operation {
 };
 
 /// `sum * (1 / n)` as f64, where `n` counts the selected elements; 0 if there are none.
+///
+/// # Errors
+///
+/// Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
+/// leading axes.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+/// let result = wgpix::mean(&a).axis(&[0]).eval()?;
+/// assert_eq!(result.to_vec::<f64>()?, [2.5, 3.5, 4.5]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn mean(a: impl IntoExpr) -> Reduction {
     Reduction::new(Total::Mean, a)
 }
@@ -53,6 +81,20 @@ pub(super) const MEAN: Operation = Operation {
 };
 
 /// The least element, skipping NaN. Given none, the type's highest value: infinity for floats.
+///
+/// # Errors
+///
+/// Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
+/// leading axes.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+/// let result = wgpix::min(&a).mask(wgpix::greater(&a, 2)).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [3]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn min(a: impl IntoExpr) -> Reduction {
     Reduction::new(Total::Min, a)
 }
@@ -68,6 +110,20 @@ pub(super) const MIN: Operation = Operation {
 };
 
 /// The greatest element, skipping NaN. Given none, the type's lowest value.
+///
+/// # Errors
+///
+/// Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
+/// leading axes.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+/// let result = wgpix::max(&a).axis(&[1]).eval()?;
+/// assert_eq!(result.to_vec::<u8>()?, [3, 6]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn max(a: impl IntoExpr) -> Reduction {
     Reduction::new(Total::Max, a)
 }
@@ -83,6 +139,20 @@ pub(super) const MAX: Operation = Operation {
 };
 
 /// The number of elements that are not zero, as u32. NaN counts and -0 does not.
+///
+/// # Errors
+///
+/// Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
+/// leading axes.
+///
+/// # Examples
+///
+/// ```
+/// let a = wgpix::Engine::cpu().upload(&[1u8, 2, 3, 4, 5, 6], [2, 3])?;
+/// let result = wgpix::count_nonzero(wgpix::greater(&a, 2)).eval()?;
+/// assert_eq!(result.to_vec::<u32>()?, [4]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
 pub fn count_nonzero(a: impl IntoExpr) -> Reduction {
     Reduction::new(Total::CountNonzero, a)
 }
