@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::{
     CountParams, Family, FamilyParams, Planner, WORKGROUP_SIZE,
-    access::{MAX_POSITIONS, Walk, halve},
+    binding::{MAX_POSITIONS, halve},
     reduce::{advanced, in_c_order, unordered_lanes},
+    walk::Walk,
 };
 use crate::{base::layout::Layout, fuse::Fused, graph::Place};
 

@@ -2,8 +2,9 @@
 
 use super::{
     CHUNK_BYTES, Dispatch, Family, FamilyParams, Feed, Grid, MapParams, Planner, WORKGROUP_SIZE,
-    access::{MAX_STRETCH_BYTES, NEAR, Walk, halve, simplify},
+    binding::halve,
     reciprocal,
+    walk::{MAX_STRETCH_BYTES, NEAR, Walk, simplify},
 };
 use crate::{
     base::layout::Layout,

@@ -3,14 +3,16 @@
 //! Planning runs from the result backwards. Each kernel takes in as much of the graph as the
 //! limits allow (see `fuse`); a node that it leaves out gets a temporary and a kernel of its own.
 
-mod access;
+mod binding;
 mod cache;
 mod count;
 mod kernel;
+mod loads;
 mod map;
 mod params;
 mod reduce;
 mod transpose;
+mod walk;
 
 use smallvec::SmallVec;
 
@@ -42,7 +44,7 @@ impl Limits {
             whole_bytes: self.binding_bytes,
             // A binding starts and ends on its alignment, which can cost up to that much at each end.
             window_bytes: self.binding_bytes - 2 * self.offset_alignment,
-            positions: access::MAX_POSITIONS as usize,
+            positions: binding::MAX_POSITIONS as usize,
         }
     }
 }

@@ -8,8 +8,9 @@ use smallvec::SmallVec;
 
 use super::{
     Binding, Family, FamilyParams, Planner, ReduceParams, WORKGROUP_SIZE,
-    access::{MAX_POSITIONS, MAX_STRETCH_BYTES, Walk, simplify},
+    binding::MAX_POSITIONS,
     reciprocal,
+    walk::{MAX_STRETCH_BYTES, Walk, simplify},
 };
 use crate::{
     base::{

@@ -1,172 +1,17 @@
-//! Chooses how a kernel walks its indices, and how it reads each operand on the way.
+//! Chooses how a kernel reads each operand along its walk.
 
 use smallvec::SmallVec;
 
 use super::{
-    Binding, CHUNK_BYTES, Dispatch, Family, FamilyParams, Feed, Grid, Kernel, Load, MAX_CHANNELS, Planner, Source,
-    SourceParams, Table, WalkParams, reciprocal,
+    Binding, CHUNK_BYTES, Dispatch, FamilyParams, Feed, Grid, Kernel, Load, Planner, Source, SourceParams, Table,
+    walk::{NEAR, Walk},
 };
 use crate::{
-    base::{
-        dtype::Ty,
-        layout::{Layout, Shape},
-    },
     fuse::{Fused, Guards, Operand, Origin, magnitudes},
     graph::Func,
 };
 
-/// Shaders count elements and bytes in i32. This leaves them room to overshoot.
-pub(super) const MAX_POSITIONS: i64 = 1 << 30;
-/// The longest stride, in elements, that is worth reading the gaps of.
-pub(super) const NEAR: i64 = 4;
-/// The most consecutive bytes of a source that one invocation should read.
-pub(super) const MAX_STRETCH_BYTES: usize = 32;
-
-/// Rewrites the walked layout and the operands alike, so that the walk has few axes, runs
-/// forwards through memory, and ends in an axis of stride 1.
-pub(super) fn simplify(walk: &mut Layout, fused: &mut Fused) {
-    for axis in 0..walk.shape.len() {
-        if walk.strides[axis] < 0 {
-            let len = walk.shape[axis];
-            fused.layouts().chain([&mut *walk]).for_each(|layout| layout.slice(axis, len as i64 - 1, -1, len));
-        }
-    }
-    let mut order: Shape = (0..walk.shape.len()).filter(|&axis| walk.shape[axis] > 1).collect();
-    order.sort_by_key(|&axis| -walk.strides[axis]);
-    // Each axis that stays, and the extent of the axes merged into it.
-    let (mut axes, mut shape) = (Shape::new(), Shape::new());
-    for axis in order {
-        let extent = walk.shape[axis];
-        let continues = |outer: usize, layout: &Layout| layout.strides[outer] == layout.strides[axis] * extent as i64;
-        match axes.last_mut().zip(shape.last_mut()) {
-            Some((outer, merged)) if continues(*outer, walk) && fused.layouts().all(|l| continues(*outer, l)) => {
-                (*outer, *merged) = (axis, *merged * extent);
-            }
-            _ => {
-                axes.push(axis);
-                shape.push(extent);
-            }
-        }
-    }
-    let needs_row = axes.last().is_none_or(|&axis| walk.strides[axis] != 1);
-    // A single element reads like the start of a packed array, and so shares its pipeline.
-    let row_stride = i64::from(axes.is_empty());
-    let rewrite = |layout: &mut Layout, row_stride| {
-        layout.strides = axes.iter().map(|&axis| layout.strides[axis]).collect();
-        layout.shape.clone_from(&shape);
-        if needs_row {
-            layout.shape.push(1);
-            layout.strides.push(row_stride);
-        }
-    };
-    fused.layouts().for_each(|layout| rewrite(layout, row_stride));
-    rewrite(walk, 1);
-}
-
-/// How one dispatch walks a simplified layout.
-pub(super) struct Walk<'a> {
-    pub family: Family,
-    pub layout: &'a Layout,
-    pub lanes: usize,
-    /// Whether the last axis may hold up to [`MAX_CHANNELS`] channels, rather than [`NEAR`].
-    pub deep_pixels: bool,
-    /// Whether every run starts at a multiple of `lanes`, counted from `layout`'s position 0.
-    pub on_grid: bool,
-    pub destination: Binding,
-}
-
-/// The strides of an operand along a row.
-#[derive(Clone, Copy)]
-struct RowStrides {
-    periodic: bool,
-    pixel: i64,
-    channel: i64,
-}
-
-impl Walk<'_> {
-    /// The extent of the last axis, if it is short and rows can run through it.
-    fn channels(&self) -> Option<usize> {
-        let ([.., _, channels], [.., pixel, _]) = (&self.layout.shape[..], &self.layout.strides[..]) else {
-            return None;
-        };
-        let most = if self.deep_pixels { MAX_CHANNELS } else { NEAR as usize };
-        (*channels <= most && *pixel == *channels as i64).then_some(*channels)
-    }
-
-    pub fn outer_axes(&self) -> usize {
-        self.layout.shape.len() - 1 - usize::from(self.channels().is_some())
-    }
-
-    fn row_strides(&self, layout: &Layout) -> RowStrides {
-        let last = layout.strides[layout.strides.len() - 1];
-        let pixel = layout.strides[self.outer_axes()];
-        match self.channels() {
-            Some(channels) if pixel != last * channels as i64 => RowStrides { periodic: true, pixel, channel: last },
-            _ => RowStrides { periodic: false, pixel: last, channel: 0 },
-        }
-    }
-
-    /// The bytes of memory that an operand moves on by from lane to lane, if it is read in stretches.
-    pub fn lane_bytes(&self, operand: &Operand) -> usize {
-        let strides = self.row_strides(&operand.layout);
-        let channels = if strides.periodic { self.channels().unwrap_or(1) } else { 1 };
-        let stretches = matches!(operand.origin, Origin::Buffer(_)) && strides.pixel.abs() <= NEAR;
-        if stretches { (strides.pixel.unsigned_abs() as usize * operand.ty.size()).div_ceil(channels) } else { 0 }
-    }
-
-    /// Numbers the elements as the layout does, but with every long gap cut short by whole
-    /// runs. Runs then hold the same elements as in memory, and few of them are empty.
-    pub fn params(&self) -> WalkParams {
-        let (layout, lanes, outer) = (self.layout, self.lanes as i64, self.outer_axes());
-        let row = layout.shape[outer..].iter().product::<usize>() as i64;
-        let mut params = WalkParams { row: row as i32, lead: (layout.offset % lanes) as i32, ..WalkParams::default() };
-        let (mut span, mut short_span) = (row, row);
-        for axis in (0..outer).rev() {
-            let (steps, stride) = (layout.shape[axis] as i64 - 1, layout.strides[axis]);
-            let gap = stride - span;
-            let short_stride = short_span + gap.min(lanes + gap % lanes);
-            params.axes[axis] = [
-                short_stride as i32,
-                short_span as i32,
-                stride as i32,
-                reciprocal(short_stride as usize, layout.shape[axis]) as i32,
-            ];
-            span += steps * stride;
-            short_span += steps * short_stride;
-        }
-        params.span = short_span as i32;
-        params
-    }
-}
-
 impl Planner<'_> {
-    /// The whole buffer if a binding holds it, else the part with these elements.
-    pub(super) fn binding(&self, buffer: usize, ty: Ty, (low, high): (i64, i64)) -> Binding {
-        let bytes = self.buffer_bytes(buffer);
-        if !self.fuser.oversized(buffer) {
-            return Binding { buffer, offset: 0, size: bytes };
-        }
-        // A stretched part of a concatenation may reach beyond its buffer, or miss it.
-        let chunk = CHUNK_BYTES as u64;
-        let clamp = |position: i64| (position.max(0) as u64).saturating_mul(ty.size() as u64).min(bytes);
-        let offset = clamp(low).min(bytes - chunk) / self.limits.offset_alignment * self.limits.offset_alignment;
-        Binding { buffer, offset, size: (clamp(high) - offset).next_multiple_of(chunk).max(chunk) }
-    }
-
-    /// The layout that is furthest from fitting one dispatch, if any does not fit.
-    pub(super) fn misfit<'b>(&self, fused: &'b Fused) -> Option<&'b Layout> {
-        let too_long = |operand: &&Operand| match operand.origin {
-            Origin::Buffer(buffer) => self.exceeds_binding(buffer, operand.ty, &operand.layout),
-            _ => operand.layout.span().1 - operand.layout.span().0 > MAX_POSITIONS,
-        };
-        fused.operands.iter().find(too_long).map(|operand| &operand.layout)
-    }
-
-    pub(super) fn exceeds_binding(&self, buffer: usize, ty: Ty, layout: &Layout) -> bool {
-        let span = layout.span().1 - layout.span().0;
-        span > MAX_POSITIONS || (self.fuser.oversized(buffer) && span > self.fuser.window(ty) as i64)
-    }
-
     /// The dispatch that evaluates a program along a walk.
     pub(super) fn describe(&self, fused: &Fused, walk: &Walk, family: FamilyParams, groups: usize) -> Dispatch {
         let params = walk.params();
@@ -330,17 +175,4 @@ impl Dispatch {
 
 fn halves(value: i64) -> [i32; 2] {
     [value as i32, (value >> 32) as i32]
-}
-
-/// Cuts the walk and the operands in two, across the axis on which `misfit` reaches furthest.
-pub(super) fn halve(misfit: &Layout, fused: &Fused, walk: &Layout) -> [(Fused, Layout); 2] {
-    let reach = |&axis: &usize| (misfit.shape[axis] as i64 - 1) * misfit.strides[axis].abs();
-    let axis = (0..misfit.shape.len()).max_by_key(reach).unwrap_or(0);
-    let extent = walk.shape[axis];
-    let half = if extent > 64 { (extent / 2).next_multiple_of(CHUNK_BYTES) } else { extent / 2 };
-    [(0, half), (half, extent - half)].map(|(start, len)| {
-        let (mut fused, mut walk) = (fused.clone(), walk.clone());
-        fused.layouts().chain([&mut walk]).for_each(|layout| layout.slice(axis, start as i64, 1, len));
-        (fused, walk)
-    })
 }

@@ -1,0 +1,129 @@
+//! Chooses how a kernel walks its indices.
+
+use super::{Binding, Family, MAX_CHANNELS, WalkParams, reciprocal};
+use crate::{
+    base::layout::{Layout, Shape},
+    fuse::{Fused, Operand, Origin},
+};
+
+/// The longest stride, in elements, that is worth reading the gaps of.
+pub(super) const NEAR: i64 = 4;
+/// The most consecutive bytes of a source that one invocation should read.
+pub(super) const MAX_STRETCH_BYTES: usize = 32;
+
+/// Rewrites the walked layout and the operands alike, so that the walk has few axes, runs
+/// forwards through memory, and ends in an axis of stride 1.
+pub(super) fn simplify(walk: &mut Layout, fused: &mut Fused) {
+    for axis in 0..walk.shape.len() {
+        if walk.strides[axis] < 0 {
+            let len = walk.shape[axis];
+            fused.layouts().chain([&mut *walk]).for_each(|layout| layout.slice(axis, len as i64 - 1, -1, len));
+        }
+    }
+    let mut order: Shape = (0..walk.shape.len()).filter(|&axis| walk.shape[axis] > 1).collect();
+    order.sort_by_key(|&axis| -walk.strides[axis]);
+    // Each axis that stays, and the extent of the axes merged into it.
+    let (mut axes, mut shape) = (Shape::new(), Shape::new());
+    for axis in order {
+        let extent = walk.shape[axis];
+        let continues = |outer: usize, layout: &Layout| layout.strides[outer] == layout.strides[axis] * extent as i64;
+        match axes.last_mut().zip(shape.last_mut()) {
+            Some((outer, merged)) if continues(*outer, walk) && fused.layouts().all(|l| continues(*outer, l)) => {
+                (*outer, *merged) = (axis, *merged * extent);
+            }
+            _ => {
+                axes.push(axis);
+                shape.push(extent);
+            }
+        }
+    }
+    let needs_row = axes.last().is_none_or(|&axis| walk.strides[axis] != 1);
+    // A single element reads like the start of a packed array, and so shares its pipeline.
+    let row_stride = i64::from(axes.is_empty());
+    let rewrite = |layout: &mut Layout, row_stride| {
+        layout.strides = axes.iter().map(|&axis| layout.strides[axis]).collect();
+        layout.shape.clone_from(&shape);
+        if needs_row {
+            layout.shape.push(1);
+            layout.strides.push(row_stride);
+        }
+    };
+    fused.layouts().for_each(|layout| rewrite(layout, row_stride));
+    rewrite(walk, 1);
+}
+
+/// How one dispatch walks a simplified layout.
+pub(super) struct Walk<'a> {
+    pub family: Family,
+    pub layout: &'a Layout,
+    pub lanes: usize,
+    /// Whether the last axis may hold up to [`MAX_CHANNELS`] channels, rather than [`NEAR`].
+    pub deep_pixels: bool,
+    /// Whether every run starts at a multiple of `lanes`, counted from `layout`'s position 0.
+    pub on_grid: bool,
+    pub destination: Binding,
+}
+
+/// The strides of an operand along a row.
+#[derive(Clone, Copy)]
+pub(super) struct RowStrides {
+    pub periodic: bool,
+    pub pixel: i64,
+    pub channel: i64,
+}
+
+impl Walk<'_> {
+    /// The extent of the last axis, if it is short and rows can run through it.
+    pub fn channels(&self) -> Option<usize> {
+        let ([.., _, channels], [.., pixel, _]) = (&self.layout.shape[..], &self.layout.strides[..]) else {
+            return None;
+        };
+        let most = if self.deep_pixels { MAX_CHANNELS } else { NEAR as usize };
+        (*channels <= most && *pixel == *channels as i64).then_some(*channels)
+    }
+
+    pub fn outer_axes(&self) -> usize {
+        self.layout.shape.len() - 1 - usize::from(self.channels().is_some())
+    }
+
+    pub fn row_strides(&self, layout: &Layout) -> RowStrides {
+        let last = layout.strides[layout.strides.len() - 1];
+        let pixel = layout.strides[self.outer_axes()];
+        match self.channels() {
+            Some(channels) if pixel != last * channels as i64 => RowStrides { periodic: true, pixel, channel: last },
+            _ => RowStrides { periodic: false, pixel: last, channel: 0 },
+        }
+    }
+
+    /// The bytes of memory that an operand moves on by from lane to lane, if it is read in stretches.
+    pub fn lane_bytes(&self, operand: &Operand) -> usize {
+        let strides = self.row_strides(&operand.layout);
+        let channels = if strides.periodic { self.channels().unwrap_or(1) } else { 1 };
+        let stretches = matches!(operand.origin, Origin::Buffer(_)) && strides.pixel.abs() <= NEAR;
+        if stretches { (strides.pixel.unsigned_abs() as usize * operand.ty.size()).div_ceil(channels) } else { 0 }
+    }
+
+    /// Numbers the elements as the layout does, but with every long gap cut short by whole
+    /// runs. Runs then hold the same elements as in memory, and few of them are empty.
+    pub fn params(&self) -> WalkParams {
+        let (layout, lanes, outer) = (self.layout, self.lanes as i64, self.outer_axes());
+        let row = layout.shape[outer..].iter().product::<usize>() as i64;
+        let mut params = WalkParams { row: row as i32, lead: (layout.offset % lanes) as i32, ..WalkParams::default() };
+        let (mut span, mut short_span) = (row, row);
+        for axis in (0..outer).rev() {
+            let (steps, stride) = (layout.shape[axis] as i64 - 1, layout.strides[axis]);
+            let gap = stride - span;
+            let short_stride = short_span + gap.min(lanes + gap % lanes);
+            params.axes[axis] = [
+                short_stride as i32,
+                short_span as i32,
+                stride as i32,
+                reciprocal(short_stride as usize, layout.shape[axis]) as i32,
+            ];
+            span += steps * stride;
+            short_span += steps * short_stride;
+        }
+        params.span = short_span as i32;
+        params
+    }
+}
