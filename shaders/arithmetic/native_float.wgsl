@@ -39,8 +39,11 @@ fn native_sealed_multiply(a: u32, b: u32) -> u32 {
 
 // The bits of 2^exponent.
 fn power_of_two(exponent: i32) -> u32 {
-    return u32(exponent + 127) << 23u;
+    return u32(exponent + BIAS_F32) << 23u;
 }
+
+// In the next four, doubling the bits drops the sign, and an unsigned difference that wraps makes
+// one comparison test both ends of a range.
 
 // Whether a value is below 2^exponent in magnitude, but not zero.
 fn is_tiny(a: u32, exponent: i32) -> bool {
@@ -60,7 +63,7 @@ fn is_finite_f32(a: u32) -> bool {
     return a * 2u < INFINITY_F32 * 2u;
 }
 
-// Terms of 2^-100 or more are multiples of 2^-123, and so is their sum.
+// Terms of 2^-100 or more are multiples of 2^-123. So is their sum, which therefore is no denormal.
 fn checked_add(a: u32, b: u32) -> u32 {
     let sum = native_add(a, b);
     doubtful |= is_tiny(a, -100) | is_tiny(b, -100) | !is_finite_f32(sum);
@@ -71,7 +74,7 @@ fn checked_subtract(a: u32, b: u32) -> u32 {
     return checked_add(a, b ^ SIGN);
 }
 
-// A flushed operand makes the product zero or NaN, which only a true zero excuses.
+// A flushed operand makes the product zero or NaN. So a zero is trusted only if an operand is zero.
 fn checked_multiply(a: u32, b: u32) -> u32 {
     let product = native_multiply(a, b);
     let excused = (is_zero_f32(a) | is_zero_f32(b)) & is_zero_f32(product);
@@ -98,8 +101,8 @@ fn native_divide(a: u32, b: u32) -> u32 {
     return bitcast<u32>(as_f32(a) / as_f32(b));
 }
 
-// Needs a fused `fma`. The correction makes a tie exact, and no other quotient of 16-bit integers
-// is within 2^-17 of one.
+// Needs a fused `fma`. After one correction, a quotient that ends in exactly .5 is exact. Any other
+// quotient of 16-bit integers is over 2^-17 away from such a tie, so it rounds the right way too.
 fn native_divide_small(a: u32, b: u32) -> u32 {
     let reciprocal = 1.0 / as_f32(b);
     let estimate = as_f32(a) * reciprocal;
@@ -157,8 +160,8 @@ fn native_f32_of_word(a: u32, ty: u32) -> u32 {
 }
 
 // Around 1.5 * 2^23 the floats are the integers, so adding it rounds in a full-rate instruction.
-const BIAS: f32 = 12582912.0;
-const BIAS_BITS: u32 = 0x4B400000u;
+const ROUNDER: f32 = 12582912.0;
+const ROUNDER_BITS: u32 = 0x4B400000u;
 
 // Scaling by a power of two is exact, and lets `saturate`, which is free, clamp at 0. Where it can,
 // the kernel scales the weights that a value is made with, rather than each value.
@@ -168,7 +171,7 @@ fn native_fraction_of_range(a: u32, ty: u32) -> u32 {
 
 fn native_unsigned_of_fraction(a: u32, ty: u32) -> u32 {
     let range = f32(highest(ty)) + 1.0;
-    return bitcast<u32>(min(saturate(as_f32(a)), 1.0 - 1.0 / range) * range + BIAS) - BIAS_BITS;
+    return bitcast<u32>(min(saturate(as_f32(a)), 1.0 - 1.0 / range) * range + ROUNDER) - ROUNDER_BITS;
 }
 
 // For any operand but NaN. A denormal gives 0 whether it is flushed or not.
@@ -176,7 +179,7 @@ fn native_narrow_of_f32(a: u32, ty: u32) -> u32 {
     if !is_signed(ty) {
         return native_unsigned_of_fraction(native_fraction_of_range(a, ty), ty);
     }
-    return bitcast<u32>(clamp(as_f32(a), f32(i32(lowest(ty))), f32(highest(ty))) + BIAS) - BIAS_BITS;
+    return bitcast<u32>(clamp(as_f32(a), f32(i32(lowest(ty))), f32(highest(ty))) + ROUNDER) - ROUNDER_BITS;
 }
 
 fn zero_if_nan(a: u32) -> u32 {
@@ -190,11 +193,19 @@ fn native_word_of_f32(a: u32, ty: u32) -> u32 {
     return select(value, select(select(highest(ty), lowest(ty), a >= SIGN), 0u, is_nan_f32(a)), beyond);
 }
 
-// Integer instructions only, but for normal values and zero alone.
+// The high word of an f64 with the sign, fraction and exponent field of an f32. That field is
+// 3 bits narrower, and its bias 896 less.
+fn widened_fields(a: u32) -> u32 {
+    return u32(i32(a) >> 3u) & ~EXTRA_EXPONENT_BITS;
+}
+
+const EXTRA_EXPONENT_BITS: u32 = 0x70000000u;
+const EXTRA_BIAS_F64: u32 = u32(BIAS_F64 - BIAS_F32) << 20u;
+
+// Needs no float instruction, but is right only for normal values and zero.
 fn checked_f64_of_f32(a: u32) -> vec2u {
     doubtful |= is_tiny(a, -126) | !is_finite_f32(a);
-    let high = (u32(i32(a) >> 3u) & 0x8FFFFFFFu) + select(0x38000000u, 0u, is_zero_f32(a));
-    return vec2u(a << 29u, high);
+    return vec2u(a << 29u, widened_fields(a) + select(EXTRA_BIAS_F64, 0u, is_zero_f32(a)));
 }
 
 // f64 needs SHADER_F64 and SHADER_INT64. The probe tries these on denormals and infinities too,
@@ -212,10 +223,12 @@ fn canonical(a: vec2u) -> vec2u {
     return select(a, NAN_F64, is_nan_f64(a));
 }
 
-// The bits, moved over, are the value times 2^-896, for denormals too. A NaN keeps its payload.
+// The widened fields are the value times 2^-896, for denormals too, so one exact product mends
+// the bias. A NaN keeps its payload.
 fn native_f64_of_f32(a: u32) -> vec2u {
-    let high = (u32(i32(a) >> 3u) & 0x8FFFFFFFu) | select(0x70000000u, 0u, is_finite_f32(a));
-    return bits_of_f64(as_f64(vec2u(a << 29u, high)) * as_f64(vec2u(0u, 0x77F00000u)));
+    let high = widened_fields(a) | select(EXTRA_EXPONENT_BITS, 0u, is_finite_f32(a));
+    let two_to_the_896 = vec2u(0u, EXTRA_BIAS_F64 + (u32(BIAS_F64) << 20u));
+    return bits_of_f64(as_f64(vec2u(a << 29u, high)) * as_f64(two_to_the_896));
 }
 
 fn native_add_f64(a: vec2u, b: vec2u) -> vec2u {
@@ -242,7 +255,7 @@ fn native_sqrt_f64(a: vec2u) -> vec2u {
     return canonical(bits_of_f64(sqrt(as_f64(a))));
 }
 
-// A term of a sum, whose NaN the step that reads the result puts right.
+// One addition of a long sum. A NaN is made canonical only at the end, by the step after the total.
 fn native_add_term(a: vec2u, b: vec2u) -> vec2u {
     let sum = bits_of_f64(as_f64(a) + as_f64(b));
     return vec2u(sum.x, fence(sum.y));
@@ -252,10 +265,10 @@ fn native_f64_of_word(a: u32, ty: u32) -> vec2u {
     return bits_of_f64(select(f64(a), f64(i32(a)), is_signed(ty)));
 }
 
-// Adding 1.5 * 2^52 leaves the rounded value in the low bits.
+// Adding 1.5 * 2^52 leaves the rounded value in the low bits. From 2^49 on, the result is just huge.
 fn native_i64_of_f64(a: vec2u) -> vec2u {
-    let bias = vec2u(0u, 0x43380000u);
-    let whole = subtract64(bits_of_f64(as_f64(a) + as_f64(bias)), bias);
-    let beyond = vec2u(0u, select(select(1u << 28u, 0xF0000000u, a.y >= SIGN), 0u, is_nan_f64(a)));
-    return select(whole, beyond, (a.y & ~SIGN) >= 0x43000000u);
+    let rounder = vec2u(0u, 0x43380000u);
+    let whole = subtract64(bits_of_f64(as_f64(a) + as_f64(rounder)), rounder);
+    let beyond = vec2u(0u, select(select(HUGE, 0u - HUGE, a.y >= SIGN), 0u, is_nan_f64(a)));
+    return select(whole, beyond, (a.y & ~SIGN) >= u32(BIAS_F64 + 49) << 20u);
 }

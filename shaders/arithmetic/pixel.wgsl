@@ -9,7 +9,7 @@ fn clamp_unit(a: u32, keeps_sign: bool) -> u32 {
 
 // Two roundings: the product is an f32 first. A flushed denormal gives 0, as it should.
 fn native_quantise(a: u32, highest_code: u32) -> u32 {
-    return bitcast<u32>(as_f32(fence(native_multiply(a, highest_code))) + BIAS) - BIAS_BITS;
+    return bitcast<u32>(as_f32(fence(native_multiply(a, highest_code))) + ROUNDER) - ROUNDER_BITS;
 }
 
 fn soft_quantise(a: u32, highest_code: u32) -> u32 {
@@ -34,7 +34,8 @@ fn srgb_code(a: u32, guess: u32, threshold: u32) -> u32 {
     return guess - u32(light_of(a) < threshold);
 }
 
-// One Newton step on y^12 = c^5 mends a loose `pow`.
+// 255 * (1.055 * c^(5/12) - 0.055), or 255 * 12.92 * c near zero. A device's power is loose, so one
+// step of Newton's method on y^12 = c^5 follows it.
 fn srgb_curve(a: u32) -> u32 {
     let c = as_f32(a);
     let y = exp2(log2(max(c, 0.003)) * (5.0 / 12.0));
@@ -43,6 +44,9 @@ fn srgb_curve(a: u32) -> u32 {
     return bitcast<u32>(select(269.025 * (y + y * error / 12.0) - 14.025, 3294.6 * c, c < 0.0031308));
 }
 
+const DIGITS_OF_ONE: vec2u = vec2u(0u, 1u << 30u);
+
+// An overflow to infinity counts as the first power of two beyond the type.
 fn ulp_error(stored_bits: u32, source_bits: u32, is_half: bool) -> u32 {
     var stored = real_of_f32(stored_bits);
     let source = real_of_f32(source_bits);
@@ -50,11 +54,11 @@ fn ulp_error(stored_bits: u32, source_bits: u32, is_half: bool) -> u32 {
         return 0u;
     }
     if stored.kind == INFINITE && source.kind < INFINITE {
-        stored = Real(FINITE, stored.negative, select(128, 16, is_half), vec2u(0u, 1u << 30u));
+        stored = Real(FINITE, stored.negative, select(128, 16, is_half), DIGITS_OF_ONE);
     }
     let least = select(-126, -14, is_half);
     // A power of two takes the finer spacing below it.
-    let binade = source.exponent - i32(all(source.digits == vec2u(0u, 1u << 30u)));
+    let binade = source.exponent - i32(all(source.digits == DIGITS_OF_ONE));
     var error = real_of_f64(f64_of_real(subtract_real(stored, source)));
     error.exponent += select(23, 10, is_half) - select(least, max(binade, least), source.kind == FINITE);
     return f32_of_real(error);

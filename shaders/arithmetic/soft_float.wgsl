@@ -4,10 +4,16 @@
 // An operation unpacks its operands to `Real`, computes more bits than any format keeps, and
 // notes in the lowest bit whether anything was lost below them. Packing then rounds once.
 
+// The kinds of a value. See `product_kind` for why they have these numbers.
 const FINITE: u32 = 0u;
 const ZERO: u32 = 1u;
 const INFINITE: u32 = 2u;
 const NAN: u32 = 3u;
+
+const BIAS_F32: i32 = 127;
+const BIAS_F64: i32 = 1023;
+// The high word of an i64 that is beyond every 32-bit type, and far from overflowing.
+const HUGE: u32 = 1u << 28u;
 
 // A finite value is `digits * 2^(exponent - 62)`, with bit 62 the highest of `digits`.
 struct Real {
@@ -44,7 +50,8 @@ fn real_of_f32(bits: u32) -> Real {
     }
     let digits = fraction | (u32(biased != 0u) << 23u);
     let zeros = countLeadingZeros(digits);
-    let exponent = i32(max(biased, 1u)) - 119 - i32(zeros);
+    // A normal value has 8 zeros above its digits, and a denormal has more.
+    let exponent = i32(max(biased, 1u)) - BIAS_F32 + 8 - i32(zeros);
     return Real(select(FINITE, ZERO, digits == 0u), bits >= SIGN, exponent, vec2u(0u, digits << (zeros - 1u)));
 }
 
@@ -54,7 +61,9 @@ fn real_of_f64(bits: vec2u) -> Real {
     if biased == 0x7FFu {
         return special(select(NAN, INFINITE, is_zero64(fraction)), bits.y >= SIGN);
     }
-    return normalised(bits.y >= SIGN, i32(max(biased, 1u)) - 1013, fraction | vec2u(0u, u32(biased != 0u) << 20u));
+    // The implicit one is bit 52, not bit 62.
+    let exponent = i32(max(biased, 1u)) - BIAS_F64 + (62 - 52);
+    return normalised(bits.y >= SIGN, exponent, fraction | vec2u(0u, u32(biased != 0u) << 20u));
 }
 
 fn real_of_i64(value: vec2u) -> Real {
@@ -69,8 +78,9 @@ fn round_off(digits: vec2u, bits: u32) -> vec2u {
 
 // Here and in f64, a carry out of the fraction raises the exponent by itself.
 fn f32_of_real(value: Real) -> u32 {
-    let biased = value.exponent + 127;
+    let biased = value.exponent + BIAS_F32;
     let digits = value.digits.y | u32(value.digits.x != 0u);
+    // Of 31 digits, a normal value loses 7, and a denormal more.
     let shift = u32(clamp(8 - biased, 7, 31));
     let fraction = (digits + (1u << (shift - 1u)) - 1u + ((digits >> shift) & 1u)) >> shift;
     var bits = select(fraction + (u32(max(biased - 1, 0)) << 23u), INFINITY_F32, biased >= 0xFF);
@@ -79,11 +89,11 @@ fn f32_of_real(value: Real) -> u32 {
 }
 
 fn f64_of_real(value: Real) -> vec2u {
-    let biased = value.exponent + 1023;
-    let infinity = vec2u(0u, 0x7FF00000u);
+    let biased = value.exponent + BIAS_F64;
+    // Of 63 digits, a normal value loses 10, and a denormal more.
     let fraction = round_off(value.digits, u32(max(11 - biased, 10)));
-    var bits = select(fraction + vec2u(0u, u32(max(biased - 1, 0)) << 20u), infinity, biased >= 0x7FF);
-    bits = select(select(bits, vec2u(), value.kind == ZERO), infinity, value.kind == INFINITE);
+    var bits = select(fraction + vec2u(0u, u32(max(biased - 1, 0)) << 20u), INFINITY_F64, biased >= 0x7FF);
+    bits = select(select(bits, vec2u(), value.kind == ZERO), INFINITY_F64, value.kind == INFINITE);
     return select(bits | vec2u(0u, u32(value.negative) << 31u), NAN_F64, value.kind == NAN);
 }
 
@@ -91,7 +101,7 @@ fn f64_of_real(value: Real) -> vec2u {
 fn i64_of_real(value: Real) -> vec2u {
     let huge = value.kind == INFINITE || (value.kind == FINITE && value.exponent >= 60);
     let rounded = round_off(value.digits, u32(62 - min(value.exponent, 60)));
-    return negate_if(select(rounded, vec2u(0u, 1u << 28u), huge), value.negative);
+    return negate_if(select(rounded, vec2u(0u, HUGE), huge), value.negative);
 }
 
 fn negated(value: Real) -> Real {
@@ -128,9 +138,8 @@ fn subtract_real(a: Real, b: Real) -> Real {
     return add_real(a, negated(b));
 }
 
-// The kind of a product.
+// The kind of a product. FINITE has no bits, and ZERO and INFINITE together have those of NAN.
 fn product_kind(a: u32, b: u32) -> u32 {
-    // Zero and infinity together make the bits of NaN.
     return a | b;
 }
 
@@ -205,7 +214,7 @@ fn divide_bit(state: vec4u, divisor: vec2u) -> vec4u {
 fn divide_real(a: Real, b: Real, bits: i32) -> Real {
     let negative = a.negative != b.negative;
     if (a.kind | b.kind) != FINITE {
-        let reciprocal = select(b.kind, b.kind ^ 3u, b.kind == ZERO || b.kind == INFINITE);
+        let reciprocal = select(b.kind, b.kind ^ ZERO ^ INFINITE, b.kind == ZERO || b.kind == INFINITE);
         return special(product_kind(a.kind, reciprocal), negative);
     }
     var state = vec4u(a.digits, 0u, 0u);

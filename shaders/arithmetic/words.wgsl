@@ -1,22 +1,26 @@
 // Elements packed in 32-bit words.
 //
 // `ty` is always a pipeline override, and the last argument: the linker copies a function for each
-// type, and a function of `ty` alone must be one `return`. Its low four bits are
-// the size in bytes. A lane is a u32: an integer extended by its sign, or a float's bits. A lane of
-// eight bytes is a vec2u, low word first.
+// type, and a function of `ty` alone must be one `return`. A lane is a u32: an integer extended by
+// its sign, or a float's bits. A lane of eight bytes is a vec2u, low word first.
+
+// The parts of a `ty`, as `type_code` in `gpu/wgsl/module.rs` makes it.
+const SIZE_BITS: u32 = 15u;
+const SIGNED_BIT: u32 = 16u;
+const FLOAT_BIT: u32 = 32u;
 
 const SIGN: u32 = 0x80000000u;
 
 fn size_of(ty: u32) -> u32 {
-    return ty & 15u;
+    return ty & SIZE_BITS;
 }
 
 fn is_signed(ty: u32) -> bool {
-    return (ty & 16u) != 0u;
+    return (ty & SIGNED_BIT) != 0u;
 }
 
 fn is_float(ty: u32) -> bool {
-    return (ty & 32u) != 0u;
+    return (ty & FLOAT_BIT) != 0u;
 }
 
 // The bits of an element, or of a word if that is smaller.
@@ -87,6 +91,7 @@ fn blend(mask: u32, a: u32, b: u32) -> u32 {
 // A word of a run, with all bits set in the lanes that `lanes` has a bit for.
 fn lane_mask(lanes: u32, word: u32, ty: u32) -> u32 {
     let bits = lanes >> (word * 4u / size_of(ty));
+    // The first product copies bit `k` to the lowest bit of element `k`, and the second fills it.
     if size_of(ty) == 1u {
         return (((bits & 15u) * 0x00204081u) & 0x01010101u) * 0xFFu;
     }
@@ -98,7 +103,8 @@ fn lane_mask(lanes: u32, word: u32, ty: u32) -> u32 {
 
 // A word of a run whose lanes `first..last` are taken from `value`.
 fn merge_word(old: u32, value: u32, first: i32, last: i32, word: u32, ty: u32) -> u32 {
-    return blend(lane_mask((2u << u32(last - 1)) - (1u << u32(first)), word, ty), value, old);
+    let lanes = (2u << u32(last - 1)) - (1u << u32(first));
+    return blend(lane_mask(lanes, word, ty), value, old);
 }
 
 // Fills each element whose highest bit is set in `flags`.
@@ -106,6 +112,7 @@ fn spread(flags: u32, ty: u32) -> u32 {
     return ((flags & high_bits(ty)) >> (width_of(ty) - 1u)) * element_mask(ty);
 }
 
+// An element of `mask` that is not zero has its highest bit set, or carries into it when `rest` is added.
 fn select_packed(mask: u32, a: u32, b: u32, ty: u32) -> u32 {
     let rest = ~high_bits(ty);
     return blend(spread(((mask & rest) + rest) | mask, ty), a, b);

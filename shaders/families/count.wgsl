@@ -15,6 +15,7 @@ struct CountParams {
 override LOCAL: bool;
 
 const LOCAL_COUNTS: u32 = 4096u;
+const NO_BIN: u32 = 0xFFFFFFFFu;
 
 @group(0) @binding(1) var<storage, read_write> counts: array<atomic<u32>>;
 
@@ -41,7 +42,7 @@ fn count_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
     var start = i32(group_number(id) * params.family.turns) * stride + i32(thread) * LANES;
     let end = select(0, params.walk.span, group_number(id) < params.grid.groups);
     for (var turn = 0u; turn < params.family.turns && start < end; turn++) {
-        count_run(fetch(start, end, repeated(vec2u(0xFFFFFFFFu))));
+        count_run(fetch(start, end, repeated(vec2u(NO_BIN))));
         start += stride;
     }
 

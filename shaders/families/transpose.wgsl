@@ -35,7 +35,7 @@ const TILE_ROWS: u32 = 64u;
 @group(0) @binding(1) var<storage, read_write> turned_words: array<u32>;
 @group(0) @binding(2) var<storage, read> upright_words: array<u32>;
 
-var<workgroup> tile_words: array<u32, TILE_ROWS * 49u>;
+var<workgroup> tile_words: array<u32, TILE_ROWS * (48u + 1u)>;
 
 // Four pixels of a source row, each in the low bytes of a word.
 fn read_pixels(word: i32) -> vec4u {

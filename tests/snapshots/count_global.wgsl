@@ -143,20 +143,20 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 override T2_TYPE: u32;
 
-// linked: CLAMP_READS CountParams Cursor Entry FINITE Grid
-// linked: INFINITE INFINITY_F32 LOCAL LOCAL_COUNTS NAN NAN_F32
-// linked: PHASED Params Real SIGN SourceParams WORKGROUP_SIZE
-// linked: WalkParams ZERO add64 add_real add_special address
-// linked: as_f32 blend checked_add checked_subtract checked_weighted chunk_at
-// linked: complete count_main count_value counts divide_axis divide_by
-// linked: doubtful element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T1_TYPE entry_at_for_T0_TYPE f32_of_real
-// linked: fence fetch fma_real32 group_number highest_for_T1_TYPE is_finite_f32
-// linked: is_nan_f32 is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_smaller is_tiny
-// linked: is_whole is_zero64 lane_mask_for_T1_TYPE leading_zeros64 less_equal_f32 less_f32
-// linked: less_i64 less_u64 local_counts locate low_bits_for_T1_TYPE lowest_for_T1_TYPE
-// linked: merge_word_for_T1_TYPE multiply_words native_add native_fma native_word_of_f32_for_T1_TYPE negate_if
-// linked: negated normalised ordered_f32 params placed_for_T1_TYPE power_of_two
-// linked: product_kind rank_f32 real_of_f32 shift_left64 shift_right64 shift_sticky
-// linked: sign_extend size_of_for_T0_TYPE size_of_for_T1_TYPE special splat_for_T1_TYPE subtract64
-// linked: subtract_real subtract_unsigned_for_T1_TYPE truth widen_for_T1_TYPE widen_for_T2_TYPE width_of_for_T0_TYPE
-// linked: width_of_for_T1_TYPE
+// linked: BIAS_F32 CLAMP_READS CountParams Cursor Entry FINITE
+// linked: Grid INFINITE INFINITY_F32 LOCAL LOCAL_COUNTS NAN
+// linked: NAN_F32 NO_BIN PHASED Params Real SIGN
+// linked: SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams ZERO
+// linked: add64 add_real add_special address as_f32 blend
+// linked: checked_add checked_subtract checked_weighted chunk_at complete count_main
+// linked: count_value counts divide_axis divide_by doubtful element_at_bit_for_T0_TYPE
+// linked: element_for_T0_TYPE element_mask_for_T1_TYPE entry_at_for_T0_TYPE f32_of_real fence fetch
+// linked: fma_real32 group_number highest_for_T1_TYPE is_finite_f32 is_nan_f32 is_signed_for_T0_TYPE
+// linked: is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_smaller is_tiny is_whole is_zero64
+// linked: lane_mask_for_T1_TYPE leading_zeros64 less_equal_f32 less_f32 less_i64 less_u64
+// linked: local_counts locate low_bits_for_T1_TYPE lowest_for_T1_TYPE merge_word_for_T1_TYPE multiply_words
+// linked: native_add native_fma native_word_of_f32_for_T1_TYPE negate_if negated normalised
+// linked: ordered_f32 params placed_for_T1_TYPE power_of_two product_kind rank_f32
+// linked: real_of_f32 shift_left64 shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE
+// linked: size_of_for_T1_TYPE special splat_for_T1_TYPE subtract64 subtract_real subtract_unsigned_for_T1_TYPE
+// linked: truth widen_for_T1_TYPE widen_for_T2_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE

@@ -168,9 +168,10 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 
 // linked: CLAMP_READS CountParams Cursor Grid LOCAL LOCAL_COUNTS
-// linked: PHASED Params SourceParams WORKGROUP_SIZE WalkParams address
-// linked: blend chunk_at complete count_main count_value counts
-// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T1_TYPE fetch
-// linked: group_number is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole lane_mask_for_T1_TYPE local_counts
-// linked: locate low_bits_for_T1_TYPE merge_word_for_T1_TYPE params placed_for_T1_TYPE size_of_for_T0_TYPE
-// linked: size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE
+// linked: NO_BIN PHASED Params SIGNED_BIT SIZE_BITS SourceParams
+// linked: WORKGROUP_SIZE WalkParams address blend chunk_at complete
+// linked: count_main count_value counts divide_axis divide_by element_at_bit_for_T0_TYPE
+// linked: element_for_T0_TYPE element_mask_for_T1_TYPE fetch group_number is_signed_for_T0_TYPE is_signed_for_T1_TYPE
+// linked: is_whole lane_mask_for_T1_TYPE local_counts locate low_bits_for_T1_TYPE merge_word_for_T1_TYPE
+// linked: params placed_for_T1_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE
+// linked: width_of_for_T1_TYPE

@@ -86,10 +86,11 @@ fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: BIAS BIAS_BITS CLAMP_READS Cursor Grid IN_PLACE
-// linked: MapParams PHASED Params SourceParams WORKGROUP_SIZE WalkParams
-// linked: address as_f32 blend chunk_at complete destination
-// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE group_number
-// linked: highest_for_T0_TYPE is_signed_for_T0_TYPE is_whole lane_mask_for_T0_TYPE line_start locate
-// linked: map_main merge_word_for_T0_TYPE native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE
-// linked: params placed_for_T0_TYPE size_of_for_T0_TYPE store_chunk width_of_for_T0_TYPE
+// linked: CLAMP_READS Cursor Grid IN_PLACE MapParams PHASED
+// linked: Params ROUNDER ROUNDER_BITS SIGNED_BIT SIZE_BITS SourceParams
+// linked: WORKGROUP_SIZE WalkParams address as_f32 blend chunk_at
+// linked: complete destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
+// linked: element_mask_for_T0_TYPE group_number highest_for_T0_TYPE is_signed_for_T0_TYPE is_whole lane_mask_for_T0_TYPE
+// linked: line_start locate map_main merge_word_for_T0_TYPE native_f32_of_narrow native_fma
+// linked: native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE params placed_for_T0_TYPE size_of_for_T0_TYPE store_chunk
+// linked: width_of_for_T0_TYPE

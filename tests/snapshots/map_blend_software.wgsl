@@ -65,15 +65,16 @@ fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: CLAMP_READS Cursor FINITE Grid INFINITE INFINITY_F32
-// linked: IN_PLACE MapParams NAN NAN_F32 PHASED Params
-// linked: Real SIGN SourceParams WORKGROUP_SIZE WalkParams ZERO
-// linked: add64 add_real add_special address blend chunk_at
-// linked: complete destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
-// linked: element_mask_for_T0_TYPE f32_of_real fma_real32 group_number highest_for_T0_TYPE i64_of_real
-// linked: is_signed_for_T0_TYPE is_smaller is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64
-// linked: less_u64 line_start locate lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE
-// linked: multiply_words negate_if normalised params placed_for_T0_TYPE product_kind
-// linked: real_of_f32 real_of_i64 round_off saturate_i32_for_T0_TYPE saturate_i64_for_T0_TYPE shift_left64
-// linked: shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE special store_chunk
-// linked: subtract64 widen_for_T0_TYPE width_of_for_T0_TYPE
+// linked: BIAS_F32 CLAMP_READS Cursor FINITE Grid HUGE
+// linked: INFINITE INFINITY_F32 IN_PLACE MapParams NAN NAN_F32
+// linked: PHASED Params Real SIGN SIGNED_BIT SIZE_BITS
+// linked: SourceParams WORKGROUP_SIZE WalkParams ZERO add64 add_real
+// linked: add_special address blend chunk_at complete destination
+// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE f32_of_real
+// linked: fma_real32 group_number highest_for_T0_TYPE i64_of_real is_signed_for_T0_TYPE is_smaller
+// linked: is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64 less_u64 line_start
+// linked: locate lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE multiply_words negate_if
+// linked: normalised params placed_for_T0_TYPE product_kind real_of_f32 real_of_i64
+// linked: round_off saturate_i32_for_T0_TYPE saturate_i64_for_T0_TYPE shift_left64 shift_right64 shift_sticky
+// linked: sign_extend size_of_for_T0_TYPE special store_chunk subtract64 widen_for_T0_TYPE
+// linked: width_of_for_T0_TYPE

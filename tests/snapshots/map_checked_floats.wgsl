@@ -70,15 +70,16 @@ fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
-// linked: CLAMP_READS Cursor FINITE Grid INFINITE INFINITY_F32
-// linked: IN_PLACE MapParams NAN NAN_F32 PHASED Params
-// linked: Real SIGN SourceParams WORKGROUP_SIZE WalkParams ZERO
-// linked: add128 add64 address as_f32 blend checked_divide
-// linked: checked_multiply chunk_at complete destination divide_axis divide_bit
-// linked: divide_by divide_real doubtful element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE
-// linked: f32_of_real fence group_number half_gap is_signed_for_T0_TYPE is_whole
-// linked: is_within is_zero64 is_zero_f32 lane_mask_for_T0_TYPE leading_zeros64 less_u64
-// linked: line_start locate map_main merge_word_for_T0_TYPE multiply64 multiply_real
-// linked: multiply_words native_multiply normalised normalised128 params placed_for_T0_TYPE
-// linked: power_of_two product_kind real_of_f32 shift_left64 shift_right64 shift_sticky
-// linked: shift_sticky128 size_of_for_T0_TYPE special store_chunk subtract64 width_of_for_T0_TYPE
+// linked: BIAS_F32 CLAMP_READS Cursor FINITE Grid INFINITE
+// linked: INFINITY_F32 IN_PLACE MapParams NAN NAN_F32 PHASED
+// linked: Params Real SIGN SIGNED_BIT SIZE_BITS SourceParams
+// linked: WORKGROUP_SIZE WalkParams ZERO add128 add64 address
+// linked: as_f32 blend checked_divide checked_multiply chunk_at complete
+// linked: destination divide_axis divide_bit divide_by divide_real doubtful
+// linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE f32_of_real fence group_number
+// linked: half_gap is_signed_for_T0_TYPE is_whole is_within is_zero64 is_zero_f32
+// linked: lane_mask_for_T0_TYPE leading_zeros64 less_u64 line_start locate map_main
+// linked: merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply normalised
+// linked: normalised128 params placed_for_T0_TYPE power_of_two product_kind real_of_f32
+// linked: shift_left64 shift_right64 shift_sticky shift_sticky128 size_of_for_T0_TYPE special
+// linked: store_chunk subtract64 width_of_for_T0_TYPE

@@ -42,9 +42,10 @@ fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
-// linked: CLAMP_READS Cursor Grid IN_PLACE MapParams NAN_F64
-// linked: PHASED Params SIGN SourceParams WORKGROUP_SIZE WalkParams
-// linked: address as_f64 bits_of_f64 blend canonical chunk_at
-// linked: complete destination divide_axis divide_by group_number is_nan_f64
-// linked: is_whole lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE
-// linked: native_add_f64 native_sqrt_f64 params size_of_for_T0_TYPE store_chunk
+// linked: CLAMP_READS Cursor Grid INFINITY_F64 IN_PLACE MapParams
+// linked: NAN_F64 PHASED Params SIGN SIZE_BITS SourceParams
+// linked: WORKGROUP_SIZE WalkParams address as_f64 bits_of_f64 blend
+// linked: canonical chunk_at complete destination divide_axis divide_by
+// linked: group_number is_nan_f64 is_whole lane_mask_for_T0_TYPE line_start locate
+// linked: map_main merge_word_for_T0_TYPE native_add_f64 native_sqrt_f64 params size_of_for_T0_TYPE
+// linked: store_chunk

@@ -152,11 +152,12 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 
 // linked: CLAMP_READS Cursor Grid IN_PLACE MapParams PHASED
-// linked: Params SIGN SourceParams WORKGROUP_SIZE WalkParams add_narrow_for_T0_TYPE
-// linked: address blend by_bit chunk_at complete destination
-// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T1_TYPE element_for_T0_TYPE element_for_T1_TYPE
-// linked: element_mask_for_T0_TYPE funnel group_number high_bits_for_T0_TYPE highest_for_T0_TYPE is_signed_for_T0_TYPE
-// linked: is_signed_for_T1_TYPE is_whole lane_mask_for_T0_TYPE line_start locate low_bits_for_T0_TYPE
-// linked: lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE params params_data_word placed_for_T0_TYPE
-// linked: saturate_i32_for_T0_TYPE select_packed_for_T0_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T0_TYPE spread_for_T0_TYPE
-// linked: store_chunk width_of_for_T0_TYPE width_of_for_T1_TYPE with_bytes word_at
+// linked: Params SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
+// linked: WalkParams add_narrow_for_T0_TYPE address blend by_bit chunk_at
+// linked: complete destination divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T1_TYPE
+// linked: element_for_T0_TYPE element_for_T1_TYPE element_mask_for_T0_TYPE funnel group_number high_bits_for_T0_TYPE
+// linked: highest_for_T0_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole lane_mask_for_T0_TYPE line_start
+// linked: locate low_bits_for_T0_TYPE lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE params
+// linked: params_data_word placed_for_T0_TYPE saturate_i32_for_T0_TYPE select_packed_for_T0_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE
+// linked: splat_for_T0_TYPE spread_for_T0_TYPE store_chunk width_of_for_T0_TYPE width_of_for_T1_TYPE with_bytes
+// linked: word_at

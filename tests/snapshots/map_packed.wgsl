@@ -50,8 +50,8 @@ fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
 // linked: CLAMP_READS Cursor Grid IN_PLACE MapParams PHASED
-// linked: Params SourceParams WORKGROUP_SIZE WalkParams add_packed_for_T0_TYPE address
-// linked: blend chunk_at complete destination divide_axis divide_by
-// linked: element_mask_for_T0_TYPE group_number high_bits_for_T0_TYPE is_whole lane_mask_for_T0_TYPE line_start
-// linked: locate low_bits_for_T0_TYPE map_main merge_word_for_T0_TYPE params size_of_for_T0_TYPE
-// linked: splat_for_T0_TYPE spread_for_T0_TYPE store_chunk width_of_for_T0_TYPE
+// linked: Params SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams add_packed_for_T0_TYPE
+// linked: address blend chunk_at complete destination divide_axis
+// linked: divide_by element_mask_for_T0_TYPE group_number high_bits_for_T0_TYPE is_whole lane_mask_for_T0_TYPE
+// linked: line_start locate low_bits_for_T0_TYPE map_main merge_word_for_T0_TYPE params
+// linked: size_of_for_T0_TYPE splat_for_T0_TYPE spread_for_T0_TYPE store_chunk width_of_for_T0_TYPE

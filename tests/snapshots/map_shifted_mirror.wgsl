@@ -57,9 +57,10 @@ fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
 // linked: ALL_LANES CLAMP_READS Cursor Grid IN_PLACE MapParams
-// linked: PHASED Params SourceParams WORKGROUP_SIZE WalkParams address
-// linked: blend complete destination divide_axis divide_by element_mask
-// linked: element_mask_for_T0_TYPE funnel group_number highest is_signed is_whole
-// linked: lane_address lane_mask_for_T0_TYPE line_start locate low_bits_for_T0_TYPE lowest
-// linked: map_main merge_word_for_T0_TYPE params range_lanes size_of size_of_for_T0_TYPE
-// linked: splat_for_T0_TYPE store_chunk width_of width_of_for_T0_TYPE with_bytes word_at
+// linked: PHASED Params SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
+// linked: WalkParams address blend complete destination divide_axis
+// linked: divide_by element_mask element_mask_for_T0_TYPE funnel group_number highest
+// linked: is_signed is_whole lane_address lane_mask_for_T0_TYPE line_start locate
+// linked: low_bits_for_T0_TYPE lowest map_main merge_word_for_T0_TYPE params range_lanes
+// linked: size_of size_of_for_T0_TYPE splat_for_T0_TYPE store_chunk width_of width_of_for_T0_TYPE
+// linked: with_bytes word_at

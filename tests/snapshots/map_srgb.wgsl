@@ -67,12 +67,12 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 override T2_TYPE: u32;
 
-// linked: BIAS BIAS_BITS CLAMP_READS Cursor Grid INFINITY_F32
-// linked: IN_PLACE MapParams PHASED Params SIGN SourceParams
-// linked: WORKGROUP_SIZE WalkParams address as_f32 blend chunk_at
-// linked: clamp_unit complete destination divide_axis divide_by element_at_bit_for_T0_TYPE
-// linked: element_for_T0_TYPE element_mask_for_T2_TYPE fence group_number is_signed_for_T0_TYPE is_signed_for_T2_TYPE
-// linked: is_whole lane_mask_for_T2_TYPE light_of line_start locate map_main
-// linked: merge_word_for_T2_TYPE multiply_add native_multiply native_quantise params placed_for_T2_TYPE
-// linked: power_of_two size_of_for_T0_TYPE size_of_for_T2_TYPE srgb_code srgb_guess store_chunk
-// linked: width_of_for_T0_TYPE width_of_for_T2_TYPE
+// linked: BIAS_F32 CLAMP_READS Cursor Grid INFINITY_F32 IN_PLACE
+// linked: MapParams PHASED Params ROUNDER ROUNDER_BITS SIGN
+// linked: SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams address
+// linked: as_f32 blend chunk_at clamp_unit complete destination
+// linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T2_TYPE fence
+// linked: group_number is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_whole lane_mask_for_T2_TYPE light_of
+// linked: line_start locate map_main merge_word_for_T2_TYPE multiply_add native_multiply
+// linked: native_quantise params placed_for_T2_TYPE power_of_two size_of_for_T0_TYPE size_of_for_T2_TYPE
+// linked: srgb_code srgb_guess store_chunk width_of_for_T0_TYPE width_of_for_T2_TYPE

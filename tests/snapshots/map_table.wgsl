@@ -61,9 +61,9 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 
 // linked: CLAMP_READS Cursor Entry Grid IN_PLACE MapParams
-// linked: PHASED Params SourceParams WORKGROUP_SIZE WalkParams add64
-// linked: address blend complete destination divide_axis divide_by
-// linked: element_at_bit_for_T1_TYPE element_mask_for_T1_TYPE entry_at_for_T1_TYPE group_number is_signed_for_T1_TYPE is_whole
-// linked: lane_address lane_mask_for_T1_TYPE line_start locate map_main merge_word_for_T1_TYPE
-// linked: params params_data_word placed_for_T1_TYPE position sign_extend size_of_for_T1_TYPE
-// linked: store_chunk subtract64 width_of_for_T1_TYPE word_at
+// linked: PHASED Params SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
+// linked: WalkParams add64 address blend complete destination
+// linked: divide_axis divide_by element_at_bit_for_T1_TYPE element_mask_for_T1_TYPE entry_at_for_T1_TYPE group_number
+// linked: is_signed_for_T1_TYPE is_whole lane_address lane_mask_for_T1_TYPE line_start locate
+// linked: map_main merge_word_for_T1_TYPE params params_data_word placed_for_T1_TYPE position
+// linked: sign_extend size_of_for_T1_TYPE store_chunk subtract64 width_of_for_T1_TYPE word_at

@@ -92,17 +92,17 @@ override T1_TYPE: u32;
 override T2_TYPE: u32;
 override T3_TYPE: u32;
 
-// linked: CLAMP_READS Cursor FOLD Grid INFINITY_F32 MIN
-// linked: PHASED Params RADIX RESULT_TYPE ReduceParams SIGN
-// linked: STAGED SUM SourceParams TERM_TYPE Totals WORKGROUP_SIZE
-// linked: WalkParams accumulate accumulate_four add64 address blend
-// linked: combine complete divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE
-// linked: element_for_T0_TYPE element_for_T2_TYPE element_mask_for_RESULT_TYPE element_mask_for_T2_TYPE element_mask_for_TERM_TYPE equal_f32
-// linked: fetch group_number highest_for_T2_TYPE highest_for_TERM_TYPE is_float_for_TERM_TYPE is_signed_for_T0_TYPE
-// linked: is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_signed_for_TERM_TYPE is_whole is_zero64 lane_mask_for_T2_TYPE
-// linked: less_i64 locate low_bits_for_T2_TYPE lowest_for_T2_TYPE lowest_for_TERM_TYPE merge_word_for_T2_TYPE
-// linked: neutral order_key32 ordered_f32 params placed_for_T2_TYPE rank_f32
-// linked: reduce_across_main results saturate_i32_for_T2_TYPE saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE
-// linked: size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_TERM_TYPE splat_for_T2_TYPE store_result totals
-// linked: truth widen_for_T1_TYPE widen_for_T2_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE
-// linked: width_of_for_T2_TYPE width_of_for_TERM_TYPE word_at
+// linked: CLAMP_READS Cursor FLOAT_BIT FOLD Grid INFINITY_F32
+// linked: MIN PHASED Params RADIX RESULT_TYPE ReduceParams
+// linked: SIGN SIGNED_BIT SIZE_BITS STAGED SUM SourceParams
+// linked: TERM_TYPE Totals WORKGROUP_SIZE WalkParams accumulate accumulate_four
+// linked: add64 address blend combine complete divide_axis
+// linked: divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_for_T0_TYPE element_for_T2_TYPE element_mask_for_RESULT_TYPE
+// linked: element_mask_for_T2_TYPE element_mask_for_TERM_TYPE equal_f32 fetch group_number highest_for_T2_TYPE
+// linked: highest_for_TERM_TYPE is_float_for_TERM_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_signed_for_TERM_TYPE
+// linked: is_whole is_zero64 lane_mask_for_T2_TYPE less_i64 locate low_bits_for_T2_TYPE
+// linked: lowest_for_T2_TYPE lowest_for_TERM_TYPE merge_word_for_T2_TYPE neutral order_key32 ordered_f32
+// linked: params placed_for_T2_TYPE rank_f32 reduce_across_main results saturate_i32_for_T2_TYPE
+// linked: saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_TERM_TYPE
+// linked: splat_for_T2_TYPE store_result totals truth widen_for_T1_TYPE widen_for_T2_TYPE
+// linked: widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_TERM_TYPE word_at

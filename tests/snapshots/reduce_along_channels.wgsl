@@ -94,17 +94,18 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 override T2_TYPE: u32;
 
-// linked: CLAMP_READS Cursor FINITE FOLD Grid INFINITE
-// linked: MIN NAN NAN_F64 PHASED Params RADIX
-// linked: RESULT_TYPE Real ReduceParams SIGN STAGED SUM
-// linked: SourceParams TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO
-// linked: accumulate add64 address as_f64 bits_of_f64 blend
-// linked: canonical chunk_at combine complete divide_axis divide_by
-// linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real
-// linked: fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE
-// linked: is_signed_for_TERM_TYPE is_whole lane_mask_for_T0_TYPE leading_zeros64 less_i64 locate
-// linked: low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE native_multiply_f64 negate_if neutral
-// linked: normalised params real_of_i64 reduce_along_main results round_off
-// linked: shift_left64 shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE
-// linked: size_of_for_TERM_TYPE splat_for_T0_TYPE stage_total store_result subtract64 sum_of_bytes
-// linked: totals widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE
+// linked: BIAS_F64 CLAMP_READS Cursor FINITE FLOAT_BIT FOLD
+// linked: Grid INFINITE INFINITY_F64 MIN NAN NAN_F64
+// linked: PHASED Params RADIX RESULT_TYPE Real ReduceParams
+// linked: SIGN SIGNED_BIT SIZE_BITS STAGED SUM SourceParams
+// linked: TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO accumulate
+// linked: add64 address as_f64 bits_of_f64 blend canonical
+// linked: chunk_at combine complete divide_axis divide_by element_at_bit_for_T0_TYPE
+// linked: element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real fetch
+// linked: group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE is_signed_for_TERM_TYPE
+// linked: is_whole lane_mask_for_T0_TYPE leading_zeros64 less_i64 locate low_bits_for_T0_TYPE
+// linked: lowest_for_TERM_TYPE merge_word_for_T0_TYPE native_multiply_f64 negate_if neutral normalised
+// linked: params real_of_i64 reduce_along_main results round_off shift_left64
+// linked: shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_TERM_TYPE
+// linked: splat_for_T0_TYPE stage_total store_result subtract64 sum_of_bytes totals
+// linked: widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE

@@ -62,9 +62,10 @@ return vec2u(v2);
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: CLAMP_READS Cursor FINITE FOLD Grid INFINITE
-// linked: MIN NAN NAN_F64 PHASED Params RADIX
-// linked: RESULT_TYPE Real ReduceParams SIGN STAGED SUM
+// linked: BIAS_F32 BIAS_F64 CLAMP_READS Cursor FINITE FLOAT_BIT
+// linked: FOLD Grid INFINITE INFINITY_F64 MIN NAN
+// linked: NAN_F64 PHASED Params RADIX RESULT_TYPE Real
+// linked: ReduceParams SIGN SIGNED_BIT SIZE_BITS STAGED SUM
 // linked: SourceParams TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO
 // linked: accumulate add64 add_real add_special address blend
 // linked: canonical chunk_at combine complete divide_axis divide_by
