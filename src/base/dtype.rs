@@ -169,6 +169,7 @@ impl Ty {
 
     /// The lowest and highest value of an integer type.
     pub fn range(self) -> (i64, i64) {
+        // Two bits fewer than f32 has digits leave room for a sum.
         let bits = if self == Self::I24 { 22 } else { 8 * self.size() };
         let highest = i64::MAX >> (64 - bits);
         if self.is_unsigned() { (0, 2 * highest + 1) } else { (-highest - 1, highest) }
@@ -203,7 +204,8 @@ impl Ty {
             return value;
         }
         let sign = bits >> (8 * self.size() - 1);
-        f64::from_bits(sign << 63 | 0x7FF << 52 | bits << (64 - self.fraction_bits()) >> 12)
+        let payload = (bits & self.fraction_mask()) << (Self::F64.fraction_bits() - self.fraction_bits());
+        f64::from_bits(sign << 63 | f64::INFINITY.to_bits() | payload)
     }
 
     /// The bits of `value`, saturated: integers round to even and clamp, and take NaN as 0.
@@ -211,7 +213,8 @@ impl Ty {
     pub fn encode(self, value: f64) -> u64 {
         if self.is_float() && value.is_nan() {
             let width = self.fraction_bits();
-            let payload = value.to_bits() << 12 >> (64 - width);
+            let payload = (value.to_bits() & Self::F64.fraction_mask()) >> (Self::F64.fraction_bits() - width);
+            // With no bit of its payload left it would be an infinity, so it becomes the quiet NaN.
             let payload = if payload == 0 { 1 << (width - 1) } else { payload };
             let sign = value.to_bits() >> 63 << (8 * self.size() - 1);
             return sign | self.encode(f64::INFINITY) | payload;
@@ -222,6 +225,10 @@ impl Ty {
             Self::F64 => value.to_bits(),
             _ => self.encode_int(value.round_ties_even() as i64),
         }
+    }
+
+    fn fraction_mask(self) -> u64 {
+        (1 << self.fraction_bits()) - 1
     }
 
     fn fraction_bits(self) -> usize {

@@ -64,15 +64,17 @@ impl ChannelOrder {
     /// The types that this order can have.
     pub fn types(self) -> Vec<ChannelType> {
         use ChannelType::*;
-        let (general, special): (usize, &[_]) = match self {
-            Self::Rgb | Self::Rgbx => (12, &[UnormShort565, UnormShort555, UnormInt101010]),
-            Self::Rgba => (12, &[Sfixed14, UnormInt101010_2]),
-            Self::Abgr => (12, &[UnormInt2_101010]),
-            Self::Depth => (0, &[UnormInt16, Float]),
-            Self::Srgb | Self::Srgbx | Self::Srgba | Self::Sbgra | Self::OneRgb | Self::BgrOne => (0, &[UnormInt8]),
-            _ => (12, &[]),
-        };
-        [&ChannelType::ALL[..general], special].concat()
+        // `ALL` starts with the types that have one code for each channel, which most orders take.
+        let common: Vec<_> = ChannelType::ALL.iter().copied().take_while(|&ty| ty != Sfixed14).collect();
+        let common_and = |more: &[ChannelType]| [&common, more].concat();
+        match self {
+            Self::Rgb | Self::Rgbx => common_and(&[UnormShort565, UnormShort555, UnormInt101010]),
+            Self::Rgba => common_and(&[Sfixed14, UnormInt101010_2]),
+            Self::Abgr => common_and(&[UnormInt2_101010]),
+            Self::Depth => vec![UnormInt16, Float],
+            Self::Srgb | Self::Srgbx | Self::Srgba | Self::Sbgra | Self::OneRgb | Self::BgrOne => vec![UnormInt8],
+            _ => common,
+        }
     }
 
     /// The stored channels, lowest address first. `x` is written from alpha and never read; `1`

@@ -28,8 +28,8 @@ pub(crate) enum Func {
     /// Floats only, as are the next four.
     Multiply,
     Divide,
-    /// A non-zero integer of 16 bits into another, in f32, close enough to round to the right
-    /// integer.
+    /// `a / b` in f32, for integers of up to 16 bits and a `b` that is not zero. It need only be
+    /// close enough to round to the right integer.
     DivideSmall,
     Fma,
     Sqrt,

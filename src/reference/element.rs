@@ -102,11 +102,12 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
 
 /// The bits of an arithmetic result, whose NaN is always the positive quiet one.
 pub(super) fn rounded(ty: Ty, value: f64) -> u64 {
-    // Chosen among integers: the optimiser treats all float NaNs as one.
+    // The test and the choice are on integers, because the optimiser treats all NaNs as the same.
+    let is_nan = value.to_bits() & !(1 << 63) > f64::INFINITY.to_bits();
     match ty {
-        Ty::F16 if value.is_nan() => 0x7E00,
-        Ty::F32 if value.is_nan() => 0x7FC0_0000,
-        Ty::F64 if value.to_bits() << 1 > f64::INFINITY.to_bits() << 1 => 0x7FF8 << 48,
+        Ty::F16 if is_nan => 0x7E00,
+        Ty::F32 if is_nan => 0x7FC0_0000,
+        Ty::F64 if is_nan => 0x7FF8_0000_0000_0000,
         _ => ty.encode(value),
     }
 }

@@ -83,6 +83,7 @@ impl Scalar {
             operation,
             "a list needs one value per entry of the last axis, but it has {len} and the shape is {shape:?}"
         );
-        Ok(Term::constant(ty, &[len][..usize::from(self.is_list)], self.values.iter().map(|&value| encode(value))))
+        let own_shape: &[usize] = if self.is_list { &[len] } else { &[] };
+        Ok(Term::constant(ty, own_shape, self.values.iter().map(|&value| encode(value))))
     }
 }

@@ -23,7 +23,7 @@ impl Planner<'_> {
         Binding { buffer, offset, size: (clamp(high) - offset).next_multiple_of(chunk).max(chunk) }
     }
 
-    /// The layout that is furthest from fitting one dispatch, if any does not fit.
+    /// The layout of an operand that reaches too far for one dispatch, if there is one.
     pub(super) fn misfit<'b>(&self, fused: &'b Fused) -> Option<&'b Layout> {
         let too_long = |operand: &&Operand| match operand.origin {
             Origin::Buffer(buffer) => self.exceeds_binding(buffer, operand.ty, &operand.layout),
@@ -43,7 +43,8 @@ pub(super) fn halve(misfit: &Layout, fused: &Fused, walk: &Layout) -> [(Fused, L
     let reach = |&axis: &usize| (misfit.shape[axis] as i64 - 1) * misfit.strides[axis].abs();
     let axis = (0..misfit.shape.len()).max_by_key(reach).unwrap_or(0);
     let extent = walk.shape[axis];
-    let half = if extent > 64 { (extent / 2).next_multiple_of(CHUNK_BYTES) } else { extent / 2 };
+    // A long axis is cut between chunks, so that the second half is as aligned as the first.
+    let half = if extent > 4 * CHUNK_BYTES { (extent / 2).next_multiple_of(CHUNK_BYTES) } else { extent / 2 };
     [(0, half), (half, extent - half)].map(|(start, len)| {
         let (mut fused, mut walk) = (fused.clone(), walk.clone());
         fused.layouts().chain([&mut walk]).for_each(|layout| layout.slice(axis, start as i64, 1, len));

@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::{
     Binding, CHUNK_BYTES, Dispatch, FamilyParams, Feed, Grid, Kernel, Load, Planner, Source, SourceParams, Table,
-    walk::{NEAR, Walk},
+    walk::{NEAR, RowStrides, Walk},
 };
 use crate::{
     fuse::{Fused, Guards, Operand, Origin, magnitudes},
-    graph::Func,
+    graph::{Func, Step},
 };
 
 impl Planner<'_> {
@@ -21,7 +21,7 @@ impl Planner<'_> {
             && whole_pixels(walk.lanes as i32)
             && whole_pixels(params.lead)
             && params.axes.iter().all(|axis| whole_pixels(axis[0]));
-        let constant = |step: &crate::graph::Step| match step.func {
+        let constant = |step: &Step| match step.func {
             Func::Const(number) => {
                 let bits = fused.program.constants[usize::from(number)];
                 let bits = if step.ty.is_float() { bits } else { step.ty.decode_int(bits) as u64 };
@@ -68,49 +68,68 @@ impl Planner<'_> {
         dispatch
     }
 
+    /// Adds the load of an operand, and its source unless an earlier load has that already.
     fn add_load(&self, dispatch: &mut Dispatch, fused: &Fused, index: usize, walk: &Walk) {
         let operand = &fused.operands[index];
-        let (layout, size) = (&operand.layout, operand.ty.size() as i64);
-        let (strides, kernel) = (walk.row_strides(layout), &dispatch.kernel);
-        let near = |stride: i64, most: i64| (stride.abs() <= most).then_some(stride as i8);
-        let step = near(strides.pixel, NEAR.max(kernel.channels as i64));
-        let channel = near(strides.channel, NEAR);
-        let picks = |first: i64| channel.map(|by| std::array::from_fn(|c| first as i8 + c as i8 * by));
+        let (layout, strides, kernel) = (&operand.layout, walk.row_strides(&operand.layout), &dispatch.kernel);
+        // A short stride is compiled into the kernel, and a long one is a parameter.
+        let short = |stride: i64, most: i64| (stride.abs() <= most).then_some(stride as i8);
+        let step = short(strides.pixel, NEAR.max(kernel.channels as i64));
+        let channel_step = short(strides.channel, NEAR);
+        let guards = useful_guards(kernel, operand);
 
-        // A mask that changes with the channel selects some lane of every run.
-        let feeds = kernel.loads.iter().map(|load| kernel.sources[load.source].feed).enumerate();
-        let idle: u32 = feeds.map(|(number, feed)| u32::from(feed == Feed::ChannelRange) << number).sum();
-        let guards_of =
-            |operand: &Operand| Guards { set: operand.guards.set & !idle, clear: operand.guards.clear & !idle };
-        let guards = guards_of(operand);
-
-        // The channels of the same pixels come out of the same reads, which start at the first.
-        let shareable = channel.is_some()
-            && matches!(operand.origin, Origin::Buffer(buffer) if !self.fuser.oversized(buffer) && buffer != walk.destination.buffer);
-        let akin = |other: &Operand| {
-            shareable
-                && (&other.origin, other.ty, guards_of(other)) == (&operand.origin, operand.ty, guards)
+        // Loads of different channels of the same pixels share one source, which starts at the first.
+        let can_share = channel_step.is_some() && self.is_bound_whole(operand, walk);
+        let is_alike = |other: &&Operand| {
+            can_share
+                && (&other.origin, other.ty, useful_guards(kernel, other)) == (&operand.origin, operand.ty, guards)
                 && other.layout.strides == layout.strides
         };
+        let pixel_width = step.map_or(1, |step| i64::from(step).abs());
         let first_channel = |offset: i64| {
-            let offsets = fused.operands.iter().filter(|other| akin(other)).map(|other| other.layout.offset);
-            offsets.filter(|first| offset - first < step.map_or(1, |step| i64::from(step).abs())).fold(offset, i64::min)
+            let offsets = fused.operands.iter().filter(is_alike).map(|other| other.layout.offset);
+            offsets.filter(|first| offset - first < pixel_width).fold(offset, i64::min)
         };
         let first = first_channel(layout.offset);
-        let picks = picks(layout.offset - first);
-        let shares = |other: &Operand| akin(other) && first_channel(other.layout.offset) == first;
+        let own_channel = (layout.offset - first) as i8;
+        let picks = channel_step.map(|step| std::array::from_fn(|channel| own_channel + channel as i8 * step));
+        let shares = |other: &Operand| is_alike(&other) && first_channel(other.layout.offset) == first;
         if let Some(earlier) = fused.operands[..index].iter().position(shares) {
             return dispatch.kernel.loads.push(Load { picks, ..dispatch.kernel.loads[earlier] });
         }
 
-        let scale = if matches!(operand.origin, Origin::Buffer(_) | Origin::List(_)) { size } else { 1 };
+        let (feed, params) = self.feed(dispatch, operand, first, walk);
+        // Only a flat walk counts as aligned: in any other, that would depend on the sizes, and
+        // a new size would compile a new kernel.
+        let kernel = &mut dispatch.kernel;
+        let is_flat = walk.on_grid && kernel.outer_axes == 0 && dispatch.walk.lead == 0;
+        let may_be_aligned = is_flat && step.is_some() && params.offset % CHUNK_BYTES as i32 == 0;
+        let size = operand.ty.size();
+        let alignment = may_be_aligned.then(|| run_alignment(kernel, strides, size)).flatten().unwrap_or(size as u8);
+        kernel.loads.push(Load { source: kernel.sources.len(), picks });
+        kernel.sources.push(Source { feed, ty: operand.ty, periodic: strides.periodic, step, alignment, guards });
+        dispatch.sources.push(params);
+    }
+
+    /// Whether an operand is read through a read-only binding of its whole buffer.
+    fn is_bound_whole(&self, operand: &Operand, walk: &Walk) -> bool {
+        let Origin::Buffer(buffer) = operand.origin else { return false };
+        !self.fuser.oversized(buffer) && buffer != walk.destination.buffer
+    }
+
+    /// Where a new source comes from. In a buffer, it starts at the element `first`.
+    fn feed(&self, dispatch: &mut Dispatch, operand: &Operand, first: i64, walk: &Walk) -> (Feed, SourceParams) {
+        let (layout, size) = (&operand.layout, operand.ty.size() as i64);
+        let (strides, outer) = (walk.row_strides(layout), &layout.strides[..dispatch.kernel.outer_axes]);
+        // Memory counts in bytes, and positions and ranges in elements.
+        let unit = if matches!(operand.origin, Origin::Buffer(_) | Origin::List(_)) { size } else { 1 };
         let mut params = SourceParams {
-            pixel: (strides.pixel * scale) as i32,
-            channel: (strides.channel * scale) as i32,
+            pixel: (strides.pixel * unit) as i32,
+            channel: (strides.channel * unit) as i32,
             ..SourceParams::default()
         };
-        let outer = &layout.strides[..kernel.outer_axes];
-        params.outer.iter_mut().zip(outer).for_each(|(param, stride)| *param = (stride * scale) as i32);
+        params.outer.iter_mut().zip(outer).for_each(|(param, stride)| *param = (stride * unit) as i32);
+        let varies_by_channel_alone = strides.periodic && strides.pixel == 0 && outer.iter().all(|&stride| stride == 0);
         let feed = match &operand.origin {
             &Origin::Buffer(buffer) if buffer == walk.destination.buffer => Feed::Destination,
             &Origin::Buffer(buffer) => {
@@ -131,9 +150,10 @@ impl Planner<'_> {
                 params.bounds = halves(layout.offset);
                 Feed::Position
             }
-            &Origin::Range { low, high } if strides.periodic && strides.pixel == 0 && outer.iter().all(|&s| s == 0) => {
-                let position = |lane: usize| layout.offset + (lane % kernel.channels) as i64 * strides.channel;
-                params.last = (0..32).map(|lane| u32::from((low..high).contains(&position(lane))) << lane).sum();
+            &Origin::Range { low, high } if varies_by_channel_alone => {
+                let position =
+                    |lane: u32| layout.offset + i64::from(lane) % dispatch.kernel.channels as i64 * strides.channel;
+                params.last = (0..u32::BITS).map(|lane| u32::from((low..high).contains(&position(lane))) << lane).sum();
                 Feed::ChannelRange
             }
             &Origin::Range { low, high } => {
@@ -142,24 +162,27 @@ impl Planner<'_> {
                 Feed::Range
             }
         };
-
-        // Only a flat walk gets an aligned class: in any other, it would depend on the sizes.
-        let kernel = &mut dispatch.kernel;
-        let flat = walk.on_grid && kernel.outer_axes == 0 && dispatch.walk.lead == 0;
-        let mut alignment = size as u8;
-        if flat
-            && strides.pixel >= 0
-            && step.is_some()
-            && !(strides.periodic && kernel.phased)
-            && params.offset % 16 == 0
-        {
-            let pixels = kernel.lanes / if strides.periodic { kernel.channels } else { 1 };
-            alignment = 1 << (pixels as i64 * strides.pixel * size).trailing_zeros().min(4);
-        }
-        kernel.loads.push(Load { source: kernel.sources.len(), picks });
-        kernel.sources.push(Source { feed, ty: operand.ty, periodic: strides.periodic, step, alignment, guards });
-        dispatch.sources.push(params);
+        (feed, params)
     }
+}
+
+/// An operand's guards without those that always hold: a mask that changes with the channel
+/// selects some lane of every run, and leaves some out.
+fn useful_guards(kernel: &Kernel, operand: &Operand) -> Guards {
+    let by_channel = |load: &Load| kernel.sources[load.source].feed == Feed::ChannelRange;
+    let useless: u32 =
+        kernel.loads.iter().enumerate().map(|(number, load)| u32::from(by_channel(load)) << number).sum();
+    Guards { set: operand.guards.set & !useless, clear: operand.guards.clear & !useless }
+}
+
+/// What the address of every run of a flat walk is a multiple of, if the first starts a chunk.
+fn run_alignment(kernel: &Kernel, strides: RowStrides, size: usize) -> Option<u8> {
+    if strides.pixel < 0 || (strides.periodic && kernel.phased) {
+        return None;
+    }
+    let pixels = if strides.periodic { kernel.lanes / kernel.channels } else { kernel.lanes };
+    let run_bytes = pixels * strides.pixel as usize * size;
+    Some(1 << run_bytes.trailing_zeros().min(CHUNK_BYTES.ilog2()))
 }
 
 impl Dispatch {
@@ -173,6 +196,7 @@ impl Dispatch {
     }
 }
 
+/// The low word, then the high one.
 fn halves(value: i64) -> [i32; 2] {
     [value as i32, (value >> 32) as i32]
 }

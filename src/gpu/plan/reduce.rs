@@ -24,8 +24,9 @@ use crate::{
 // `shaders/families/reduce.wgsl` has the same figures.
 const ACROSS_LANES: usize = 4;
 const ACROSS_TERMS: usize = SUM_RADIX * SUM_RADIX;
-/// Fewer neighbouring results would leave a warp that goes across them reading scraps.
+/// With fewer results side by side in memory, a warp that goes across them would read too little at once.
 const MIN_COLUMNS: usize = 32;
+/// The most results that one workgroup folds together: the channels of a pixel.
 const MAX_GROUP_RESULTS: usize = 4;
 /// The floats that one workgroup sums: a whole subtree.
 const FLOAT_BLOCK: usize = SUM_RADIX * WORKGROUP_SIZE;
@@ -58,6 +59,7 @@ impl Reduction<'_> {
         count(&self.shape[self.kept..])
     }
 
+    /// Whether [`Family::ReduceAcross`] suits it, rather than [`Family::ReduceAlong`].
     fn across(&self) -> bool {
         let many_and_short = self.outputs() > BUSY_GROUPS && self.terms() < ACROSS_TERMS;
         many_and_short || (self.outputs() > 1 && self.inner_outputs >= MIN_COLUMNS)
@@ -87,6 +89,7 @@ impl Reduction<'_> {
     }
 }
 
+/// A place that starts some elements later.
 pub(super) fn advanced(place: &Place, elements: usize) -> Place {
     let mut place = place.clone();
     place.layout.offset += elements as i64;
@@ -109,15 +112,16 @@ impl<'a> Planner<'a> {
 
     /// The block for a dispatch of this many terms, whose order does not matter.
     pub(super) fn unordered_block(&self, terms: usize) -> usize {
-        let most = if self.limits.short_loops { 8 } else { 32 };
+        let most_turns = if self.limits.short_loops { 8 } else { 32 };
         let longest_turn = MAX_STRETCH_BYTES * WORKGROUP_SIZE;
-        longest_turn * terms.div_ceil(longest_turn * BUSY_GROUPS).min(most)
+        longest_turn * terms.div_ceil(longest_turn * BUSY_GROUPS).min(most_turns)
     }
 
     /// The reduction that can write a node to a place, if there is one.
     ///
-    /// A few steps between a reduction and the graph's result join its last pass. Results share
-    /// no word there, and only a single one goes straight to memory of the caller's.
+    /// A few steps between a reduction and the graph's result join its last pass. That pass has
+    /// a writer for each result, so it can write only results of whole words to a private place,
+    /// or else one result to an array that the graph does not read.
     pub(super) fn reduction(&mut self, mut index: usize, destination: &Place, private: bool) -> Option<Reduction<'a>> {
         let (nodes, is_root) = (self.nodes, index + 1 == self.nodes.len());
         let (mut finish, mut steps) = (SmallVec::new(), 0);

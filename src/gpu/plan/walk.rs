@@ -6,7 +6,7 @@ use crate::{
     fuse::{Fused, Operand, Origin},
 };
 
-/// The longest stride, in elements, that is worth reading the gaps of.
+/// Up to this stride, in elements, reading the gaps too is quicker than skipping them.
 pub(super) const NEAR: i64 = 4;
 /// The most consecutive bytes of a source that one invocation should read.
 pub(super) const MAX_STRETCH_BYTES: usize = 32;
@@ -67,6 +67,7 @@ pub(super) struct Walk<'a> {
 /// The strides of an operand along a row.
 #[derive(Clone, Copy)]
 pub(super) struct RowStrides {
+    /// Whether it needs a stride for channels besides the one for pixels.
     pub periodic: bool,
     pub pixel: i64,
     pub channel: i64,
@@ -95,7 +96,8 @@ impl Walk<'_> {
         }
     }
 
-    /// The bytes of memory that an operand moves on by from lane to lane, if it is read in stretches.
+    /// The bytes that a run reads of an operand for each lane; 0 if its lanes lie far apart, and
+    /// are read one by one.
     pub fn lane_bytes(&self, operand: &Operand) -> usize {
         let strides = self.row_strides(&operand.layout);
         let channels = if strides.periodic { self.channels().unwrap_or(1) } else { 1 };
@@ -103,8 +105,9 @@ impl Walk<'_> {
         if stretches { (strides.pixel.unsigned_abs() as usize * operand.ty.size()).div_ceil(channels) } else { 0 }
     }
 
-    /// Numbers the elements as the layout does, but with every long gap cut short by whole
-    /// runs. Runs then hold the same elements as in memory, and few of them are empty.
+    /// Gives each element a position. Positions follow the destination's memory, except that the
+    /// gaps between its rows lose every whole run that they can. So a run still covers one aligned
+    /// chunk of memory, but few invocations fall into a gap and have nothing to do.
     pub fn params(&self) -> WalkParams {
         let (layout, lanes, outer) = (self.layout, self.lanes as i64, self.outer_axes());
         let row = layout.shape[outer..].iter().product::<usize>() as i64;

@@ -17,11 +17,13 @@ use crate::{
 /// A submission costs as much as a dozen small dispatches.
 const MAX_COMMANDS: usize = 256;
 const MAX_IN_FLIGHT: usize = 8;
-/// After a wait the device is idle, so this much work is submitted at once. Each submission
+/// After a wait the device is idle, so this little work is already submitted. Each submission
 /// then quadruples the amount, since the device has something to get on with.
 const EAGER_BYTES: u64 = 4 << 20;
 /// The most that one submission writes, lest a driver's watchdog end it. Discrete cards get more.
 const MAX_BYTES: u64 = 4 << 30;
+const WAIT_SLICE: Duration = Duration::from_millis(200);
+/// The parameters of one submission.
 const ARENA_BYTES: usize = 128 << 10;
 /// The largest uniform offset alignment that any device has.
 const PARAMS_ALIGNMENT: usize = 256;
@@ -179,7 +181,7 @@ impl Gpu {
             let deadline = (!spin.is_zero()).then(|| Instant::now() + spin);
             loop {
                 let spinning = deadline.is_some_and(|deadline| Instant::now() < deadline);
-                let timeout = Some(Duration::from_millis(if spinning { 0 } else { 200 }));
+                let timeout = Some(if spinning { Duration::ZERO } else { WAIT_SLICE });
                 let wait = PollType::Wait { submission_index: submission_index.clone(), timeout };
                 match faults.catch(|| device.poll(wait))? {
                     Ok(_) | Err(PollError::CantWait) => return faults.check(),

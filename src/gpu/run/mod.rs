@@ -102,8 +102,9 @@ impl Gpu {
             stats: Stats::default(),
         };
         let pipelines = Mutex::new(Pipelines::new(options.pipeline_capacity));
-        // HLSL compilers join neighbouring reads, and then all of them fail if one is out of bounds.
         let wgpu::AdapterInfo { backend, device_type, .. } = device.adapter_info();
+        // Only Vulkan is trusted with reads beyond a binding. HLSL compilers, for one, join
+        // neighbouring reads, and then all of them fail if one is out of bounds.
         let guarded = backend == wgpu::Backend::Vulkan;
         let behaviour = Behaviour { unguarded: !guarded || options.portable, ..Behaviour::default() };
         let mut gpu = Self {

@@ -45,7 +45,9 @@ impl Pool {
 
     /// Eight classes per doubling, so that at most an eighth is wasted.
     fn size_class(&self, bytes: u64) -> u64 {
-        bytes.max(1).next_multiple_of((bytes.next_power_of_two() / 16).max(64)).min(self.buffer_limit)
+        const FINEST_STEP: u64 = 64;
+        let power_below = bytes.next_power_of_two() / 2;
+        bytes.max(1).next_multiple_of((power_below / 8).max(FINEST_STEP)).min(self.buffer_limit)
     }
 
     fn block(&mut self, buffer: wgpu::Buffer, counted: u64) -> Block {

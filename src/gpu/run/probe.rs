@@ -29,10 +29,13 @@ fn samples(ty: Ty) -> Vec<Sample> {
     let n = edges.len();
     let triples = (0..n * n * n).map(|i| [edges[i % n], edges[i / n % n], edges[i / n / n]]);
     let triples = triples.filter(|triple| ty == Ty::F64 || triple[1] != 0.0);
+    // Knuth's linear congruential generator.
     let mut seed = 0x9E37_79B9_7F4A_7C15u64;
     let mut random = move || {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        f64::from_bits(seed & 1 << 63 | 0x3FC << 52 | (seed >> 9) & ((1 << 54) - 1))
+        // Any sign and fraction, and one of the four exponents that give magnitudes from 1/8 to 2.
+        let (sign, fraction_and_exponent) = (seed & 1 << 63, (seed >> 9) & ((1 << 54) - 1));
+        f64::from_bits(sign | 0.125f64.to_bits() | fraction_and_exponent)
     };
     let operands = triples.chain(std::iter::repeat_with(|| [random(), random(), random()]));
     operands

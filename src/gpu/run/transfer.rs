@@ -38,13 +38,21 @@ struct Piece {
 /// threads which wake late hold nothing up.
 fn copy_in_parallel(mut to: WriteOnly<'_, [u8]>, from: &[u8]) {
     #[cfg(not(target_family = "wasm"))]
-    if from.len() > if rayon::current_thread_index().is_some() { 128 << 10 } else { 512 << 10 } {
-        let half = (from.len() / 2).next_multiple_of(4096);
+    if from.len() > longest_part() {
+        const PAGE_BYTES: usize = 4096;
+        let half = (from.len() / 2).next_multiple_of(PAGE_BYTES);
         let (to, from) = (to.split_at(half), from.split_at(half));
         rayon::join(|| copy_in_parallel(to.0, from.0), || copy_in_parallel(to.1, from.1));
         return;
     }
     to.copy_from_slice(from);
+}
+
+/// The most bytes that one thread copies. Waking the other threads is worth it only for more.
+#[cfg(not(target_family = "wasm"))]
+fn longest_part() -> usize {
+    let others_are_awake = rayon::current_thread_index().is_some();
+    if others_are_awake { 128 << 10 } else { 512 << 10 }
 }
 
 impl Gpu {

@@ -58,14 +58,14 @@ pub(super) struct Calls<'a> {
     pub module: &'a Module,
     pub kernel: &'a Kernel,
     pub behaviour: Behaviour,
-    /// Rounding to u8 or u16 first divides by the type's range. Where it can, the kernel divides the
-    /// weights that the value is made with instead. For such a weight, and for the rounding itself,
-    /// this is the rounding's step.
+    /// Rounding to u8 or u16 starts by dividing by 256 or 65,536. Where the value is a weighted sum,
+    /// the kernel divides the weights instead, once for all lanes. This has the rounding's step for
+    /// each such weight and for the rounding itself.
     scaled_for: Vec<Option<usize>>,
 }
 
-/// The constants to multiply by a power of two so that a step is multiplied by it too, exactly, and
-/// no other step changes. `None` if there are no such constants.
+/// The constants through which a step can be scaled: multiplying them all by a power of two
+/// multiplies the step by it exactly, and changes no other step. `None` if there are none.
 fn weights(kernel: &Kernel, index: u8) -> Option<Vec<u8>> {
     let uses = kernel.steps.iter().flat_map(Step::args).filter(|&&arg| arg == index).count();
     if uses > 1 || kernel.magnitudes[usize::from(index)] < Magnitude::Normal {

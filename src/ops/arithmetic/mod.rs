@@ -23,9 +23,12 @@ pub(crate) const GROUP: Group = Group {
     ],
 };
 
+/// Beyond any 32-bit integer, and still far from overflowing an i64.
+const FAR_BEYOND: f64 = (1u64 << 40) as f64;
+
 /// A type for a whole scalar beside integers, and its bits. It is clamped so far beyond the
 /// integers' range that no result changes.
 pub(super) fn whole_type(narrow: bool) -> (Ty, impl Fn(f64) -> u64) {
     let ty = if narrow { Ty::I24 } else { Ty::I64 };
-    (ty, move |value: f64| ty.encode(value.clamp(-2f64.powi(40), 2f64.powi(40))))
+    (ty, move |value: f64| ty.encode(value.clamp(-FAR_BEYOND, FAR_BEYOND)))
 }

@@ -102,8 +102,8 @@ impl Product {
         let divides = self.func == Func::Divide;
         let mut pair = Pair::new(if divides { "divide" } else { "multiply" }, self.operands, self.dtype)?;
         let alike = pair.types[0] == pair.types[1] || !pair.any(|ty| ty.size() > 1);
-        let single = alike && !pair.has_wide_integer() && !pair.is_fractional();
-        let work = pair.float().unwrap_or(if single { Ty::F32 } else { Ty::F64 });
+        let fits_f32 = alike && !pair.has_wide_integer() && !pair.is_fractional();
+        let work = pair.float().unwrap_or(if fits_f32 { Ty::F32 } else { Ty::F64 });
         if !divides && matches!(pair.operands[1], Operand::Scalar(_)) {
             pair.operands.swap(0, 1);
         }
@@ -111,13 +111,14 @@ impl Product {
         if let Some(scale) = self.scale {
             a = pair.recipe.with(Func::Multiply, a, scale);
         }
-        let ieee = pair.float().is_some() || (pair.is_fractional() && pair.result.is_float());
+        let follows_ieee = pair.float().is_some() || (pair.is_fractional() && pair.result.is_float());
         let recipe = &mut pair.recipe;
-        if !divides || ieee {
+        if !divides || follows_ieee {
             let value = recipe.call(self.func, work, &[a, b]);
             return pair.finish(value);
         }
-        // Dividing by one instead keeps zeros off the slow path for infinities.
+        // An integer divided by zero gives 0. The zero is replaced by one first, because an
+        // infinite quotient would send the run through software floats.
         let nonzero = match &pair.operands[1] {
             Operand::Term(term) => recipe.input(term),
             Operand::Scalar(scalar) => recipe.scalar(scalar, Ty::U8, |value| u64::from(value != 0.0))?,

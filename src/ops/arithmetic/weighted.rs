@@ -40,6 +40,7 @@ pub fn add_weighted(a: impl IntoExpr, alpha: f64, b: impl IntoExpr, beta: f64, g
         operands: [a.into_expr(), b.into_expr()],
         weights: [alpha, beta, gamma],
         dtype: None,
+        single_fma: false,
     }
 }
 
@@ -84,7 +85,7 @@ pub(super) const ADD_WEIGHTED: Operation = Operation {
 /// # Ok::<(), wgpix::Error>(())
 /// ```
 pub fn scale_add(a: impl IntoExpr, alpha: f64, b: impl IntoExpr) -> Expr {
-    AddWeighted { operation: "scale_add", ..add_weighted(a, alpha, b, 1.0, 0.0) }.into()
+    AddWeighted { operation: "scale_add", single_fma: true, ..add_weighted(a, alpha, b, 1.0, 0.0) }.into()
 }
 
 pub(super) const SCALE_ADD: Operation = Operation {
@@ -109,6 +110,8 @@ pub struct AddWeighted {
     operands: [Expr; 2],
     weights: [f64; 3],
     dtype: Option<DType>,
+    /// Whether `b` has no weight and no offset, and so needs no fma of its own.
+    single_fma: bool,
 }
 
 with_dtype!(AddWeighted);
@@ -121,7 +124,7 @@ impl AddWeighted {
         let (a, mut b) = (pair.load(0, work)?, pair.load(1, work)?);
         let [alpha, beta, gamma] = self.weights;
         let recipe = &mut pair.recipe;
-        if self.operation != "scale_add" || pair.result != work {
+        if !self.single_fma || pair.result != work {
             let args = [b, recipe.number(work, beta), recipe.number(work, gamma)];
             b = recipe.call(Func::Fma, work, &args);
         }

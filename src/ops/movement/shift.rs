@@ -93,7 +93,8 @@ impl Shift {
         let a = self.a.term("shift")?;
         let axis = resolve_axis("shift", self.axis, a.shape.len())?;
         let [low, high] = self.fills.map(|fill| fill.operand()?.filling("shift", a.ty, &a.shape));
-        let fill = [low?, high?][usize::from(self.amount < 0)].clone();
+        let (low, high) = (low?, high?);
+        let fill = if self.amount < 0 { high } else { low };
         Ok(shifted(a, axis, self.amount, |start, len| fill_part(&fill, &a.shape, axis, start, len)))
     }
 }
@@ -190,7 +191,8 @@ impl ShiftCarry {
             let vector = fill.filling(NAME, a.ty, &[count])?.broadcast(&[count]);
             Ok(vector.reshape(&with_extent(&vec![1; rank], components, count)))
         });
-        let fill = [low?, high?][usize::from(amount < 0)].clone();
+        let (low, high) = (low?, high?);
+        let fill = if amount < 0 { high } else { low };
         if a.shape.contains(&0) {
             return Ok(a.clone());
         }

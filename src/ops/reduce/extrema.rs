@@ -131,17 +131,13 @@ impl MinMaxLoc {
     }
 
     fn decode(&self, found: &[f64]) -> Result<Option<Extrema>> {
+        let &[min, min_position, max, max_position] = found else { unreachable!("the search gives four values") };
         let shape = self.a.shape()?;
         let strides = Layout::contiguous(shape).strides;
         let index = |position: f64| {
             strides.iter().zip(shape).map(|(&stride, &extent)| position as usize / stride as usize % extent).collect()
         };
-        let exists = found[1] < count(shape) as f64;
-        Ok(exists.then(|| Extrema {
-            min: found[0],
-            max: found[2],
-            min_index: index(found[1]),
-            max_index: index(found[3]),
-        }))
+        let exists = min_position < count(shape) as f64;
+        Ok(exists.then(|| Extrema { min, max, min_index: index(min_position), max_index: index(max_position) }))
     }
 }

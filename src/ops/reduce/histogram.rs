@@ -148,7 +148,9 @@ impl Histogram {
     fn by_search(&self, a: &Term, edges: &[f64]) -> Result<Term> {
         let (bins, density) = (self.bins as f64, self.bins as f64 / (self.high - self.low));
         let exact = if matches!(a.ty, Ty::F16 | Ty::F32) { Ty::F32 } else { Ty::F64 };
-        let work = if bins <= 65536.0 && (1e-30..1e30).contains(&density) { exact } else { Ty::F64 };
+        // An estimate in f32 is within half a bin, unless the bins are many or the density extreme.
+        let f32_will_do = bins <= 65536.0 && (1e-30..1e30).contains(&density);
+        let work = if f32_will_do { exact } else { Ty::F64 };
         let nearest = Recipe::of(NAME, [a], |recipe, [value]| {
             let value = recipe.cast(value, work);
             let distance = recipe.with(Func::Subtract, value, edges[0]);
@@ -172,7 +174,7 @@ impl Histogram {
     }
 }
 
-/// How many low bits to drop, if what remains of every u8 or u16 is its bin.
+/// The `n` for which the bin of every u8 or u16 is `value >> n`, if there is one.
 fn dropped_bits(ty: Ty, edges: &[f64]) -> Option<u32> {
     let (bins, highest) = (edges.len() - 1, matches!(ty, Ty::U8 | Ty::U16).then(|| ty.all_bits() as usize)?);
     let bits = ((highest + 1) / bins).checked_ilog2()?;

@@ -25,6 +25,8 @@ use crate::{
     },
 };
 
+const LOW_OF_EACH_PAIR: u8 = 0b0101_0101;
+
 /// A norm, as f64.
 ///
 /// # Errors
@@ -134,8 +136,9 @@ impl NormOf {
             ensure!(ty == Ty::U8, Type, "norm", "the Hamming norms take u8, not {ty}");
             let mut bits = recipe.call(Func::Xor, ty, &args);
             if self.norm == Norm::Hamming2 {
-                let field = [bits, recipe.bits(ty, 1), recipe.bits(ty, 0x55)];
-                let halves = [recipe.call(Func::Field, ty, &field), recipe.with(Func::And, bits, 0x55.into())];
+                let field = [bits, recipe.bits(ty, 1), recipe.bits(ty, LOW_OF_EACH_PAIR.into())];
+                let halves =
+                    [recipe.call(Func::Field, ty, &field), recipe.with(Func::And, bits, LOW_OF_EACH_PAIR.into())];
                 bits = recipe.call(Func::Or, ty, &halves);
             }
             recipe.call(Func::CountOnes, ty, &[bits])

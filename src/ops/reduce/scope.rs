@@ -11,6 +11,9 @@ use crate::{
     term::{Term, mask::masked_with, recipe::Recipe},
 };
 
+/// The most tests that [`fold_tests`] combines lane by lane.
+const FEW_TESTS: usize = 8;
+
 /// The elements that a reduction takes.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Scope {
@@ -40,7 +43,8 @@ impl Scope {
         let terms = self.masked(operation, terms, 0)?;
         let axes = self.axes(operation, terms.shape.len())?;
         let len: u64 = axes.iter().map(|&axis| terms.shape[axis] as u64).product();
-        let exact = terms.ty.is_float() || len <= 1 << (63 - 8 * terms.ty.size());
+        // Integers add up in an i64, whose bits beyond a term's own are room for carries.
+        let exact = terms.ty.is_float() || len <= 1 << (i64::BITS as usize - 1 - 8 * terms.ty.size());
         ensure!(
             exact,
             Shape,
@@ -61,6 +65,7 @@ impl Scope {
             let extreme = folded(fold, &terms, axes, a.ty.decode_int(a.ty.encode(empty)) as u64);
             return Recipe::of(operation, [&extreme], |recipe, [value]| recipe.cast(value, a.ty));
         }
+        // Floats are folded as integers that have the same order, so no device can flush one.
         let (work, key) = if a.ty == Ty::F64 { (Ty::F64, Ty::I64) } else { (Ty::F32, Ty::I32) };
         let keys = Recipe::of(operation, [&terms], |recipe, [value]| {
             let value = recipe.cast(value, work);
@@ -68,7 +73,8 @@ impl Scope {
             let value = recipe.select(is_number, value, empty);
             recipe.call(Func::OrderKey, key, &[value])
         })?;
-        let empty_key = key.decode_int(work.encode(empty.abs())) ^ -i64::from(empty < 0.0);
+        let magnitude = key.decode_int(work.encode(empty.abs()));
+        let empty_key = if empty < 0.0 { !magnitude } else { magnitude };
         Recipe::of(operation, [&folded(fold, &keys, axes, empty_key as u64)], |recipe, [value]| {
             let value = recipe.cast(value, key);
             let value = recipe.call(Func::OrderKey, work, &[value]);
@@ -125,7 +131,7 @@ fn folded(fold: Fold, terms: &Term, axes: Shape, empty: u64) -> Term {
 /// A few are combined lane by lane, which needs no pass of its own.
 pub(crate) fn fold_tests(operation: &'static str, func: Func, tests: &Term, axis: usize) -> Result<Term> {
     let extent = tests.shape[axis];
-    if (1..=8).contains(&extent) {
+    if (1..=FEW_TESTS).contains(&extent) {
         return (1..extent).try_fold(tests.range(axis, 0, 1), |all, index| {
             Recipe::of(operation, [&all, &tests.range(axis, index, 1)], |recipe, args| recipe.call(func, Ty::U8, &args))
         });
