@@ -66,16 +66,27 @@ impl Fuser<'_> {
         // A reshape that the node's own strides do not allow gave it a temporary, which is packed.
         let reshapes_it = |&(_, link): &(_, Link)| matches!(link, Link::View(View::Reshape(_), of) if of == item.node);
         let repacked = self.temporaries[item.node].is_some() && region.links.iter().any(reshapes_it);
-        let (origin, layout) = match (node.op, self.in_memory(item.node)) {
-            (Op::Constant(bytes), _) if packed.count() == 1 => {
-                return Ok(fused.program.constant(node.ty, read_bits(bytes)));
+        let in_place = match node.op {
+            Op::Constant(bytes) if packed.count() == 1 => return Ok(fused.program.constant(node.ty, read_bits(bytes))),
+            Op::Constant(bytes) => {
+                (bytes.len() <= MAX_LIST_BYTES).then(|| (Origin::List(bytes.clone()), packed.clone()))
             }
-            (Op::Constant(bytes), _) if bytes.len() <= MAX_LIST_BYTES => (Origin::List(bytes.clone()), packed),
-            (Op::Position(layout), _) if !repacked => (Origin::Position, layout.clone()),
-            (_, Some(place)) if !repacked => (Origin::Buffer(place.buffer), place.layout),
-            // Any node can be read from a temporary; the engine refuses one that it cannot fill.
-            _ => (Origin::Buffer(self.temporary(item.node).buffer), packed),
+            Op::Position(layout) => (!repacked).then(|| (Origin::Position, layout.clone())),
+            Op::Array(_) | Op::Reinterpret => self
+                .in_memory(item.node)
+                .filter(|_| !repacked)
+                .map(|place| (Origin::Buffer(place.buffer), place.layout)),
+            Op::Map(_)
+            | Op::Custom(_)
+            | Op::View(_)
+            | Op::Concat(_)
+            | Op::Choose(_)
+            | Op::Lookup(_)
+            | Op::Reduce(..)
+            | Op::Count => None,
         };
+        // Any node can be read from a temporary; the engine refuses one that it cannot fill.
+        let (origin, layout) = in_place.unwrap_or_else(|| (Origin::Buffer(self.temporary(item.node).buffer), packed));
         let (layout, guards) = region.resolve(layout, item.context)?;
         Ok(fused.load(origin, node.ty, layout, guards))
     }

@@ -25,10 +25,7 @@ pub(crate) fn evaluate(nodes: &[Node], read: impl Fn(usize, Ty, &Layout) -> Resu
     for (index, node) in nodes.iter().enumerate() {
         let packed = |&input: &usize| Packed { ty: nodes[input].ty, shape: nodes[input].shape, bytes: &values[input] };
         let inputs: Vec<_> = node.inputs.iter().map(packed).collect();
-        values.push(match node.op {
-            Op::Array(layout) => read(node.buffer, node.ty, layout)?,
-            _ => compute(node, &inputs)?,
-        });
+        values.push(compute(node, &inputs, &read)?);
         for &input in node.inputs.iter().filter(|&&input| last_use[input] == index) {
             values[input] = Vec::new();
         }
@@ -53,10 +50,10 @@ impl Packed<'_> {
     }
 }
 
-fn compute(node: &Node, inputs: &[Packed]) -> Result<Vec<u8>> {
+fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
     let (ty, len) = (node.ty, count(node.shape));
     match node.op {
-        Op::Array(_) => unreachable!("arrays are read, not computed"),
+        Op::Array(layout) => read(node.buffer, ty, layout),
         Op::Constant(bytes) => Ok(bytes.to_vec()),
         Op::Position(layout) => pack(ty, len, positions(layout).map(|position| position as u64)),
         Op::Map(program) => map(node, program, inputs),

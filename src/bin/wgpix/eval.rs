@@ -38,7 +38,7 @@ pub struct Eval {
     /// A .npy, .png, .jpg, .tif or .raw file, where {stem} is the input's; without it, print JSON
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Also run the CPU reference, and fail on the first difference
+    /// Also run the reference, and fail on the first difference
     #[arg(long)]
     check: bool,
     /// Print counters and timings as one JSON line, last on stderr

@@ -40,7 +40,7 @@ enum Action {
     Info,
     /// List the pixel formats
     Formats,
-    /// Check every operation and type on this device against the CPU reference
+    /// Check every operation and type on this device against the reference
     Selftest(selftest::Selftest),
     /// Print every function's declaration as JSON, in a form that any release may change
     #[command(hide = true)]
