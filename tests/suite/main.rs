@@ -13,6 +13,8 @@ mod interop;
 mod layers;
 mod limits;
 mod movement;
+#[cfg(unix)]
+mod outputs;
 mod pixel;
 mod reductions;
 mod release;

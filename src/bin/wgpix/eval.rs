@@ -141,7 +141,7 @@ impl Run<'_> {
         }
         self.timed("save_ms", || match (result, &job.output) {
             (Answer::Array(host), Some(path)) => {
-                if let Some(folder) = path.parent().filter(|_| self.jobs.is_batch) {
+                if let Some(folder) = files::destination::resolve(path)?.parent().filter(|_| self.jobs.is_batch) {
                     std::fs::create_dir_all(folder)
                         .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
                 }

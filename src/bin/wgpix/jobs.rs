@@ -1,12 +1,14 @@
 //! Turns the inputs and the output of a command line into jobs: one, or one per matching file.
 
 use std::{
-    collections::HashMap,
-    fs,
+    collections::HashSet,
     path::{Path, PathBuf},
 };
 
-use crate::{Outcome, Usage, files::Format};
+use crate::{
+    Outcome, Usage,
+    files::{Format, destination::Identity},
+};
 
 /// An input as the command line gives it.
 #[derive(Clone)]
@@ -88,23 +90,26 @@ pub fn plan(inputs: &[Input], output: Option<&Path>) -> Outcome<Jobs> {
         Job { output: output.map(named), inputs }
     };
     let each: Vec<_> = (0..counts.first().copied().unwrap_or(1)).map(job).collect();
+    check_outputs(lists.iter().flatten().chain(&shared), &each)?;
+    Ok(Jobs { shared, each, is_batch: !patterns.is_empty() })
+}
 
-    let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut taken: HashMap<_, _> =
-        lists.iter().flatten().chain(&shared).map(|input| (real(&input.path), true)).collect();
-    for path in each.iter().filter_map(|job| job.output.as_deref()) {
-        match taken.insert(real(path), false) {
-            Some(true) => {
-                return usage(format!("the output {} is also an input, and inputs are never changed", path.display()));
-            }
-            Some(false) => {
-                return usage(format!(
-                    "several results would go to {}; put {{stem}} in its name, and give each input its own",
-                    path.display()
-                ));
-            }
-            None => {}
+/// Refuses an output that is an input, or another job's output, however its path is spelt.
+fn check_outputs<'a>(inputs: impl Iterator<Item = &'a Input>, jobs: &[Job]) -> Outcome<()> {
+    // An input whose path leads nowhere fails when it is read.
+    let inputs: HashSet<_> = inputs.filter_map(|input| Identity::of(&input.path).ok()).collect();
+    let mut outputs = HashSet::new();
+    for path in jobs.iter().filter_map(|job| job.output.as_deref()) {
+        let file = Identity::of(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        if inputs.contains(&file) {
+            return usage(format!("the output {} is also an input, and inputs are never changed", path.display()));
+        }
+        if !outputs.insert(file) {
+            return usage(format!(
+                "several results would go to {}; put {{stem}} in its name, and give each input its own",
+                path.display()
+            ));
         }
     }
-    Ok(Jobs { shared, each, is_batch: !patterns.is_empty() })
+    Ok(())
 }

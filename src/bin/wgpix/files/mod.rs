@@ -1,14 +1,11 @@
 //! Reads and writes arrays as files. An input's format comes from its contents, not its name.
 
+pub mod destination;
 mod npy;
 mod picture;
 mod tiff;
 
-use std::{
-    fs,
-    io::{BufWriter, Write},
-    path::Path,
-};
+use std::{fs, path::Path};
 
 use wgpix::{Array, DType, Engine};
 
@@ -107,28 +104,13 @@ fn check_type(host: &Host, format: &str, allowed: &[DType]) -> Outcome<()> {
     .into())
 }
 
-/// Writes beside the file and renames, so that a failure leaves an existing file whole.
 pub fn save(path: &Path, host: &Host) -> Outcome<()> {
     let format = Format::of(path)?;
-    let write = || -> Outcome<()> {
-        // A link keeps pointing at the file.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut temporary = tempfile::Builder::new().prefix(".wgpix").make_in(folder, create)?;
-        let mut writer = BufWriter::new(temporary.as_file_mut());
-        match format {
-            Format::Npy => npy::write(&mut writer, host)?,
-            Format::Raw => writer.write_all(&host.bytes)?,
-            Format::Png | Format::Jpeg => picture::write(&mut writer, host, format)?,
-            Format::Tiff => tiff::write(&mut writer, host)?,
-        }
-        let file = writer.into_inner().map_err(std::io::IntoInnerError::into_error)?;
-        if let Ok(old) = fs::metadata(&path) {
-            file.set_permissions(old.permissions())?;
-        }
-        file.sync_all()?;
-        temporary.persist(&path).map(drop).map_err(|error| error.error.into())
-    };
-    write().map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+    let written = destination::write(path, |mut sink| match format {
+        Format::Npy => npy::write(&mut sink, host),
+        Format::Raw => Ok(sink.write_all(&host.bytes)?),
+        Format::Png | Format::Jpeg => picture::write(&mut sink, host, format),
+        Format::Tiff => tiff::write(&mut sink, host),
+    });
+    written.map_err(|error| format!("cannot write {}: {error}", path.display()).into())
 }

@@ -1,0 +1,66 @@
+//! Where the command's results go, and that no file is lost on the way.
+
+use std::{
+    fs,
+    os::unix::fs::{FileTypeExt, symlink},
+    process::Command,
+};
+
+use serde_json::json;
+
+use crate::command::Folder;
+
+/// A folder with these `.npy` files, which hold 0, 1, 2...
+fn with_arrays(names: &[&str]) -> Folder {
+    let folder = Folder::new();
+    for (value, name) in names.iter().enumerate() {
+        fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+        folder.eval(&[&format!("full([], {value}, 'u8')"), "-o", name]).succeeds();
+    }
+    folder
+}
+
+fn value_of(folder: &Folder, name: &str) -> serde_json::Value {
+    folder.eval(&["a", &format!("a={name}")]).json()
+}
+
+#[test]
+fn no_spelling_of_an_output_overwrites_an_input() {
+    let folder = with_arrays(&["in/x.npy", "in/y.npy", "in/deep/z.npy"]);
+    for (link, target) in [("link", "in"), ("down", "in/deep"), ("dangling", "new/../in"), ("circle", "circle")] {
+        symlink(target, folder.path(link)).unwrap();
+    }
+    let absolute = folder.path("new/../in").display().to_string();
+    for spelling in ["new/../in", "./in/.", "in/a/b/../..", "link", "new/../link", "down/..", "dangling", &absolute] {
+        folder.eval(&["a + 9", "a=in/*.npy", "-o", &format!("{spelling}/{{stem}}.npy")]).fails(2, &["never changed"]);
+    }
+    folder.eval(&["a", "a=in/*.npy", "-o", "out/{stem}/../same.npy"]).fails(2, &["several results"]);
+    folder.eval(&["a", "a=in/x.npy", "-o", "circle/x.npy"]).fails(1, &["circle/x.npy", "in a circle"]);
+    assert_eq!([value_of(&folder, "in/x.npy"), value_of(&folder, "in/y.npy")], [json!(0), json!(1)]);
+
+    folder.eval(&["a + 9", "a=in/*.npy", "-o", "new/../out/{stem}.npy"]).succeeds();
+    assert_eq!(value_of(&folder, "out/y.npy"), 10);
+    assert!(!folder.path("new").exists());
+}
+
+#[test]
+fn a_link_is_followed_and_a_fifo_or_a_device_is_written_to() {
+    let folder = with_arrays(&["old.npy"]);
+    for (link, target) in [("to old.npy", "old.npy"), ("to new.npy", "new.npy"), ("null.npy", "/dev/null")] {
+        symlink(target, folder.path(link)).unwrap();
+        folder.eval(&["full([], 7, 'u8')", "-o", link]).succeeds();
+        assert!(folder.path(link).is_symlink(), "{link}");
+    }
+    assert_eq!([value_of(&folder, "old.npy"), value_of(&folder, "new.npy")], [json!(7), json!(7)]);
+    assert!(fs::metadata("/dev/null").unwrap().file_type().is_char_device());
+
+    // TIFF is the format whose writer goes back in the file.
+    let fifo = folder.path("fifo.tif");
+    assert!(Command::new("mkfifo").arg(&fifo).status().unwrap().success());
+    let reader = std::thread::spawn(move || fs::read(fifo).unwrap());
+    for name in ["fifo.tif", "file.tif"] {
+        folder.eval(&["full([2, 5], 7, 'u8')", "-o", name]).succeeds();
+    }
+    assert!(fs::metadata(folder.path("fifo.tif")).unwrap().file_type().is_fifo());
+    assert_eq!(reader.join().unwrap(), fs::read(folder.path("file.tif")).unwrap());
+}
