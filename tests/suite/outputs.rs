@@ -15,7 +15,8 @@ fn with_arrays(names: &[&str]) -> Folder {
     let folder = Folder::new();
     for (value, name) in names.iter().enumerate() {
         fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-        folder.eval(&[&format!("full([], {value}, 'u8')"), "-o", name]).succeeds();
+        folder.eval(&[&format!("full([], {value}, 'u8')"), "-o", "new.npy"]).succeeds();
+        fs::rename(folder.path("new.npy"), folder.path(name)).unwrap();
     }
     folder
 }
@@ -63,4 +64,21 @@ fn a_link_is_followed_and_a_fifo_or_a_device_is_written_to() {
     }
     assert!(fs::metadata(folder.path("fifo.tif")).unwrap().file_type().is_fifo());
     assert_eq!(reader.join().unwrap(), fs::read(folder.path("file.tif")).unwrap());
+}
+
+#[test]
+fn inputs_that_share_a_stem_are_told_apart_by_name_or_folder() {
+    let folder = with_arrays(&["in/a/f.npy", "in/b/f.npy", "in/b/c/f.npy", "in/{dir}.npy"]);
+    fs::copy(folder.path("in/b/f.npy"), folder.path("in/a/f.old")).unwrap();
+    folder.eval(&["a", "a=in/*/f.npy", "-o", "{stem}.npy"]).fails(2, &["{name}", "{dir}"]);
+    let cases = [
+        ("in/a/f.*", "{name}.npy", "f.old.npy", 1),
+        ("./in/*/f.npy", "{dir}_{stem}.npy", "b_f.npy", 1),
+        ("in/**/f.npy", "out/{dir}/{name}", "out/b/c/f.npy", 2),
+        ("in/*.npy", "{stem} of {dir}.npy", "{dir} of in.npy", 3),
+    ];
+    for (pattern, output, written, value) in cases {
+        folder.eval(&["a", &format!("a={pattern}"), "-o", output]).succeeds();
+        assert_eq!(value_of(&folder, written), value, "{output}");
+    }
 }

@@ -35,7 +35,7 @@ pub struct Eval {
     /// A .npy, PNG, JPEG or TIFF file, or a quoted pattern such as 'frames/*.png' for a batch
     #[arg(value_name = "NAME=FILE", value_parser = jobs::parse_input)]
     inputs: Vec<Input>,
-    /// A .npy, .png, .jpg, .tif or .raw file, where {stem} is the input's; without it, print JSON
+    /// A .npy, .png, .jpg, .tif or .raw file, where {stem}, {name} and {dir} are the input's; without it, print JSON
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Also run the reference, and fail on the first difference

@@ -2,12 +2,16 @@
 
 use std::{
     collections::HashSet,
-    path::{Path, PathBuf},
+    ffi::{OsStr, OsString},
+    path::{Component, Path, PathBuf},
 };
 
 use crate::{
     Outcome, Usage,
-    files::{Format, destination::Identity},
+    files::{
+        Format,
+        destination::{self, Identity},
+    },
 };
 
 /// An input as the command line gives it.
@@ -40,13 +44,58 @@ pub struct Jobs {
     pub is_batch: bool,
 }
 
+/// What the fields of an output's path stand for.
+struct Names {
+    stem: OsString,
+    name: OsString,
+    /// The folders from the pattern's first wildcard on, or else the one that the file is in.
+    dir: OsString,
+}
+
+impl Names {
+    fn of_no_input() -> Self {
+        Self { stem: OsString::new(), name: "{name}".into(), dir: "{dir}".into() }
+    }
+
+    fn of(file: &Path, pattern: &Path) -> Self {
+        let own = |part: Option<&OsStr>| part.unwrap_or_default().to_owned();
+        let parts = |path| Path::components(path).filter(|part| *part != Component::CurDir);
+        let fixed = parts(pattern).take_while(|part| !has_wildcard(part.as_os_str())).count();
+        let folder = file.parent().unwrap_or(file);
+        let mut dir = parts(folder).skip(fixed).collect::<PathBuf>().into_os_string();
+        if dir.is_empty() {
+            dir = own(destination::resolve(&Path::new(".").join(folder)).unwrap_or_default().file_name());
+        }
+        Self { stem: own(file.file_stem()), name: own(file.file_name()), dir }
+    }
+
+    /// Fills the fields in one pass, so that a file's own name is never taken for one.
+    fn fill(&self, output: &Path) -> PathBuf {
+        let Some(mut rest) = output.to_str() else { return output.to_owned() };
+        let fields = [("{stem}", &self.stem), ("{name}", &self.name), ("{dir}", &self.dir)];
+        let mut filled = OsString::new();
+        while let Some((at, field, value)) =
+            fields.iter().filter_map(|&(field, value)| Some((rest.find(field)?, field, value))).min()
+        {
+            filled.extend([OsStr::new(&rest[..at]), value]);
+            rest = &rest[at + field.len()..];
+        }
+        filled.push(rest);
+        filled.into()
+    }
+}
+
 fn usage<T>(message: String) -> Outcome<T> {
     Err(Usage(message).into())
 }
 
+fn has_wildcard(text: &OsStr) -> bool {
+    text.to_string_lossy().contains(['*', '?', '['])
+}
+
 /// A file that exists is never taken for a pattern.
 fn is_pattern(input: &Input) -> bool {
-    input.path.to_string_lossy().contains(['*', '?', '[']) && !input.path.exists()
+    has_wildcard(input.path.as_os_str()) && !input.path.exists()
 }
 
 fn matches(pattern: &Input) -> Outcome<Vec<Input>> {
@@ -68,7 +117,6 @@ pub fn plan(inputs: &[Input], output: Option<&Path>) -> Outcome<Jobs> {
             return usage(format!("the input `{}` is given twice", input.name));
         }
     }
-    output.map(Format::of).transpose().or_else(|error| usage(error.to_string()))?;
     let (patterns, shared): (Vec<_>, Vec<_>) = inputs.iter().cloned().partition(is_pattern);
     let lists = patterns.iter().map(matches).collect::<Outcome<Vec<_>>>()?;
     let counts: Vec<_> = lists.iter().map(Vec::len).collect();
@@ -79,14 +127,10 @@ pub fn plan(inputs: &[Input], output: Option<&Path>) -> Outcome<Jobs> {
     }
     let job = |index: usize| {
         let inputs: Vec<_> = lists.iter().map(|list| list[index].clone()).collect();
-        let stem = inputs
-            .first()
-            .or(shared.first())
-            .and_then(|input| input.path.file_stem())
-            .unwrap_or_default()
-            .to_string_lossy();
-        let named =
-            |path: &Path| path.to_str().map_or_else(|| path.to_owned(), |text| text.replace("{stem}", &stem).into());
+        let first = inputs.first().zip(patterns.first()).or(shared.first().zip(shared.first()));
+        let named = |output| {
+            first.map_or(Names::of_no_input(), |(input, given)| Names::of(&input.path, &given.path)).fill(output)
+        };
         Job { output: output.map(named), inputs }
     };
     let each: Vec<_> = (0..counts.first().copied().unwrap_or(1)).map(job).collect();
@@ -94,19 +138,22 @@ pub fn plan(inputs: &[Input], output: Option<&Path>) -> Outcome<Jobs> {
     Ok(Jobs { shared, each, is_batch: !patterns.is_empty() })
 }
 
-/// Refuses an output that is an input, or another job's output, however its path is spelt.
+/// Refuses an output of no known format, and one that is an input or another job's output, however
+/// its path is spelt.
 fn check_outputs<'a>(inputs: impl Iterator<Item = &'a Input>, jobs: &[Job]) -> Outcome<()> {
     // An input whose path leads nowhere fails when it is read.
     let inputs: HashSet<_> = inputs.filter_map(|input| Identity::of(&input.path).ok()).collect();
     let mut outputs = HashSet::new();
     for path in jobs.iter().filter_map(|job| job.output.as_deref()) {
+        Format::of(path).or_else(|error| usage(error.to_string()))?;
         let file = Identity::of(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         if inputs.contains(&file) {
             return usage(format!("the output {} is also an input, and inputs are never changed", path.display()));
         }
         if !outputs.insert(file) {
             return usage(format!(
-                "several results would go to {}; put {{stem}} in its name, and give each input its own",
+                "several results would go to {}; put {{stem}} in its name, or where inputs share a stem, \
+                 {{name}} for an input's name with its extension, or {{dir}} for its folder",
                 path.display()
             ));
         }
