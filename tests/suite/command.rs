@@ -30,11 +30,15 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    /// The command with its arguments, not yet started.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(program());
+        command.args(args).current_dir(&self.0);
+        command
+    }
+
     pub fn run_with(&self, args: &[&str], variables: &[(&str, &str)]) -> Ran {
-        let output =
-            Command::new(program()).args(args).envs(variables.iter().copied()).current_dir(&self.0).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { status: output.status.code().expect("no signal"), out: text(output.stdout), err: text(output.stderr) }
+        Ran::of(self.command(args).envs(variables.iter().copied()))
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
@@ -48,6 +52,12 @@ impl Folder {
 }
 
 impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        let status = output.status.code().unwrap_or_else(|| panic!("a signal ended it: {output:?}"));
+        Self { status, out: text(output.stdout), err: text(output.stderr) }
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert_eq!(self.status, 0, "{self:?}");

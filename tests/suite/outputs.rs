@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::json;
 
-use crate::command::Folder;
+use crate::command::{Folder, Ran};
 
 /// A folder with these `.npy` files, which hold 0, 1, 2...
 fn with_arrays(names: &[&str]) -> Folder {
@@ -80,5 +80,24 @@ fn inputs_that_share_a_stem_are_told_apart_by_name_or_folder() {
     for (pattern, output, written, value) in cases {
         folder.eval(&["a", &format!("a={pattern}"), "-o", output]).succeeds();
         assert_eq!(value_of(&folder, written), value, "{output}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_a_batch_quietly() {
+    let (folder, (reader, writer)) = (with_arrays(&["1.npy", "2.npy", "3.npy"]), std::io::pipe().unwrap());
+    drop(reader);
+    let ran = Ran::of(folder.command(&["eval", "a", "a=*.npy", "--backend", "reference"]).stdout(writer));
+    assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_stderr_changes_no_status() {
+    let folder = with_arrays(&["1.npy"]);
+    fs::write(folder.path("2.npy"), "rubbish").unwrap();
+    for (input, status) in [("a=1.npy", 0), ("a=2.npy", 1), ("a=*.npy", 1), ("a", 2)] {
+        let mut command = folder.command(&["eval", "a", input, "--stats", "--backend", "reference"]);
+        assert_eq!(Ran::of(command.stderr(fs::File::create("/dev/full").unwrap())).status, status, "{input}");
     }
 }

@@ -17,9 +17,10 @@ use crate::{
     Outcome,
     check::{Answer, answer, verify},
     files::{self, Host},
+    is_closed_pipe,
     jobs::{self, Input, Job, Jobs},
     language::Program,
-    report,
+    report, say,
 };
 
 /// The stages that `--stats` times.
@@ -81,7 +82,7 @@ impl Eval {
                 .iter()
                 .zip(&run.microseconds)
                 .for_each(|(name, time)| stats[name] = (time.load(Relaxed) as f64 / 1e3).into());
-            eprintln!("{stats}");
+            say(stats);
         }
         status
     }
@@ -111,9 +112,13 @@ impl Run<'_> {
             (AtomicUsize::new(0), AtomicUsize::new(0), ProgressBar::new(jobs.len() as u64));
         let work = || {
             while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
-                if let Err(error) = self.one(job, &shared) {
-                    progress.suspend(|| eprintln!("error: {}: {error}", job.inputs[0].path.display()));
-                    failures.fetch_add(1, Relaxed);
+                match self.one(job, &shared) {
+                    Ok(()) => {}
+                    Err(error) if is_closed_pipe(&error) => next.store(jobs.len(), Relaxed),
+                    Err(error) => {
+                        progress.suspend(|| say(format_args!("error: {}: {error}", job.inputs[0].path.display())));
+                        failures.fetch_add(1, Relaxed);
+                    }
                 }
                 progress.inc(1);
             }

@@ -1,5 +1,8 @@
 //! The `wgpix` command.
 
+// These macros panic when a stream is full or closed.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod catalogue;
 mod check;
 mod eval;
@@ -9,12 +12,13 @@ mod json;
 mod language;
 mod selftest;
 
-use std::{io::Write, process::ExitCode};
+use std::{fmt::Display, io::Write, process::ExitCode};
 
 use clap::{Args, Parser, Subcommand};
 use wgpix::{Backend, Engine, EngineOptions, ExactFloats, PixelFormat, interop::wgpu31::wgpu::TextureFormat};
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Outcome<T> = Result<T, Failure>;
 
 /// A mistake in the command line itself, which exits with status 2.
 #[derive(Debug, thiserror::Error)]
@@ -108,21 +112,24 @@ fn formats() -> Outcome<()> {
     Ok(())
 }
 
-/// Prints a failure, and gives its exit status. A reader that has seen enough is no failure.
+/// Writes a line to stderr. If that fails there is nowhere left to say so.
+fn say(line: impl Display) {
+    _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Whether the reader of stdout has seen enough, which is no failure.
+fn is_closed_pipe(error: &Failure) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+/// Prints a failure, and gives its exit status.
 fn report(outcome: Outcome<()>) -> ExitCode {
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("error: {error}");
+        Err(error) if !is_closed_pipe(&error) => {
+            say(format_args!("error: {error}"));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
+        _ => ExitCode::SUCCESS,
     }
 }
 
