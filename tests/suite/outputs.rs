@@ -2,7 +2,10 @@
 
 use std::{
     fs,
-    os::unix::fs::{FileTypeExt, symlink},
+    os::unix::{
+        fs::{FileTypeExt, symlink},
+        process::ExitStatusExt,
+    },
     process::Command,
 };
 
@@ -99,5 +102,27 @@ fn a_full_stderr_changes_no_status() {
     for (input, status) in [("a=1.npy", 0), ("a=2.npy", 1), ("a=*.npy", 1), ("a", 2)] {
         let mut command = folder.command(&["eval", "a", input, "--stats", "--backend", "reference"]);
         assert_eq!(Ran::of(command.stderr(fs::File::create("/dev/full").unwrap())).status, status, "{input}");
+    }
+}
+
+#[test]
+fn an_interruption_leaves_no_temporary_file() {
+    let folder = Folder::new();
+    folder.eval(&["zeros([2000, 2000, 3], 'u8')", "-o", "frame.npy"]).succeeds();
+    (0..300).for_each(|number| symlink("frame.npy", folder.path(&format!("{number}.in"))).unwrap());
+    let is_writing = || {
+        let mut names = fs::read_dir(folder.path("")).unwrap().map(|entry| entry.unwrap().file_name());
+        names.any(|name| name.as_encoded_bytes().starts_with(b".wgpix"))
+    };
+    for (signal, number) in [("-INT", 2), ("-TERM", 15)] {
+        let arguments = ["eval", "a", "a=*.in", "-o", "{stem}.jpg", "--backend", "reference"];
+        let mut batch = folder.command(&arguments).spawn().unwrap();
+        while !is_writing() {
+            assert_eq!(batch.try_wait().unwrap(), None, "it ended before a temporary file was seen");
+        }
+        let kill = Command::new("sh").args(["-c", &format!("kill {signal} {}", batch.id())]).status();
+        assert!(kill.unwrap().success());
+        assert_eq!(batch.wait().unwrap().signal(), Some(number));
+        assert!(!is_writing(), "{signal}");
     }
 }

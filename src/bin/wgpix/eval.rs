@@ -16,7 +16,7 @@ use wgpix::Engine;
 use crate::{
     Outcome,
     check::{Answer, answer, verify},
-    files::{self, Host},
+    files::{self, Host, temporary},
     is_closed_pipe,
     jobs::{self, Input, Job, Jobs},
     language::Program,
@@ -61,6 +61,9 @@ impl Eval {
         let start = Instant::now();
         let prepare = || -> Outcome<Run> {
             let jobs = jobs::plan(&self.inputs, self.output.as_deref())?;
+            if self.output.is_some() {
+                temporary::watch_for_interruption()?;
+            }
             Ok(Run {
                 settings: self,
                 program: Program::parse(&self.program)?,

@@ -139,11 +139,13 @@ fn main() -> ExitCode {
         .init();
     let Command { action, engine } = Command::parse();
     let open = || engine.open().map_err(Into::into);
-    match action {
+    let status = match action {
         Action::Eval(eval) => eval.run(open),
         Action::Info => report(open().and_then(|engine| info(&engine))),
         Action::Formats => report(formats()),
         Action::Catalogue => report(writeln!(std::io::stdout(), "{}", catalogue::describe()).map_err(Into::into)),
         Action::Selftest(selftest) => report(open().and_then(|engine| selftest.run(&engine))),
-    }
+    };
+    files::temporary::end_if_interrupted();
+    status
 }

@@ -6,6 +6,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use super::temporary;
 use crate::Outcome;
 
 /// As many as Linux follows.
@@ -82,15 +83,13 @@ pub fn write(path: &Path, encode: impl FnOnce(&mut dyn Sink) -> Outcome<()>) -> 
         encode(&mut bytes)?;
         return Ok(fs::OpenOptions::new().write(true).open(path)?.write_all(bytes.get_ref())?);
     }
-    let path = resolve(path)?;
-    let create = |path: &Path| fs::File::create_new(path);
-    let temporary = tempfile::Builder::new().prefix(".wgpix").make_in(path.parent().unwrap_or(&path), create)?;
-    let mut writer = BufWriter::new(temporary.as_file());
-    encode(&mut writer)?;
-    let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
-    if let Some(old) = old {
-        file.set_permissions(old.permissions())?;
-    }
-    file.sync_all()?;
-    temporary.persist(&path).map(drop).map_err(|error| error.error.into())
+    temporary::replace(&resolve(path)?, |file| {
+        let mut writer = BufWriter::new(file);
+        encode(&mut writer)?;
+        writer.flush()?;
+        if let Some(old) = old {
+            file.set_permissions(old.permissions())?;
+        }
+        Ok(file.sync_all()?)
+    })
 }

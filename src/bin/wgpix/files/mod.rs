@@ -3,6 +3,7 @@
 pub mod destination;
 mod npy;
 mod picture;
+pub mod temporary;
 mod tiff;
 
 use std::{fs, path::Path};
