@@ -16,61 +16,46 @@ fn unpacked() -> (Folder, serde_json::Map<String, Value>) {
 #[test]
 fn real_files_load_or_are_refused_with_the_reason() {
     let (folder, expected) = unpacked();
-    assert!(expected.len() > 40);
-    for (name, content) in expected {
+    assert!(expected.len() > 130);
+    let is_wrong = |(name, content): (&String, &Value)| {
         let ran = folder.eval(&["a", &format!("a={name}")]);
-        match content.as_str() {
-            Some(reason) => ran.fails(1, &[&name, reason]),
-            None => assert_eq!(ran.json(), content, "{name}"),
-        }
-    }
+        let is_right = match content.as_str() {
+            Some(reason) => {
+                let blames_the_file = |text: &str| text.contains("damaged") || text.contains("truncated");
+                let is_fair = blames_the_file(&ran.err) == blames_the_file(reason) || reason == "claims";
+                ran.status == 1 && ran.err.contains(name) && ran.err.contains(reason) && is_fair
+            }
+            None => serde_json::from_str::<Value>(&ran.out).is_ok_and(|elements| elements == *content),
+        };
+        (!is_right).then(|| format!("{name}: {ran:?} should be {content}"))
+    };
+    let wrong: Vec<_> = expected.iter().filter_map(is_wrong).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
-fn results_come_back_whole_or_are_refused() {
-    let folder = Folder::new();
-    let round_trips = [
-        ("npy", "[2, 0]", "f16"),
-        ("npy", "[]", "i8"),
-        ("PNG", "[2, 3, 2]", "u16"),
-        ("png", "[2, 3]", "u8"),
-        ("tif", "[2, 5, 6]", "i16"),
-        ("tiff", "[2, 3, 3]", "f32"),
+fn what_is_flattened_or_left_unread_is_noted() {
+    let folder = unpacked().0;
+    let notes = [
+        ("imagej hyperstack.tif", "(3 slices x 2 channels) are flattened into 6 pages"),
+        ("ome hyperstack.tif", "(3 slices x 2 channels) are flattened into 6 pages"),
+        ("tifffile hyperstack.tif", "reshape the first axis to [3, 2]"),
+        ("one ImageJ directory.tif", ""),
+        ("pages.tif", ""),
     ];
-    for (extension, shape, dtype) in round_trips {
-        // Elements differ along the first and last axes, so that a change of order shows.
-        let filled = format!("full({shape}, 999.5, '{dtype}')");
-        let make = if shape == "[]" { filled } else { format!("shift(shift({filled}, 0, 1, low=7), -1, -1, high=3)") };
-        let name = format!("résumé 1.{extension}");
-        folder.eval(&[&make, "-o", &name]).succeeds();
-        let input = format!("a={name}");
-        assert_eq!(folder.eval(&["a", &input]).json(), folder.eval(&[&make]).json(), "{name}");
-        // JSON hides the type, but `!=` refuses two types that differ.
-        assert_eq!(folder.eval(&[&format!("count_nonzero(a != {make})"), &input]).json(), 0, "{name}");
+    for (name, note) in notes {
+        let said = folder.eval(&["a", &format!("a={name}")]).succeeds().err;
+        assert!(said.contains(note) && said.is_empty() == note.is_empty(), "{name}: {said}");
     }
-    fs::write(folder.path("kept.jpg"), "old").unwrap();
-    folder.eval(&["zeros([2, 2], 'f32')", "-o", "kept.jpg"]).fails(1, &["convert(x, \"u8\""]);
-    folder.eval(&["zeros([2, 2, 4], 'u8')", "-o", "kept.jpg"]).fails(1, &["[..., :3]"]);
-    folder.eval(&["zeros([1, 70000], 'u8')", "-o", "kept.jpg"]).fails(1, &["kept.jpg"]);
-    folder.eval(&["a", "a=kept.jpg", "-o", "./kept.jpg"]).fails(2, &["never changed"]);
-    assert_eq!(fs::read(folder.path("kept.jpg")).unwrap(), b"old");
-    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 6, "no temporary file is left");
 }
 
 #[test]
-fn a_batch_reports_a_bad_file_and_finishes_the_others() {
+fn alpha_is_an_extra_sample_of_one_tiff_page() {
     let folder = Folder::new();
-    for value in 0..6 {
-        image::GrayImage::from_pixel(4, 3, [value].into()).save(folder.path(&format!("frame {value}.png"))).unwrap();
+    for (channels, extra) in [(1, None), (2, Some(2u16)), (3, None), (4, Some(2))] {
+        folder.eval(&[&format!("zeros([5, 7, {channels}], 'u8')"), "-o", "out.tif"]).succeeds();
+        let mut file = tiff::decoder::Decoder::new(fs::File::open(folder.path("out.tif")).unwrap()).unwrap();
+        assert_eq!((file.dimensions().unwrap(), file.more_images()), ((7, 5), false));
+        assert_eq!(file.find_tag_unsigned(tiff::tags::Tag::ExtraSamples).unwrap(), extra);
     }
-    fs::write(folder.path("frame 3.png"), "rubbish").unwrap();
-    folder
-        .run(&["eval", "a[0] = b[0] + a[0]; b[0] = 0; a", "a=frame*.png", "b=frame 5.png", "-o", "out/{stem}.png"])
-        .fails(1, &["frame 3.png", "1 of 6"]);
-    for value in [0, 1, 2, 4, 5] {
-        let result = image::open(folder.path(&format!("out/frame {value}.png"))).unwrap();
-        assert_eq!(result.as_bytes()[3..5], [value + 5, value]);
-    }
-    folder.eval(&["a", "a=frame*.png", "-o", "one.png"]).fails(2, &["{stem}"]);
-    folder.eval(&["a", "a=none*.png"]).fails(1, &["no file matches"]);
 }

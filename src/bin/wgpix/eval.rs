@@ -16,7 +16,7 @@ use wgpix::Engine;
 use crate::{
     Outcome,
     check::{Answer, answer, verify},
-    files::{self, Host, temporary},
+    files::{self, Contents, temporary},
     is_closed_pipe,
     jobs::{self, Input, Job, Jobs},
     language::Program,
@@ -100,7 +100,7 @@ impl Run<'_> {
         value
     }
 
-    fn load(&self, inputs: &[Input]) -> Outcome<Vec<Host>> {
+    fn load(&self, inputs: &[Input]) -> Outcome<Vec<Contents>> {
         self.timed("load_ms", || inputs.iter().map(|input| files::load(&input.path)).collect())
     }
 
@@ -139,10 +139,11 @@ impl Run<'_> {
         }
     }
 
-    fn one(&self, job: &Job, shared: &[Host]) -> Outcome<()> {
+    fn one(&self, job: &Job, shared: &[Contents]) -> Outcome<()> {
         let own = self.load(&job.inputs)?;
         let names = self.jobs.shared.iter().chain(&job.inputs).map(|input| input.name.as_str());
-        let inputs: Vec<_> = names.zip(shared.iter().chain(&own)).collect();
+        let files: Vec<_> = names.zip(shared.iter().chain(&own)).collect();
+        let inputs: Vec<_> = files.iter().map(|&(name, file)| (name, &file.host)).collect();
         let result = self.timed("run_ms", || answer(&self.program, &self.engine, &inputs))?;
         if self.settings.check {
             self.timed("check_ms", || verify(&self.program, &result, &inputs))?;

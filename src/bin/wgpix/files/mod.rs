@@ -3,6 +3,7 @@
 pub mod destination;
 mod npy;
 mod picture;
+mod stack;
 pub mod temporary;
 mod tiff;
 
@@ -10,7 +11,7 @@ use std::{fs, path::Path};
 
 use wgpix::{Array, DType, Engine};
 
-use crate::Outcome;
+use crate::{Outcome, say};
 
 /// The most bytes that a compressed file may decode to.
 const MAX_DECODED_BYTES: u64 = 8 << 30;
@@ -31,38 +32,55 @@ impl Host {
         engine.upload_bytes(&self.bytes, &self.shape, self.dtype)
     }
 
-    /// Packs the elements with their axes in another order.
-    fn permuted(&self, axes: &[isize]) -> wgpix::Result<Self> {
-        Self::of(&self.upload(&Engine::cpu())?.permute(axes)?)
+    /// Packs a view of the elements.
+    fn rearranged(&self, view: impl FnOnce(&Array) -> wgpix::Result<Array>) -> wgpix::Result<Self> {
+        Self::of(&view(&self.upload(&Engine::cpu())?)?)
     }
 }
 
-/// Refuses a header that claims more than the file could hold at its format's best compression.
-fn check_claim(claimed: u64, file_bytes: usize, best_ratio: u64) -> Outcome<()> {
+/// What a file holds.
+pub struct Contents {
+    pub host: Host,
+    /// What the user should know of how it was read.
+    note: Option<String>,
+}
+
+fn check_size(claimed: u64) -> Outcome<()> {
     if claimed > MAX_DECODED_BYTES {
         return Err(format!("the header claims {claimed} bytes of pixels; the limit is {MAX_DECODED_BYTES}").into());
-    }
-    if claimed > (file_bytes as u64).saturating_mul(best_ratio) {
-        return Err(format!(
-            "the file is truncated: its {file_bytes} bytes cannot hold the {claimed} that its header claims"
-        )
-        .into());
     }
     Ok(())
 }
 
-pub fn load(path: &Path) -> Outcome<Host> {
-    let decode = |bytes: Vec<u8>| match bytes[..] {
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(bytes),
-        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => picture::read(&bytes),
+/// As many zeros as the product of some factors.
+fn allocate(factors: &[usize]) -> Outcome<Vec<u8>> {
+    let bytes = factors.iter().fold(1, |bytes: usize, &factor| bytes.saturating_mul(factor));
+    check_size(bytes as u64)?;
+    bytemuck::allocation::try_zeroed_vec(bytes).map_err(|()| format!("there is no memory for its {bytes} bytes").into())
+}
+
+pub fn load(path: &Path) -> Outcome<Contents> {
+    let read = || -> Outcome<Contents> {
+        let bytes = fs::read(path)?;
+        decode(bytes)
+    };
+    let contents = read().map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    if let Some(note) = &contents.note {
+        say(format_args!("note: {}: {note}", path.display()));
+    }
+    Ok(contents)
+}
+
+fn decode(bytes: Vec<u8>) -> Outcome<Contents> {
+    match bytes[..] {
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Ok(Contents { host: npy::read(bytes)?, note: None }),
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(&bytes),
         [] => Err("the file is empty".into()),
-        _ => Err("it is not a .npy, PNG, JPEG or TIFF file".into()),
-    };
-    fs::read(path)
-        .map_err(Into::into)
-        .and_then(decode)
-        .map_err(|error| format!("cannot read {}: {error}", path.display()).into())
+        _ => match image::guess_format(&bytes).ok().filter(image::ImageFormat::reading_enabled) {
+            Some(format) => picture::read(&bytes, format),
+            None => Err("it is not a .npy, PNG, JPEG or TIFF file".into()),
+        },
+    }
 }
 
 /// A format that an output's extension names.

@@ -74,7 +74,8 @@ pub fn read(mut bytes: Vec<u8>) -> Outcome<Host> {
     let mut host = Host { dtype, shape: header.shape().iter().map(|&extent| extent as usize).collect(), bytes };
     if header.order() == Order::Fortran {
         host.shape.reverse();
-        host = host.permuted(&(0..host.shape.len() as isize).rev().collect::<Vec<_>>())?;
+        let reversed: Vec<_> = (0..host.shape.len() as isize).rev().collect();
+        host = host.rearranged(|array| array.permute(&reversed))?;
     }
     Ok(host)
 }

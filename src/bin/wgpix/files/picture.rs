@@ -3,12 +3,12 @@
 use std::io::{Cursor, Write};
 
 use image::{
-    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader,
     codecs::{jpeg::JpegEncoder, png::PngEncoder},
 };
 use wgpix::{DType, Engine};
 
-use super::{Format, Host, check_claim, check_type};
+use super::{Contents, Format, Host, check_size, check_type};
 use crate::Outcome;
 
 /// Deflate reaches 1,032 to 1, and one bit can expand to four channels.
@@ -30,18 +30,38 @@ fn jpeg_is_whole(file: &[u8]) -> bool {
     }
 }
 
-pub fn read(file: &[u8]) -> Outcome<Host> {
-    let reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
-    if reader.format() == Some(ImageFormat::Jpeg) && !jpeg_is_whole(file) {
+fn explain(error: ImageError) -> String {
+    match error {
+        ImageError::Unsupported(_) | ImageError::Limits(_) => error.to_string(),
+        _ => format!("the file is truncated or damaged: {error}"),
+    }
+}
+
+/// Refuses a header that claims more than the file could hold. The other formats can give any
+/// number of like pixels in a few bytes.
+fn check_claim(claimed: u64, file_bytes: usize, format: ImageFormat) -> Outcome<()> {
+    check_size(claimed)?;
+    let is_bounded = matches!(format, ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Pnm);
+    if is_bounded && claimed > (file_bytes as u64).saturating_mul(BEST_RATIO) {
+        return Err(format!(
+            "the file is truncated: its {file_bytes} bytes cannot hold the {claimed} that its header claims"
+        )
+        .into());
+    }
+    Ok(())
+}
+
+pub fn read(file: &[u8], format: ImageFormat) -> Outcome<Contents> {
+    if format == ImageFormat::Jpeg && !jpeg_is_whole(file) {
         return Err("the file is truncated: the JPEG has no end marker".into());
     }
-    let explain = |error| format!("the file is truncated or damaged: {error}");
-    let mut decoder = reader.into_decoder().map_err(explain)?;
-    check_claim(decoder.total_bytes(), file.len(), BEST_RATIO)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().map_err(explain)?;
+    check_claim(decoder.total_bytes(), file.len(), format)?;
     let orientation = decoder.orientation().map_err(explain)?;
+
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
-    Ok(Host::of(&Engine::cpu().upload_image(&image)?)?)
+    Ok(Contents { host: Host::of(&Engine::cpu().upload_image(&image)?)?, note: None })
 }
 
 pub fn write(writer: &mut impl Write, host: &Host, format: Format) -> Outcome<()> {
