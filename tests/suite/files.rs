@@ -49,6 +49,24 @@ fn what_is_flattened_or_left_unread_is_noted() {
     }
 }
 
+/// A few flipped bytes give pixels or an error that names the file, and the batch goes on.
+#[test]
+fn damaged_files_never_end_the_command() {
+    let (folder, mut rng, mut count) = (Folder::new(), fastrand::Rng::with_seed(1), 0);
+    for bytes in archive(&fixture("files.zip")).values().filter(|bytes| !bytes.is_empty()) {
+        for _ in 0..cases(3) {
+            let mut damaged = bytes.clone();
+            (0..2).for_each(|_| damaged[rng.usize(..bytes.len().min(300))] ^= 1 << rng.u8(..2));
+            fs::write(folder.path(&format!("{count}.in")), damaged).unwrap();
+            count += 1;
+        }
+    }
+    let ran = folder.eval(&["0", "a=*.in"]);
+    let failures = ran.err.lines().filter(|line| line.starts_with("error: ") && line.contains(".in: ")).count();
+    assert_eq!((ran.status, ran.out.lines().count() + failures), (1, count), "{}", ran.err);
+    assert!(!ran.err.contains("panicked"), "{}", ran.err);
+}
+
 #[test]
 fn alpha_is_an_extra_sample_of_one_tiff_page() {
     let folder = Folder::new();

@@ -2,6 +2,7 @@
 
 pub mod destination;
 mod npy;
+mod panics;
 mod picture;
 mod stack;
 pub mod temporary;
@@ -11,6 +12,7 @@ use std::{fs, path::Path};
 
 use wgpix::{Array, DType, Engine};
 
+use self::panics::without_panic;
 use crate::{Outcome, say};
 
 /// The most bytes that a compressed file may decode to.
@@ -62,7 +64,7 @@ fn allocate(factors: &[usize]) -> Outcome<Vec<u8>> {
 pub fn load(path: &Path) -> Outcome<Contents> {
     let read = || -> Outcome<Contents> {
         let bytes = fs::read(path)?;
-        decode(bytes)
+        without_panic(|| decode(bytes))
     };
     let contents = read().map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     if let Some(note) = &contents.note {
