@@ -16,7 +16,7 @@ fn unpacked() -> (Folder, serde_json::Map<String, Value>) {
 #[test]
 fn real_files_load_or_are_refused_with_the_reason() {
     let (folder, expected) = unpacked();
-    assert!(expected.len() > 130);
+    assert!(expected.len() > 150);
     let is_wrong = |(name, content): (&String, &Value)| {
         let ran = folder.eval(&["a", &format!("a={name}")]);
         let is_right = match content.as_str() {
@@ -40,6 +40,7 @@ fn what_is_flattened_or_left_unread_is_noted() {
         ("imagej hyperstack.tif", "(3 slices x 2 channels) are flattened into 6 pages"),
         ("ome hyperstack.tif", "(3 slices x 2 channels) are flattened into 6 pages"),
         ("tifffile hyperstack.tif", "reshape the first axis to [3, 2]"),
+        ("animated.png", "only the first image"),
         ("one ImageJ directory.tif", ""),
         ("pages.tif", ""),
     ];

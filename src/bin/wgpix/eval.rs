@@ -33,7 +33,7 @@ pub struct Eval {
     /// Such as 'add_weighted(a, 0.7, flip(b, [1]), 0.3, 0)'; its last expression is the result
     #[arg(allow_hyphen_values = true)]
     program: String,
-    /// A .npy, PNG, JPEG or TIFF file, or a quoted pattern such as 'frames/*.png' for a batch
+    /// A .npy, PNG, JPEG, TIFF, WebP, BMP, GIF or PNM file, or a quoted pattern such as 'frames/*.png' for a batch
     #[arg(value_name = "NAME=FILE", value_parser = jobs::parse_input)]
     inputs: Vec<Input>,
     /// A .npy, .png, .jpg, .tif or .raw file, where {stem}, {name} and {dir} are the input's; without it, print JSON

@@ -43,8 +43,30 @@ impl Host {
 /// What a file holds.
 pub struct Contents {
     pub host: Host,
+    /// The channels of a pixel, if it is a picture.
+    channels: Option<usize>,
     /// What the user should know of how it was read.
     note: Option<String>,
+}
+
+impl Contents {
+    /// The same picture in RGB: grey is repeated, and alpha and further bands are dropped.
+    fn into_rgb(self) -> Outcome<Self> {
+        let Some(channels) = self.channels.filter(|&channels| channels != 3) else { return Ok(self) };
+        let Host { dtype, mut shape, bytes: pixels } = self.host;
+        shape.truncate(shape.len() - usize::from(channels > 1));
+        shape.push(3);
+        let size = dtype.size();
+        let mut bytes = allocate(&[shape.iter().product(), size])?;
+        for (rgb, pixel) in bytes.chunks_exact_mut(3 * size).zip(pixels.chunks_exact(channels * size)) {
+            if channels < 3 {
+                rgb.chunks_exact_mut(size).for_each(|colour| colour.copy_from_slice(&pixel[..size]));
+            } else {
+                rgb.copy_from_slice(&pixel[..3 * size]);
+            }
+        }
+        Ok(Self { host: Host { dtype, shape, bytes }, channels: Some(3), ..self })
+    }
 }
 
 fn check_size(claimed: u64) -> Outcome<()> {
@@ -75,12 +97,14 @@ pub fn load(path: &Path) -> Outcome<Contents> {
 
 fn decode(bytes: Vec<u8>) -> Outcome<Contents> {
     match bytes[..] {
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Ok(Contents { host: npy::read(bytes)?, note: None }),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
+            Ok(Contents { host: npy::read(bytes)?, channels: None, note: None })
+        }
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(&bytes),
         [] => Err("the file is empty".into()),
         _ => match image::guess_format(&bytes).ok().filter(image::ImageFormat::reading_enabled) {
             Some(format) => picture::read(&bytes, format),
-            None => Err("it is not a .npy, PNG, JPEG or TIFF file".into()),
+            None => Err("it is not a .npy, PNG, JPEG, TIFF, WebP, BMP, GIF or PNM file".into()),
         },
     }
 }

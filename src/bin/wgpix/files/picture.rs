@@ -1,14 +1,20 @@
-//! PNG and JPEG files.
+//! The formats of the image crate. An animation is a stack of frames, along a new first axis.
 
 use std::io::{Cursor, Write};
 
 use image::{
-    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader,
-    codecs::{jpeg::JpegEncoder, png::PngEncoder},
+    AnimationDecoder, DynamicImage, ExtendedColorType, Frames, ImageDecoder, ImageEncoder, ImageError, ImageFormat,
+    ImageReader,
+    codecs::{
+        gif::GifDecoder,
+        jpeg::JpegEncoder,
+        png::{PngDecoder, PngEncoder},
+        webp::WebPDecoder,
+    },
 };
 use wgpix::{DType, Engine};
 
-use super::{Contents, Format, Host, check_size, check_type};
+use super::{Contents, Format, Host, check_size, check_type, stack::Stack};
 use crate::Outcome;
 
 /// Deflate reaches 1,032 to 1, and one bit can expand to four channels.
@@ -59,9 +65,35 @@ pub fn read(file: &[u8], format: ImageFormat) -> Outcome<Contents> {
     check_claim(decoder.total_bytes(), file.len(), format)?;
     let orientation = decoder.orientation().map_err(explain)?;
 
-    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
-    image.apply_orientation(orientation);
-    Ok(Contents { host: Host::of(&Engine::cpu().upload_image(&image)?)?, note: None })
+    let mut stack = Stack::default();
+    let mut push = |mut image: DynamicImage| {
+        image.apply_orientation(orientation);
+        stack.push(Host::of(&Engine::cpu().upload_image(&image)?)?)
+    };
+    let frames = frames_of(file, format).map_err(explain)?;
+    let has_frames = frames.is_some();
+    match frames {
+        Some(mut frames) => frames.try_for_each(|frame| push(frame.map_err(explain)?.into_buffer().into()))?,
+        None => push(DynamicImage::from_decoder(decoder).map_err(explain)?)?,
+    }
+    let (host, channels) = stack.finish()?;
+    let is_animated_png = format == ImageFormat::Png && PngDecoder::new(Cursor::new(file))?.is_apng()?;
+    let note = is_animated_png.then(|| "only the first image of this animated PNG is read".to_owned());
+    // Frames come as RGBA even where the file has no transparency.
+    let is_opaque = has_frames && host.bytes.chunks(4).all(|pixel| pixel[3] == u8::MAX);
+    let contents = Contents { host, channels: Some(channels), note };
+    if is_opaque { contents.into_rgb() } else { Ok(contents) }
+}
+
+/// The frames of any GIF, and of an animated WebP.
+fn frames_of(file: &[u8], format: ImageFormat) -> Result<Option<Frames<'_>>, ImageError> {
+    Ok(match format {
+        ImageFormat::Gif => Some(GifDecoder::new(Cursor::new(file))?.into_frames()),
+        ImageFormat::WebP => {
+            Some(WebPDecoder::new(Cursor::new(file))?).filter(WebPDecoder::has_animation).map(WebPDecoder::into_frames)
+        }
+        _ => None,
+    })
 }
 
 pub fn write(writer: &mut impl Write, host: &Host, format: Format) -> Outcome<()> {

@@ -43,8 +43,8 @@ pub fn read(file: &[u8]) -> Outcome<Contents> {
         };
         stack.push(page.decode(file)?)?;
     }
-    let (host, _) = stack.finish()?;
-    Ok(Contents { host, note: series.note(pages) })
+    let (host, channels) = stack.finish()?;
+    Ok(Contents { host, channels: Some(channels), note: series.note(pages) })
 }
 
 /// The directories of the pages, or the last one if all are thumbnails.
