@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use image::ImageDecoder;
 use serde_json::Value;
 
 use crate::{command::Folder, support::*};
@@ -76,5 +77,27 @@ fn alpha_is_an_extra_sample_of_one_tiff_page() {
         let mut file = tiff::decoder::Decoder::new(fs::File::open(folder.path("out.tif")).unwrap()).unwrap();
         assert_eq!((file.dimensions().unwrap(), file.more_images()), ((7, 5), false));
         assert_eq!(file.find_tag_unsigned(tiff::tags::Tag::ExtraSamples).unwrap(), extra);
+    }
+}
+
+#[test]
+fn the_first_inputs_profile_goes_to_an_output_with_its_channels() {
+    let folder = unpacked().0;
+    let profile_of = |name: &str| {
+        let mut decoder = image::ImageReader::open(folder.path(name)).unwrap().into_decoder().unwrap();
+        decoder.icc_profile().unwrap()
+    };
+    let profile = profile_of("profile.png");
+    assert!(profile.is_some());
+    for (from, to) in [("jpeg", "out.png"), ("tiff", "out.jpg"), ("webp", "out.png")] {
+        folder.eval(&["a + 1", &format!("a=profile.{from}"), "b=colour.bmp", "-o", to]).succeeds();
+        assert_eq!(profile_of(to), profile, "{from}");
+    }
+    folder.eval(&["a", "a=profile.p*", "b=colour.bmp", "-o", "between.tif"]).succeeds();
+    folder.eval(&["a", "a=between.tif", "-o", "out.png"]).succeeds();
+    assert_eq!(profile_of("out.png"), profile, "through TIFF, from a pattern");
+    for arguments in [["a[..., 0]", "a=profile.png", "b=colour.bmp"], ["a", "b=colour.bmp", "a=profile.png"]] {
+        folder.eval(&[&arguments[..], &["-o", "out.png"]].concat()).succeeds();
+        assert_eq!(profile_of("out.png"), None, "{arguments:?}");
     }
 }

@@ -16,7 +16,7 @@ use wgpix::Engine;
 use crate::{
     Outcome,
     check::{Answer, answer, verify},
-    files::{self, Contents, temporary},
+    files::{self, Contents, Settings, temporary},
     is_closed_pipe,
     jobs::{self, Input, Job, Jobs},
     language::Program,
@@ -154,7 +154,9 @@ impl Run<'_> {
                     std::fs::create_dir_all(folder)
                         .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
                 }
-                files::save(path, &host)
+                let first = self.settings.inputs.first().map(|input| input.name.as_str());
+                let source = files.iter().find(|(name, _)| Some(*name) == first).map(|&(_, file)| file);
+                files::save(path, &host, &Settings { source })
             }
             (Answer::Json(_), Some(_)) => {
                 Err("the result is not an array, so it cannot go to a file; leave out -o to print it".into())

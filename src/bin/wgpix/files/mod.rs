@@ -45,6 +45,8 @@ pub struct Contents {
     pub host: Host,
     /// The channels of a pixel, if it is a picture.
     channels: Option<usize>,
+    /// Its ICC profile.
+    profile: Option<Vec<u8>>,
     /// What the user should know of how it was read.
     note: Option<String>,
 }
@@ -66,6 +68,16 @@ impl Contents {
             }
         }
         Ok(Self { host: Host { dtype, shape, bytes }, channels: Some(3), ..self })
+    }
+
+    /// Its profile, if that describes a picture with this many channels too.
+    fn profile_for(&self, channels: usize) -> Option<&[u8]> {
+        // CMYK is read as RGB, and so is grey on request. A profile's header names its colour space.
+        let is_outdated = |profile: &&[u8]| match profile.get(16..20) {
+            Some(b"GRAY") => channels > 2,
+            space => space == Some(b"CMYK"),
+        };
+        self.profile.as_deref().filter(|profile| self.channels == Some(channels) && !is_outdated(profile))
     }
 }
 
@@ -98,7 +110,7 @@ pub fn load(path: &Path) -> Outcome<Contents> {
 fn decode(bytes: Vec<u8>) -> Outcome<Contents> {
     match bytes[..] {
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
-            Ok(Contents { host: npy::read(bytes)?, channels: None, note: None })
+            Ok(Contents { host: npy::read(bytes)?, channels: None, profile: None, note: None })
         }
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(&bytes),
         [] => Err("the file is empty".into()),
@@ -149,13 +161,25 @@ fn check_type(host: &Host, format: &str, allowed: &[DType]) -> Outcome<()> {
     .into())
 }
 
-pub fn save(path: &Path, host: &Host) -> Outcome<()> {
+/// How pictures are written.
+pub struct Settings<'a> {
+    /// The file whose ICC profile to carry over.
+    pub source: Option<&'a Contents>,
+}
+
+impl Settings<'_> {
+    fn profile_for(&self, channels: usize) -> Option<&[u8]> {
+        self.source?.profile_for(channels)
+    }
+}
+
+pub fn save(path: &Path, host: &Host, settings: &Settings) -> Outcome<()> {
     let format = Format::of(path)?;
     let written = destination::write(path, |mut sink| match format {
         Format::Npy => npy::write(&mut sink, host),
         Format::Raw => Ok(sink.write_all(&host.bytes)?),
-        Format::Png | Format::Jpeg => picture::write(&mut sink, host, format),
-        Format::Tiff => tiff::write(&mut sink, host),
+        Format::Png | Format::Jpeg => picture::write(&mut sink, host, format, settings),
+        Format::Tiff => tiff::write(&mut sink, host, settings),
     });
     written.map_err(|error| format!("cannot write {}: {error}", path.display()).into())
 }

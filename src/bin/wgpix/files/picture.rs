@@ -14,7 +14,7 @@ use image::{
 };
 use wgpix::{DType, Engine};
 
-use super::{Contents, Format, Host, check_size, check_type, stack::Stack};
+use super::{Contents, Format, Host, Settings, check_size, check_type, stack::Stack};
 use crate::Outcome;
 
 /// Deflate reaches 1,032 to 1, and one bit can expand to four channels.
@@ -63,7 +63,8 @@ pub fn read(file: &[u8], format: ImageFormat) -> Outcome<Contents> {
     }
     let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().map_err(explain)?;
     check_claim(decoder.total_bytes(), file.len(), format)?;
-    let orientation = decoder.orientation().map_err(explain)?;
+    // A broken profile leaves the pixels as good as they are.
+    let (orientation, profile) = (decoder.orientation().map_err(explain)?, decoder.icc_profile().unwrap_or_default());
 
     let mut stack = Stack::default();
     let mut push = |mut image: DynamicImage| {
@@ -81,7 +82,7 @@ pub fn read(file: &[u8], format: ImageFormat) -> Outcome<Contents> {
     let note = is_animated_png.then(|| "only the first image of this animated PNG is read".to_owned());
     // Frames come as RGBA even where the file has no transparency.
     let is_opaque = has_frames && host.bytes.chunks(4).all(|pixel| pixel[3] == u8::MAX);
-    let contents = Contents { host, channels: Some(channels), note };
+    let contents = Contents { host, channels: Some(channels), profile, note };
     if is_opaque { contents.into_rgb() } else { Ok(contents) }
 }
 
@@ -96,7 +97,7 @@ fn frames_of(file: &[u8], format: ImageFormat) -> Result<Option<Frames<'_>>, Ima
     })
 }
 
-pub fn write(writer: &mut impl Write, host: &Host, format: Format) -> Outcome<()> {
+pub fn write(writer: &mut impl Write, host: &Host, format: Format, settings: &Settings) -> Outcome<()> {
     use ExtendedColorType::*;
     let (name, types, channel_counts): (_, &[_], &[_]) = match format {
         Format::Png => ("PNG", &[DType::U8, DType::U16], &[1, 2, 3, 4]),
@@ -116,10 +117,22 @@ pub fn write(writer: &mut impl Write, host: &Host, format: Format) -> Outcome<()
         }
     };
     let color = [[L8, La8, Rgb8, Rgba8], [L16, La16, Rgb16, Rgba16]][host.dtype.size() - 1][channels - 1];
-    let (width, height) = (u32::try_from(width)?, u32::try_from(height)?);
+    let (size, profile) = ((u32::try_from(width)?, u32::try_from(height)?), settings.profile_for(channels));
     match format {
-        Format::Png => PngEncoder::new(writer).write_image(&host.bytes, width, height, color)?,
-        _ => JpegEncoder::new_with_quality(writer, JPEG_QUALITY).write_image(&host.bytes, width, height, color)?,
+        Format::Png => encode(PngEncoder::new(writer), &host.bytes, size, color, profile),
+        _ => encode(JpegEncoder::new_with_quality(writer, JPEG_QUALITY), &host.bytes, size, color, profile),
     }
-    Ok(())
+}
+
+fn encode(
+    mut encoder: impl ImageEncoder,
+    bytes: &[u8],
+    (width, height): (u32, u32),
+    color: ExtendedColorType,
+    profile: Option<&[u8]>,
+) -> Outcome<()> {
+    if let Some(profile) = profile {
+        encoder.set_icc_profile(profile.to_vec())?;
+    }
+    Ok(encoder.write_image(bytes, width, height, color)?)
 }

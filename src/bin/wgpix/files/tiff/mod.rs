@@ -31,7 +31,7 @@ pub fn read(file: &[u8]) -> Outcome<Contents> {
     let mut decoder = Decoder::new(Cursor::new(file)).map_err(explain)?;
     let directories = pages_of(&mut decoder)?;
     let mut tags = Tags::new(&mut decoder, directories.first().ok_or("the file has no pages")?);
-    let series = Series::of(&mut tags)?;
+    let (series, profile) = (Series::of(&mut tags)?, tags.bytes(Tag::IccProfile)?);
     let first = Page::of(&mut tags)?;
 
     let pages = if directories.len() == 1 { series.pages_in_one_directory } else { directories.len() };
@@ -44,7 +44,7 @@ pub fn read(file: &[u8]) -> Outcome<Contents> {
         stack.push(page.decode(file)?)?;
     }
     let (host, channels) = stack.finish()?;
-    Ok(Contents { host, channels: Some(channels), note: series.note(pages) })
+    Ok(Contents { host, channels: Some(channels), profile, note: series.note(pages) })
 }
 
 /// The directories of the pages, or the last one if all are thumbnails.

@@ -5,11 +5,14 @@ use std::io::{Seek, Write};
 use tiff::{
     TiffResult,
     encoder::{DirectoryEncoder, Rational, TiffEncoder, TiffKind},
-    tags::{ExtraSamples, PhotometricInterpretation, ResolutionUnit, SampleFormat, Tag},
+    tags::{ExtraSamples, PhotometricInterpretation, ResolutionUnit, SampleFormat, Tag, Type},
 };
 use wgpix::DType;
 
-use crate::{Outcome, files::Host};
+use crate::{
+    Outcome,
+    files::{Host, Settings},
+};
 
 /// More than the directory of one page takes, without a profile.
 const DIRECTORY_BYTES: usize = 512;
@@ -24,13 +27,14 @@ fn page_shape(shape: &[usize]) -> Option<[usize; 3]> {
     }
 }
 
-pub fn write(writer: impl Write + Seek, host: &Host) -> Outcome<()> {
+pub fn write(writer: impl Write + Seek, host: &Host, settings: &Settings) -> Outcome<()> {
     let shape = page_shape(&host.shape).ok_or_else(|| {
         format!("TIFF holds pages of [height, width] with 1 to 4 channels, not {:?}; write .npy", host.shape)
     })?;
+    let profile = settings.profile_for(shape[2]);
     let pages = host.bytes.chunks(shape.iter().product::<usize>() * host.dtype.size());
-    let file_bytes = host.bytes.len() + pages.len() * DIRECTORY_BYTES;
-    let form = Form { dtype: host.dtype, shape };
+    let file_bytes = host.bytes.len() + pages.len() * (DIRECTORY_BYTES + profile.map_or(0, <[u8]>::len));
+    let form = Form { dtype: host.dtype, shape, profile };
     if u32::try_from(file_bytes).is_ok() {
         form.write_pages(TiffEncoder::new(writer)?, pages)?;
     } else {
@@ -40,12 +44,13 @@ pub fn write(writer: impl Write + Seek, host: &Host) -> Outcome<()> {
 }
 
 /// What the pages have in common.
-struct Form {
+struct Form<'a> {
     dtype: DType,
     shape: [usize; 3],
+    profile: Option<&'a [u8]>,
 }
 
-impl Form {
+impl Form<'_> {
     fn write_pages<'a, K: TiffKind>(
         &self,
         mut encoder: TiffEncoder<impl Write + Seek, K>,
@@ -83,6 +88,11 @@ impl Form {
         directory.write_tag(Tag::ResolutionUnit, ResolutionUnit::None.to_u16())?;
         if matches!(channels, 2 | 4) {
             directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+        }
+        if let Some(profile) = self.profile {
+            let entry = directory.write_entry_bytes(Type::UNDEFINED, profile)?;
+            directory.extend_from(&[(Tag::IccProfile, entry)].into_iter().collect());
+            directory.write_data(&[0u8][..profile.len() % 2])?;
         }
         Ok(())
     }
