@@ -3,7 +3,7 @@
 use std::fs;
 
 use image::ImageDecoder;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{command::Folder, support::*};
 
@@ -99,5 +99,21 @@ fn the_first_inputs_profile_goes_to_an_output_with_its_channels() {
     for arguments in [["a[..., 0]", "a=profile.png", "b=colour.bmp"], ["a", "b=colour.bmp", "a=profile.png"]] {
         folder.eval(&[&arguments[..], &["-o", "out.png"]].concat()).succeeds();
         assert_eq!(profile_of("out.png"), None, "{arguments:?}");
+    }
+}
+
+#[test]
+fn rgb_gives_every_picture_three_channels() {
+    let folder = unpacked().0;
+    let cases = [
+        ("16 bits.pgm", "a[0, 1]", json!([2997, 2997, 2997])),
+        ("clear.webp", "a[0, 1]", json!([30, 40, 50])),
+        ("white with alpha.tif", "a[0, 1]", json!([252, 252, 252])),
+        ("pages.tif", "a[1, 0, 1]", json!([13, 13, 13])),
+        ("colour.ppm", "a[0, 1]", json!([30, 40, 50])),
+        ("rank 0.npy", "a", json!(7)),
+    ];
+    for (name, program, expected) in cases {
+        assert_eq!(folder.eval(&[program, &format!("a={name}"), "--rgb"]).json(), expected, "{name}");
     }
 }

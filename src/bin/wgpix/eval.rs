@@ -39,6 +39,9 @@ pub struct Eval {
     /// A .npy, .png, .jpg, .tif or .raw file, where {stem}, {name} and {dir} are the input's; without it, print JSON
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Load every picture as three channels: repeat grey, and drop alpha and further bands
+    #[arg(long)]
+    rgb: bool,
     /// Also run the reference, and fail on the first difference
     #[arg(long)]
     check: bool,
@@ -101,7 +104,7 @@ impl Run<'_> {
     }
 
     fn load(&self, inputs: &[Input]) -> Outcome<Vec<Contents>> {
-        self.timed("load_ms", || inputs.iter().map(|input| files::load(&input.path)).collect())
+        self.timed("load_ms", || inputs.iter().map(|input| files::load(&input.path, self.settings.rgb)).collect())
     }
 
     /// Each thread takes a job from its files to its result, so that decoding, the device's

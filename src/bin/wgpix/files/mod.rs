@@ -95,10 +95,12 @@ fn allocate(factors: &[usize]) -> Outcome<Vec<u8>> {
     bytemuck::allocation::try_zeroed_vec(bytes).map_err(|()| format!("there is no memory for its {bytes} bytes").into())
 }
 
-pub fn load(path: &Path) -> Outcome<Contents> {
+/// With `as_rgb`, a picture gets three channels whatever it has.
+pub fn load(path: &Path, as_rgb: bool) -> Outcome<Contents> {
     let read = || -> Outcome<Contents> {
         let bytes = fs::read(path)?;
-        without_panic(|| decode(bytes))
+        let contents = without_panic(|| decode(bytes))?;
+        if as_rgb { contents.into_rgb() } else { Ok(contents) }
     };
     let contents = read().map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     if let Some(note) = &contents.note {
