@@ -39,6 +39,9 @@ pub struct Eval {
     /// A .npy, .png, .jpg, .tif or .raw file, where {stem}, {name} and {dir} are the input's; without it, print JSON
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The quality of a JPEG output, from 1 to 100
+    #[arg(long, value_name = "N", default_value_t = 95, value_parser = clap::value_parser!(u8).range(1..=100))]
+    quality: u8,
     /// Load every picture as three channels: repeat grey, and drop alpha and further bands
     #[arg(long)]
     rgb: bool,
@@ -159,7 +162,7 @@ impl Run<'_> {
                 }
                 let first = self.settings.inputs.first().map(|input| input.name.as_str());
                 let source = files.iter().find(|(name, _)| Some(*name) == first).map(|&(_, file)| file);
-                files::save(path, &host, &Settings { source })
+                files::save(path, &host, &Settings { jpeg_quality: self.settings.quality, source })
             }
             (Answer::Json(_), Some(_)) => {
                 Err("the result is not an array, so it cannot go to a file; leave out -o to print it".into())

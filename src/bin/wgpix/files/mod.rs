@@ -165,6 +165,7 @@ fn check_type(host: &Host, format: &str, allowed: &[DType]) -> Outcome<()> {
 
 /// How pictures are written.
 pub struct Settings<'a> {
+    pub jpeg_quality: u8,
     /// The file whose ICC profile to carry over.
     pub source: Option<&'a Contents>,
 }

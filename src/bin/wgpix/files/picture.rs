@@ -19,7 +19,6 @@ use crate::Outcome;
 
 /// Deflate reaches 1,032 to 1, and one bit can expand to four channels.
 const BEST_RATIO: u64 = 1032 * 32;
-const JPEG_QUALITY: u8 = 95;
 
 /// Whether a JPEG's segments run to its end marker. The decoder would fill in what is missing.
 fn jpeg_is_whole(file: &[u8]) -> bool {
@@ -120,7 +119,7 @@ pub fn write(writer: &mut impl Write, host: &Host, format: Format, settings: &Se
     let (size, profile) = ((u32::try_from(width)?, u32::try_from(height)?), settings.profile_for(channels));
     match format {
         Format::Png => encode(PngEncoder::new(writer), &host.bytes, size, color, profile),
-        _ => encode(JpegEncoder::new_with_quality(writer, JPEG_QUALITY), &host.bytes, size, color, profile),
+        _ => encode(JpegEncoder::new_with_quality(writer, settings.jpeg_quality), &host.bytes, size, color, profile),
     }
 }
 
