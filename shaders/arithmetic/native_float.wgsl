@@ -7,9 +7,27 @@
 
 var<private> doubtful: bool;
 
-// Hides where a value came from, so that no compiler fuses or reorders across it.
+// Hides a value from the compiler; `gpu/wgsl/fences.rs` says where that is needed. It adds,
+// because two exclusive ors in a row would cancel.
 fn fence(a: u32) -> u32 {
-    return a ^ params.grid.zero;
+    return a + params.grid.zero;
+}
+
+// Hides, too, that its result equals that of `fence`.
+fn other_fence(a: u32) -> u32 {
+    return a + params.grid.other_zero;
+}
+
+fn fence_f64(a: vec2u) -> vec2u {
+    return vec2u(a.x, fence(a.y));
+}
+
+fn other_fence_f64(a: vec2u) -> vec2u {
+    return vec2u(a.x, other_fence(a.y));
+}
+
+fn fenced(a: f32) -> f32 {
+    return as_f32(fence(bitcast<u32>(a)));
 }
 
 fn as_f32(a: u32) -> f32 {
@@ -30,11 +48,6 @@ fn native_multiply(a: u32, b: u32) -> u32 {
 
 fn native_fma(a: u32, b: u32, c: u32) -> u32 {
     return bitcast<u32>(fma(as_f32(a), as_f32(b), as_f32(c)));
-}
-
-// A product that needs no fence before it is multiplied again. Adding -0 changes no bit.
-fn native_sealed_multiply(a: u32, b: u32) -> u32 {
-    return native_fma(a, b, fence(SIGN));
 }
 
 // The bits of 2^exponent.
@@ -105,8 +118,9 @@ fn native_divide(a: u32, b: u32) -> u32 {
 // quotient of 16-bit integers is over 2^-17 away from such a tie, so it rounds the right way too.
 fn native_divide_small(a: u32, b: u32) -> u32 {
     let reciprocal = 1.0 / as_f32(b);
-    let estimate = as_f32(a) * reciprocal;
-    return bitcast<u32>(fma(fma(-estimate, as_f32(b), as_f32(a)), reciprocal, estimate));
+    let estimate = fenced(as_f32(a) * reciprocal);
+    let remainder = fenced(fma(-estimate, as_f32(b), as_f32(a)));
+    return bitcast<u32>(fma(remainder, reciprocal, estimate));
 }
 
 // Half the gap between a positive normal value and the next one below it.
@@ -115,13 +129,13 @@ fn half_gap(a: u32) -> f32 {
 }
 
 // Needs a fused `fma`. One correction nearly always gives the nearest quotient, and the exact
-// remainder proves whether it did.
+// remainder proves whether it did, whatever a compiler has made of the steps before it.
 fn checked_divide(a: u32, b: u32) -> u32 {
     let x = abs(as_f32(a));
     let y = abs(as_f32(b));
     let reciprocal = 1.0 / y;
-    let estimate = as_f32(fence(bitcast<u32>(x * reciprocal)));
-    let quotient = bitcast<u32>(fma(fma(-estimate, y, x), reciprocal, estimate));
+    let estimate = fenced(x * reciprocal);
+    let quotient = fence(bitcast<u32>(fma(fma(-estimate, y, x), reciprocal, estimate)));
     let nearest = abs(fma(-as_f32(quotient), y, x)) < y * half_gap(quotient);
     doubtful |= !(is_within(b, -48, 48) & ((is_within(a, -48, 48) & nearest) | is_zero_f32(a)));
     return quotient | ((a ^ b) & SIGN);
@@ -137,8 +151,8 @@ fn checked_native_divide(a: u32, b: u32) -> u32 {
 fn checked_sqrt(a: u32) -> u32 {
     let x = as_f32(a);
     let reciprocal = inverseSqrt(x);
-    let estimate = as_f32(fence(bitcast<u32>(x * reciprocal)));
-    let root = fma(fma(-estimate, estimate, x), as_f32(fence(bitcast<u32>(0.5 * reciprocal))), estimate);
+    let estimate = fenced(x * reciprocal);
+    let root = fenced(fma(fma(-estimate, estimate, x), fenced(0.5 * reciprocal), estimate));
     let nearest = abs(fma(-root, root, x)) < root * as_f32(bitcast<u32>(half_gap(bitcast<u32>(root))) + (1u << 23u));
     doubtful |= !((is_within(a, -70, 126) & (a < SIGN) & nearest) | is_zero_f32(a));
     return select(bitcast<u32>(root), a, is_zero_f32(a));
@@ -169,9 +183,12 @@ fn native_fraction_of_range(a: u32, ty: u32) -> u32 {
     return bitcast<u32>(as_f32(a) * (1.0 / (f32(highest(ty)) + 1.0)));
 }
 
+// Needs no fence before it: a value is rounded before it saturates, and the bound, which is
+// compared as an integer, hides it from the sum. As an i32, -0 is below every bound.
 fn native_unsigned_of_fraction(a: u32, ty: u32) -> u32 {
     let range = f32(highest(ty)) + 1.0;
-    return bitcast<u32>(min(saturate(as_f32(a)), 1.0 - 1.0 / range) * range + ROUNDER) - ROUNDER_BITS;
+    let bounded = min(bitcast<i32>(saturate(as_f32(a))), bitcast<i32>(fenced(1.0 - 1.0 / range)));
+    return bitcast<u32>(bitcast<f32>(bounded) * range + ROUNDER) - ROUNDER_BITS;
 }
 
 // For any operand but NaN. A denormal gives 0 whether it is flushed or not.
@@ -256,9 +273,9 @@ fn native_sqrt_f64(a: vec2u) -> vec2u {
 }
 
 // One addition of a long sum. A NaN is made canonical only at the end, by the step after the total.
-fn native_add_term(a: vec2u, b: vec2u) -> vec2u {
-    let sum = bits_of_f64(as_f64(a) + as_f64(b));
-    return vec2u(sum.x, fence(sum.y));
+// The total is fenced even when it is the first: a compiler takes 0 + -0 for -0.
+fn native_add_term(total: vec2u, term: vec2u) -> vec2u {
+    return bits_of_f64(as_f64(fence_f64(total)) + as_f64(term));
 }
 
 fn native_f64_of_word(a: u32, ty: u32) -> vec2u {

@@ -8,8 +8,9 @@ struct Grid {
     // The workgroups with work to do, and the width of their grid, which may have a few more.
     groups: u32,
     width: u32,
-    // Zero, which no compiler can know.
+    // Zeros, which no compiler can know, nor know to be equal.
     zero: u32,
+    other_zero: u32,
 }
 
 struct WalkParams {

@@ -76,10 +76,10 @@ override T0_TYPE: u32;
 // linked: WORKGROUP_SIZE WalkParams ZERO add128 add64 address
 // linked: as_f32 blend checked_divide checked_multiply chunk_at complete
 // linked: destination divide_axis divide_bit divide_by divide_real doubtful
-// linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE f32_of_real fence group_number
-// linked: half_gap is_signed_for_T0_TYPE is_whole is_within is_zero64 is_zero_f32
-// linked: lane_mask_for_T0_TYPE leading_zeros64 less_u64 line_start locate map_main
-// linked: merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply normalised
-// linked: normalised128 params placed_for_T0_TYPE power_of_two product_kind real_of_f32
-// linked: shift_left64 shift_right64 shift_sticky shift_sticky128 size_of_for_T0_TYPE special
-// linked: store_chunk subtract64 width_of_for_T0_TYPE
+// linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE f32_of_real fence fenced
+// linked: group_number half_gap is_signed_for_T0_TYPE is_whole is_within is_zero64
+// linked: is_zero_f32 lane_mask_for_T0_TYPE leading_zeros64 less_u64 line_start locate
+// linked: map_main merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply
+// linked: normalised normalised128 params placed_for_T0_TYPE power_of_two product_kind
+// linked: real_of_f32 shift_left64 shift_right64 shift_sticky shift_sticky128 size_of_for_T0_TYPE
+// linked: special store_chunk subtract64 width_of_for_T0_TYPE

@@ -13,11 +13,11 @@ alias Run = array<u32, 4>;
 fn fast_lane(v0: u32, v1: u32) -> u32 {
 let v2 = native_f32_of_narrow(v0);
 let v3 = native_f32_of_narrow(v1);
-let v4 = native_fraction_of_range_for_T0_TYPE(params.data[0].x);
-let v5 = native_fraction_of_range_for_T0_TYPE(params.data[1].x);
+let v4 = fence(native_fraction_of_range_for_T0_TYPE(params.data[0].x));
+let v5 = fence(native_fraction_of_range_for_T0_TYPE(params.data[1].x));
 let v6 = native_fma(v3, v4, v5);
-let v7 = native_fraction_of_range_for_T0_TYPE(params.data[2].x);
-let v8 = native_fma(v2, v7, v6);
+let v7 = fence(native_fraction_of_range_for_T0_TYPE(params.data[2].x));
+let v8 = native_fma(v2, v7, other_fence(v6));
 let v9 = native_unsigned_of_fraction_for_T0_TYPE(v8);
 return v9;
 }
@@ -89,7 +89,7 @@ override T1_TYPE: u32;
 // linked: Params ROUNDER ROUNDER_BITS SIGNED_BIT SIZE_BITS SourceParams
 // linked: WORKGROUP_SIZE WalkParams address as_f32 blend complete
 // linked: destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE
-// linked: funnel group_number highest_for_T0_TYPE is_signed_for_T0_TYPE is_whole lane_mask_for_T0_TYPE
-// linked: line_start locate map_main merge_word_for_T0_TYPE native_f32_of_narrow native_fma
-// linked: native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE params placed_for_T0_TYPE size_of_for_T0_TYPE store_chunk
-// linked: width_of_for_T0_TYPE word_at
+// linked: fence fenced funnel group_number highest_for_T0_TYPE is_signed_for_T0_TYPE
+// linked: is_whole lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE
+// linked: native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE other_fence params
+// linked: placed_for_T0_TYPE size_of_for_T0_TYPE store_chunk width_of_for_T0_TYPE word_at

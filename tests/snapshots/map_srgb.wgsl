@@ -18,7 +18,7 @@ return srgb_code(value, guess, source1_word(guess));
 fn fast_lane(v0: u32, v4: u32, v6: u32, v8: u32) -> u32 {
 let v1 = clamp_unit(v0, false);
 let v2 = params.data[0].x;
-let v3 = native_quantise(v1, v2);
+let v3 = native_quantise(fence(v1), v2);
 let v5 = look_up0(v4);
 let v7 = look_up0(v6);
 let v9 = look_up0(v8);

@@ -87,7 +87,7 @@ return total;
 fn finish(v1: vec2u) -> vec2u {
 let v2 = f64_of_real(real_of_i64(v1));
 let v3 = params.data[0].xy;
-let v4 = native_multiply_f64(v2, v3);
+let v4 = native_multiply_f64(fence_f64(v2), v3);
 return vec2u(v4);
 }
 override T0_TYPE: u32;
@@ -101,11 +101,12 @@ override T2_TYPE: u32;
 // linked: TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO accumulate
 // linked: add64 address as_f64 bits_of_f64 blend canonical
 // linked: chunk_at combine complete divide_axis divide_by element_at_bit_for_T0_TYPE
-// linked: element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real fetch
-// linked: group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE is_signed_for_TERM_TYPE
-// linked: is_whole lane_mask_for_T0_TYPE leading_zeros64 less_i64 locate low_bits_for_T0_TYPE
-// linked: lowest_for_TERM_TYPE merge_word_for_T0_TYPE native_multiply_f64 negate_if neutral normalised
-// linked: params real_of_i64 reduce_along_main results round_off shift_left64
-// linked: shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_TERM_TYPE
-// linked: splat_for_T0_TYPE stage_total store_result subtract64 sum_of_bytes totals
-// linked: widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE
+// linked: element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real fence
+// linked: fence_f64 fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64
+// linked: is_signed_for_T0_TYPE is_signed_for_TERM_TYPE is_whole lane_mask_for_T0_TYPE leading_zeros64 less_i64
+// linked: locate low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE native_multiply_f64 negate_if
+// linked: neutral normalised params real_of_i64 reduce_along_main results
+// linked: round_off shift_left64 shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE
+// linked: size_of_for_T0_TYPE size_of_for_TERM_TYPE splat_for_T0_TYPE stage_total store_result subtract64
+// linked: sum_of_bytes totals widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE
+// linked: width_of_for_TERM_TYPE

@@ -98,3 +98,44 @@ fn a_fused_chain_equals_its_steps() -> Result<()> {
     }
     Ok(())
 }
+
+/// A compiler that sees one value twice is tempted to cancel it, or to factor it out.
+#[test]
+fn an_operand_that_comes_twice_is_not_simplified() -> Result<()> {
+    let chains: [(&str, fn(&Array) -> Expr); 9] = [
+        ("a - a", |a| a - a),
+        ("a / a", |a| a / a),
+        ("minimum(a, a) - a", |a| minimum(a, a) - a),
+        ("(a + 1) - (a + 1)", |a| (a + 1) - (a + 1)),
+        ("a less its first channel", |a| a - Expr::from(a).slice(s![.., ..1])),
+        ("a known zero", |a| convert(a ^ a, DType::F32) * -3),
+        ("add_weighted", |a| add_weighted(a, 0.6, a, 0.3, 0.0).into()),
+        ("scale_add", |a| scale_add(a, 0.3, a).into()),
+        ("a * 0.6 + a * 0.3", |a| a * 0.6 + a * 0.3),
+    ];
+    for dtype in [DType::U8, DType::I16, DType::F32, DType::F64] {
+        for (name, chain) in chains {
+            check(&GPU, &format!("{name} of {dtype}"), 1, |engine, rng| {
+                chain(&random(engine, rng, dtype, &[3000, 2])).eval()
+            });
+        }
+    }
+    for engine in both() {
+        let x = engine.upload(&[f64::INFINITY, 1.0], [2])?;
+        assert_eq!(
+            values::<f64>(minimum(&x, &x) - &x).iter().map(|x| x.to_bits()).collect::<Vec<_>>(),
+            [0x7FF8 << 48, 0]
+        );
+        let bytes: Vec<u8> = (0..=255).collect();
+        let a = engine.upload(&bytes, [256])?;
+        let blend = |a: f32| a.mul_add(0.6, a * 0.3).round_ties_even() as u8;
+        assert!(
+            values::<u8>(add_weighted(&a, 0.6, &a, 0.3, 0.0)).into_iter().eq(bytes.iter().map(|&a| blend(a.into())))
+        );
+        for dtype in [DType::F32, DType::F64] {
+            let total = sum(engine.full([4096], -0.0, dtype)?);
+            assert_eq!(values::<f64>(total)[0].to_bits(), 0, "a sum starts from +0");
+        }
+    }
+    Ok(())
+}

@@ -126,18 +126,20 @@ impl<'a> Calls<'a> {
         let arg = |number: usize| format!("v{}", step.args()[number]);
         let wide = |number: usize| module.widened(arg(number), self.ty(step.args()[number]));
         let (args, ty) = (list(0..step.args().len(), arg), step.ty);
+        let float_args = || list(0..step.args().len(), |number| self.operand(step, number));
         let call = match step.func {
             Func::Input(_) | Func::Total => unreachable!("{:?} is a parameter of the generated function", step.func),
             Func::Const(number) => match self.scaled_for[index] {
                 Some(rounding) => {
                     let rounded_to = self.kernel.steps[rounding].ty;
-                    module.call_for(rounded_to, "native_fraction_of_range", format!("params.data[{number}].x"))
+                    let weight = format!("params.data[{number}].x");
+                    module.call("fence", module.call_for(rounded_to, "native_fraction_of_range", weight))
                 }
                 None => format!("params.data[{number}].{}", if ty.size() == 8 { "xy" } else { "x" }),
             },
             Func::Cast if self.scaled_for[index].is_some() => module.call_for(ty, "native_unsigned_of_fraction", args),
             Func::Cast => return self.cast(step, exact),
-            Func::DivideSmall if self.behaviour.f32.fma => module.call("native_divide_small", args),
+            Func::DivideSmall if self.behaviour.f32.fma => module.call("native_divide_small", float_args()),
             Func::Multiply | Func::Divide | Func::DivideSmall | Func::Fma | Func::Sqrt => {
                 return self.float(index, exact);
             }
@@ -168,7 +170,9 @@ impl<'a> Calls<'a> {
             Func::CountOnes => format!("countOneBits({args})"),
             Func::OrderKey => module.call(&format!("order_key{}", 8 * ty.size()), args),
             Func::ClampUnit { signed } => module.call("clamp_unit", format!("{args}, {signed}")),
-            Func::Quantise if self.behaviour.f32.add_multiply => module.call("native_quantise", args),
+            Func::Quantise if self.behaviour.f32.add_multiply => {
+                module.call("native_quantise", format!("{}, {}", self.hidden(step.args()[0], arg(0), Ty::F32), arg(1)))
+            }
             Func::Quantise => return (module.call("soft_quantise", args), Effort::Soft),
             Func::PackHalf { toward_zero } => module.call("pack_half", format!("{args}, {toward_zero}")),
             Func::UlpError { half } => return (module.call("ulp_error", format!("{args}, {half}")), Effort::Soft),

@@ -28,6 +28,7 @@ impl Calls<'_> {
             from => (from, format!("v{arg}")),
         };
         let to = if step.ty == Ty::F16 { Ty::F32 } else { step.ty };
+        let hidden = |value| self.hidden(arg, value, from);
         let mut effort = Effort::Plain;
         let call = match (from, to) {
             (Ty::F32, Ty::F32) => value,
@@ -39,11 +40,13 @@ impl Calls<'_> {
             (Ty::F32, _) if native_f32 && to.is_narrow() => {
                 let may_be_nan = self.magnitude(arg) < Magnitude::Normal;
                 let value = if may_be_nan { module.call("zero_if_nan", value) } else { value };
-                module.call_for(to, "native_narrow_of_f32", value)
+                module.call_for(to, "native_narrow_of_f32", hidden(value))
             }
-            (Ty::F32, Ty::I32 | Ty::U32) if native_f32 => module.call_for(to, "native_word_of_f32", value),
+            (Ty::F32, Ty::I32 | Ty::U32) if native_f32 => module.call_for(to, "native_word_of_f32", hidden(value)),
             (Ty::F64, Ty::F64) => module.call("canonical", value),
-            (Ty::F64, _) if native_f64 && !to.is_float() => self.saturated(module.call("native_i64_of_f64", value), to),
+            (Ty::F64, _) if native_f64 && !to.is_float() => {
+                self.saturated(module.call("native_i64_of_f64", hidden(value)), to)
+            }
             (_, Ty::F32) if native_f32 && from.is_narrow() => module.call("native_f32_of_narrow", value),
             (Ty::I32 | Ty::U32, Ty::F32) if native_f32 => module.call_for(from, "native_f32_of_word", value),
             (_, Ty::F64) if native_f64 && !from.is_float() && from != Ty::I64 => {
@@ -71,14 +74,13 @@ impl Calls<'_> {
             Func::Sqrt => device.sqrt,
             _ => device.add_multiply,
         };
-        let args = || list(0..step.args().len(), |number| self.fenced(step, number));
+        let args = || list(0..step.args().len(), |number| self.operand(step, number));
         let not_tiny = |number: usize| self.magnitude(step.args()[number]) == Magnitude::NotTiny;
         let iterates = matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt);
         // The checked quotient and root correct an estimate, which takes a fused fma and no more.
         let has_checked_form = if iterates { device.fma } else { native };
         match ty {
             Ty::F64 if native => (module.call(&format!("native_{name}_f64"), args()), Effort::Plain),
-            Ty::F32 if self.is_sealed(index as u8) => (module.call("native_sealed_multiply", args()), Effort::Plain),
             Ty::F32 if native && self.magnitude(index as u8) >= Magnitude::Normal => {
                 (module.call(&format!("native_{name}"), args()), Effort::Plain)
             }
@@ -118,37 +120,6 @@ impl Calls<'_> {
             self.module.call(&format!("{ty}_of_real"), real)
         } else {
             self.saturated(self.module.call("i64_of_real", real), ty)
-        }
-    }
-
-    /// Whether a step is a product of normal values that is multiplied again. It is then computed
-    /// as an fma, which no compiler reorders with the next product, and so needs no fence.
-    fn is_sealed(&self, index: u8) -> bool {
-        let steps = &self.kernel.steps;
-        let multiplies_it = |step: &Step| step.func == Func::Multiply && step.args().contains(&index);
-        self.behaviour.f32.fma
-            && steps[usize::from(index)].func == Func::Multiply
-            && self.magnitude(index) >= Magnitude::Normal
-            && steps.iter().any(multiplies_it)
-    }
-
-    /// An operand of a native instruction, hidden from the compiler wherever it could fuse or
-    /// reorder the two, or cancel a value against itself.
-    fn fenced(&self, step: &Step, number: usize) -> String {
-        let arg = step.args()[number];
-        let harmless = match self.kernel.steps[usize::from(arg)].func {
-            // An f64 result has already been through integer instructions.
-            _ if step.ty == Ty::F64 => true,
-            Func::Input(_) | Func::Const(_) => true,
-            Func::Cast => self.ty(self.kernel.steps[usize::from(arg)].args()[0]).is_narrow(),
-            Func::Fma => step.func == Func::Fma,
-            Func::Multiply => step.func == Func::Multiply && self.is_sealed(arg),
-            _ => false,
-        };
-        match (harmless && !step.args()[..number].contains(&arg), step.ty) {
-            (true, _) => format!("v{arg}"),
-            (false, Ty::F64) => format!("vec2u(v{arg}.x, {})", self.module.call("fence", format!("v{arg}.y"))),
-            (false, _) => self.module.call("fence", format!("v{arg}")),
         }
     }
 }

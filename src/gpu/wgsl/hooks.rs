@@ -68,6 +68,8 @@ fn term(calls: &Calls, lane: String) -> String {
     match calls.kernel.evaluated().1 {
         Ty::F32 if sums_in_software(calls) => module.call("f64_of_real", module.call("real_of_f32", lane)),
         Ty::F32 => module.call("native_f64_of_f32", lane),
+        // Above, the term is an exact product, which may be fused with the sum. This may be any.
+        Ty::F64 => module.call("other_fence_f64", lane),
         ty => module.widened(lane, ty),
     }
 }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod evaluate;
+mod fences;
 mod flatten;
 mod floats;
 mod hooks;

@@ -5,7 +5,7 @@ use crate::{
     api::{Expr, IntoExpr},
     base::{
         dtype::{
-            DType::{self, F32, U8, U16},
+            DType::{self, F32, F64, U8, U16},
             Ty,
         },
         error::Result,
@@ -77,7 +77,7 @@ pub(super) const DIVIDE: Operation = Operation {
         Ok(call.given(x.named_if_given("dtype")?, Product::dtype).into())
     }),
     example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: "a, [4, 0, 2]", result: "[2, 0, 125]" },
-    samples: &[(&[U8, F32], "a, b, 255")],
+    samples: &[(&[U8, F32], "a, b, 255"), (&[F64], "maximum(a, a), a")],
 };
 
 /// A call of [`multiply`] or [`divide`].

@@ -76,7 +76,7 @@ pub(super) const SUBTRACT: Operation = Operation {
         Ok(subtract(x.expr("a")?, x.expr("b")?).given(x.named_if_given("dtype")?, Sum::dtype).into())
     }),
     example: Example { arrays: &[("a", "[10, 100, 250]", U8)], arguments: r#"a, 50, "i16""#, result: "[-40, 50, 200]" },
-    samples: &[(&[U8, F16], "a, b, 'i16'")],
+    samples: &[(&[U8, F16], "a, b, 'i16'"), (&[F32, F64], "minimum(a, a), a"), (&[F32], "a, a[..., :1]")],
 };
 
 /// `|a - b|`, saturated.

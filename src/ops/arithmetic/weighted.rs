@@ -65,7 +65,7 @@ pub(super) const ADD_WEIGHTED: Operation = Operation {
         arguments: "a, 0.5, b, 0.25, 1",
         result: "[56, 101, 176]",
     },
-    samples: &[(&[U8, I16], "a, 0.6, b, -0.3, 1, 'f32'")],
+    samples: &[(&[U8, I16], "a, 0.6, b, -0.3, 1, 'f32'"), (&[U8, F32], "a, 0.6, a, 0.3, 0")],
 };
 
 /// `a * alpha + b`, as one fused multiply-add.

@@ -111,16 +111,19 @@ impl Draw<'_> {
         axes
     }
 
-    /// A number, a list, a broadcast or a view. An array may be of another type.
+    /// A number, a list, the chain itself, a broadcast or a view. An array may be of another type.
     fn operand(&mut self, own: DType, shape: &[usize]) -> Argument<Expr> {
         let dtype = if self.rng.bool() { own } else { pick(&mut self.rng, DType::ALL) };
-        match (self.rng.u8(..9), shape.last()) {
+        match (self.rng.u8(..11), shape.last()) {
             (0, _) => Argument::Number(self.number()),
             (1, Some(&last)) => Argument::Numbers((0..last).map(|_| self.number()).collect()),
             (2 | 3, _) => {
                 let shape: Vec<_> = shape.iter().map(|&extent| if self.rng.bool() { extent } else { 1 }).collect();
                 Argument::Array(self.packed(dtype, &shape))
             }
+            (4, _) => Argument::Array(self.x.clone()),
+            // The same value by another way, which only a compiler can tell.
+            (5, _) => Argument::Array(minimum(&self.x, &self.x)),
             _ => Argument::Array(self.view(dtype, shape)),
         }
     }
