@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use crate::{
     api::{Array, evaluate},
     base::{
@@ -178,7 +180,12 @@ pub(crate) use into_expr;
 impl sealed::IntoExpr for Expr {}
 
 fn scalar<T: sealed::Number>(values: &[T], is_list: bool) -> Expr {
-    Expr(Ok(Operand::Scalar(Scalar { values: values.iter().map(|value| value.to_f64()).collect(), is_list })))
+    let mut own = SmallVec::new();
+    if own.try_reserve_exact(values.len()).is_err() {
+        return Expr::new(|| Err(Error::OutOfMemory { bytes: values.len() as u64 * size_of::<f64>() as u64 }));
+    }
+    own.extend(values.iter().map(|value| value.to_f64()));
+    Expr(Ok(Operand::Scalar(Scalar { values: own, is_list })))
 }
 
 into_expr! {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::{
-    base::{dtype::Ty, layout::Layout},
+    base::{dtype::Ty, layout::Layout, memory::SharedBytes},
     graph::{Func, Place, Program, TableFunc, UserFunction},
 };
 
@@ -39,7 +39,7 @@ pub(crate) struct Guards {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Origin {
     Buffer(usize),
-    List(Arc<[u8]>),
+    List(SharedBytes),
     Position,
     /// Selects where the position is in `low..high`.
     Range {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use crate::base::{
     dtype::Ty,
     layout::{Layout, Shape, View},
+    memory::SharedBytes,
 };
 
 /// A caller's validated WGSL function, with every name made unique to it.
@@ -41,7 +42,7 @@ pub(crate) enum Op {
     /// Elements of a buffer; [`Node::buffer`] says which.
     Array(Layout),
     /// Packed elements from the host.
-    Constant(Arc<[u8]>),
+    Constant(SharedBytes),
     /// The position of each index in this layout, as i64.
     Position(Layout),
     /// A program over inputs that broadcast to the node's shape.

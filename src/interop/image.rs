@@ -7,6 +7,7 @@ use crate::{
     base::{
         dtype::{DType, Element},
         error::{Error, Result, error},
+        memory,
     },
 };
 
@@ -33,9 +34,12 @@ impl Engine {
         &self,
         view: &impl GenericImageView<Pixel = P>,
     ) -> Result<Array> {
-        let mut samples = Vec::new();
-        view.pixels().for_each(|(_, _, pixel)| samples.extend_from_slice(pixel.channels()));
-        self.upload(&samples, shape_of(view.dimensions(), P::CHANNEL_COUNT))
+        let shape = shape_of(view.dimensions(), P::CHANNEL_COUNT);
+        let mut samples = memory::allocate(shape.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent)))?;
+        for (slot, (_, _, pixel)) in samples.chunks_exact_mut(P::CHANNEL_COUNT.into()).zip(view.pixels()) {
+            slot.copy_from_slice(pixel.channels());
+        }
+        self.upload(&samples, shape)
     }
 }
 
@@ -73,7 +77,7 @@ impl Array {
         let (width, height) = u32::try_from(width).ok().zip(u32::try_from(height).ok()).ok_or_else(refusal)?;
         macro_rules! image {
             ($variant:ident) => {
-                ImageBuffer::from_raw(width, height, bytemuck::pod_collect_to_vec(bytes)).map(DynamicImage::$variant)
+                ImageBuffer::from_raw(width, height, memory::copy_of(bytes)?).map(DynamicImage::$variant)
             };
         }
         let image = match (self.dtype, channels) {

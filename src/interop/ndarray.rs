@@ -7,6 +7,7 @@ use crate::{
     base::{
         dtype::Element,
         error::{Result, error},
+        memory,
     },
 };
 
@@ -15,7 +16,7 @@ impl Engine {
     pub fn upload_ndarray<T: Element, D: Dimension>(&self, array: &ArrayRef<T, D>) -> Result<Array> {
         match array.as_slice() {
             Some(packed) => self.upload(packed, array.shape()),
-            None => self.upload(&array.iter().copied().collect::<Vec<_>>(), array.shape()),
+            None => self.upload(&memory::collect(array.len(), array.iter().copied())?, array.shape()),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
         dtype::{Ty, read_bits},
         error::{Result, error},
         layout::{Layout, Shape, count},
-        memory::allocate,
+        memory::{allocate, copy_of, packed},
     },
     graph::{Fold, Func, MAX_ARITY, Node, Op, Program, SUM_RADIX, TableFunc},
 };
@@ -23,8 +23,8 @@ pub(crate) fn evaluate(nodes: &[Node], read: impl Fn(usize, Ty, &Layout) -> Resu
     }
     let mut values: Vec<Vec<u8>> = Vec::with_capacity(nodes.len());
     for (index, node) in nodes.iter().enumerate() {
-        let packed = |&input: &usize| Packed { ty: nodes[input].ty, shape: nodes[input].shape, bytes: &values[input] };
-        let inputs: Vec<_> = node.inputs.iter().map(packed).collect();
+        let of_node = |&input: &usize| Packed { ty: nodes[input].ty, shape: nodes[input].shape, bytes: &values[input] };
+        let inputs: Vec<_> = node.inputs.iter().map(of_node).collect();
         values.push(compute(node, &inputs, &read)?);
         for &input in node.inputs.iter().filter(|&&input| last_use[input] == index) {
             values[input] = Vec::new();
@@ -54,7 +54,7 @@ fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> 
     let (ty, len) = (node.ty, count(node.shape));
     match node.op {
         Op::Array(layout) => read(node.buffer, ty, layout),
-        Op::Constant(bytes) => Ok(bytes.to_vec()),
+        Op::Constant(bytes) => copy_of(bytes),
         Op::Position(layout) => pack(ty, len, positions(layout).map(|position| position as u64)),
         Op::Map(program) => map(node, program, inputs),
         Op::Custom(_) => {
@@ -77,12 +77,12 @@ fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> 
             }
             Ok(out)
         }
-        Op::Choose(flag) => Ok(inputs[if inputs[0].get(*flag) != 0 { 1 } else { 2 }].bytes.to_vec()),
+        Op::Choose(flag) => copy_of(inputs[if inputs[0].get(*flag) != 0 { 1 } else { 2 }].bytes),
         Op::Lookup(TableFunc::Entry) => {
             pack(ty, len, inputs[1].elements().map(|position| inputs[0].get(position as usize)))
         }
         Op::Lookup(TableFunc::SrgbCode) => pack(ty, len, inputs[1].elements().map(element::srgb_code)),
-        Op::Reinterpret => Ok(inputs[0].bytes.to_vec()),
+        Op::Reinterpret => copy_of(inputs[0].bytes),
         Op::Reduce(fold, axes) => reduce(*fold, axes, inputs[0], ty, len),
         Op::Count => {
             let mut counts = allocate::<u32>(len)?;
@@ -131,7 +131,7 @@ fn reduce(fold: Fold, axes: &[usize], input: Packed, ty: Ty, len: usize) -> Resu
     let result = || {
         let terms = walk.by_ref().take(terms_each).map(|position| input.get(position));
         if input.ty.is_float() {
-            return element::rounded(ty, tree_sum(terms.map(|bits| input.ty.decode(bits))));
+            return element::rounded(ty, tree_sum(&mut terms.map(|bits| input.ty.decode(bits)), terms_each));
         }
         let terms = terms.map(|bits| input.ty.decode_int(bits));
         let value = match fold {
@@ -144,23 +144,17 @@ fn reduce(fold: Fold, axes: &[usize], input: Packed, ty: Ty, len: usize) -> Resu
     pack(ty, len, std::iter::repeat_with(result))
 }
 
-fn tree_sum(terms: impl Iterator<Item = f64>) -> f64 {
-    let mut sums: Vec<f64> = Vec::new();
-    for (index, term) in terms.enumerate() {
-        if index % SUM_RADIX == 0 {
-            sums.push(0.0);
-        }
-        sums[index / SUM_RADIX] += term;
+/// The sum of the next `len` terms. Each level of the tree adds up to [`SUM_RADIX`] subtrees.
+fn tree_sum(terms: &mut impl Iterator<Item = f64>, len: usize) -> f64 {
+    if len <= SUM_RADIX {
+        return terms.take(len).fold(0.0, |sum, term| sum + term);
     }
-    if sums.len() == 1 { sums[0] } else { tree_sum(sums.into_iter()) }
+    let subtree = SUM_RADIX.pow((len - 1).ilog(SUM_RADIX));
+    (0..len).step_by(subtree).fold(0.0, |sum, start| sum + tree_sum(terms, subtree.min(len - start)))
 }
 
 fn pack(ty: Ty, len: usize, elements: impl Iterator<Item = u64>) -> Result<Vec<u8>> {
-    let mut out: Vec<u8> = allocate(len.saturating_mul(ty.size()))?;
-    for (slot, bits) in out.chunks_exact_mut(ty.size()).zip(elements) {
-        slot.iter_mut().zip(bits.to_le_bytes()).for_each(|(slot, byte)| *slot = byte);
-    }
-    Ok(out)
+    packed(ty.size(), len, elements)
 }
 
 /// The position of every index, in C order.
@@ -193,9 +187,9 @@ pub(crate) fn gather(buffer: &[u8], ty: Ty, layout: &Layout) -> Result<Vec<u8>> 
 }
 
 /// Writes packed elements to the places that a layout selects.
-pub(crate) fn scatter(buffer: &mut [u8], ty: Ty, layout: &Layout, packed: &[u8]) {
+pub(crate) fn scatter(buffer: &mut [u8], ty: Ty, layout: &Layout, elements: &[u8]) {
     let size = ty.size();
-    for (element, position) in packed.chunks_exact(size).zip(positions(layout)) {
+    for (element, position) in elements.chunks_exact(size).zip(positions(layout)) {
         buffer[position * size..][..size].copy_from_slice(element);
     }
 }

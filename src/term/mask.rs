@@ -33,5 +33,5 @@ pub(crate) fn choose(operation: &'static str, mask: &Term, a: &Term, b: &Term) -
 
 /// A value, with these bits wherever a mask is zero.
 pub(crate) fn masked_with(operation: &'static str, value: &Term, mask: &Term, bits: u64) -> Result<Term> {
-    choose(operation, &aligned_mask(operation, mask, &value.shape)?, value, &Term::constant(value.ty, &[], [bits]))
+    choose(operation, &aligned_mask(operation, mask, &value.shape)?, value, &Term::filled(value.ty, &[], bits))
 }

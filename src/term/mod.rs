@@ -12,7 +12,9 @@ use smallvec::{SmallVec, smallvec};
 use crate::{
     base::{
         dtype::{DType, Ty},
+        error::Result,
         layout::{Layout, Shape, View, count},
+        memory,
     },
     device::Storage,
     graph::{Op, TableFunc},
@@ -77,14 +79,13 @@ impl Term {
     }
 
     /// Elements from the host, in C order.
-    pub fn constant(ty: Ty, shape: &[usize], elements: impl IntoIterator<Item = u64>) -> Self {
-        let bytes = elements.into_iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.size()));
-        Self::new(Op::Constant(bytes.collect()), ty, shape, [])
+    pub fn constant(ty: Ty, shape: &[usize], elements: impl IntoIterator<Item = u64>) -> Result<Self> {
+        Ok(Self::new(Op::Constant(memory::packed(ty.size(), count(shape), elements)?.into()), ty, shape, []))
     }
 
     /// One value throughout a shape.
     pub fn filled(ty: Ty, shape: &[usize], bits: u64) -> Self {
-        Self::constant(ty, &[], [bits]).broadcast(shape)
+        Self::new(Op::Constant(bits.to_le_bytes()[..ty.size()].to_vec().into()), ty, &[], []).broadcast(shape)
     }
 
     /// A function of each element of `operand` that reads this as its table.

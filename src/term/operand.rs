@@ -84,6 +84,6 @@ impl Scalar {
             "a list needs one value per entry of the last axis, but it has {len} and the shape is {shape:?}"
         );
         let own_shape: &[usize] = if self.is_list { &[len] } else { &[] };
-        Ok(Term::constant(ty, own_shape, self.values.iter().map(|&value| encode(value))))
+        Term::constant(ty, own_shape, self.values.iter().map(|&value| encode(value)))
     }
 }

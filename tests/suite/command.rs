@@ -45,6 +45,15 @@ impl Folder {
         self.run_with(args, &[])
     }
 
+    /// Runs with a cap on its address space.
+    #[cfg(target_os = "linux")]
+    pub fn run_within(&self, mebibytes: usize, args: &[&str]) -> Ran {
+        let script = format!("ulimit -v {} && exec \"$0\" \"$@\"", mebibytes << 10);
+        // Each thread and each of malloc's arenas reserves addresses, so their numbers are fixed.
+        let variables = ["MALLOC_ARENA_MAX", "LP_NUM_THREADS", "RAYON_NUM_THREADS"].map(|name| (name, "2"));
+        Ran::of(Command::new("sh").args(["-c", &script, &program()]).args(args).envs(variables).current_dir(&self.0))
+    }
+
     /// Runs `eval` on the reference.
     pub fn eval(&self, args: &[&str]) -> Ran {
         self.run(&[&["eval", "--backend", "reference"], args].concat())

@@ -21,6 +21,30 @@ fn out_of_memory_trims_the_pool_then_fails_cleanly() -> Result<()> {
     Ok(())
 }
 
+/// Raising the cap step by step lets each large allocation be the one that fails.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_host_without_memory_gives_the_error_and_never_aborts() {
+    const LEAST_MEBIBYTES: usize = 48;
+    let programs = [
+        ("count_nonzero(histogram(zeros(1, 'f64'), 16777216, [0, 1])[:9])", 48),
+        ("unpack(zeros([1000000, 16], 'u8'), 'RGBA', 'FLOAT')[0, 0]", 12),
+        ("reverse(zeros([3000000], 'f64'), full([1], 0, 'i32'))[0]", 16),
+    ];
+    for (program, step) in programs {
+        let (folder, mut refusals) = (crate::command::Folder::new(), 0);
+        for mebibytes in (LEAST_MEBIBYTES..).step_by(step) {
+            let ran = folder.run_within(mebibytes, &["eval", program, "--backend", "reference"]);
+            if ran.status == 0 {
+                break;
+            }
+            ran.fails(1, &["memory"]);
+            refusals += 1;
+        }
+        assert!(refusals > 0, "{program} never ran out");
+    }
+}
+
 #[test]
 fn a_lost_device_fails_every_later_call() -> Result<()> {
     let (device, queue) = callers_device();

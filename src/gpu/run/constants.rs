@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use lru::LruCache;
 
 use super::{Block, Gpu, State};
-use crate::base::error::Result;
+use crate::base::{error::Result, memory::SharedBytes};
 
 const MAX_BYTES: u64 = 32 << 20;
 const MAX_CONSTANTS: usize = 256;
@@ -16,7 +16,7 @@ const MAX_CONSTANTS: usize = 256;
 /// A plan that is being recorded shares a constant's block, which may be evicted meanwhile.
 /// Whoever lets go of it last returns it to the pool.
 pub(super) struct Constants {
-    blocks: LruCache<Arc<[u8]>, Arc<Block>, RandomState>,
+    blocks: LruCache<SharedBytes, Arc<Block>, RandomState>,
     pub bytes: u64,
 }
 
@@ -28,7 +28,7 @@ impl Constants {
 
 impl Gpu {
     /// A block that holds these bytes. It goes back through [`Self::put_shared_block`].
-    pub(super) fn constant(&self, contents: &Arc<[u8]>) -> Result<Arc<Block>> {
+    pub(super) fn constant(&self, contents: &SharedBytes) -> Result<Arc<Block>> {
         if let Some(block) = self.lock()?.constants.blocks.get(contents) {
             return Ok(block.clone());
         }

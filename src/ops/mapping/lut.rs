@@ -63,7 +63,7 @@ pub fn lut(a: impl IntoExpr, table: impl IntoExpr) -> Expr {
             ensure!(channels <= 1 << 16, Shape, "lut", "a table can have 65,536 channels at most, not {channels}");
             Recipe::of(
                 "lut",
-                [a, &Term::constant(Ty::U32, &[channels], 0..channels as u64)],
+                [a, &Term::constant(Ty::U32, &[channels], 0..channels as u64)?],
                 |recipe, [value, channel]| {
                     let args = [index(recipe, value), recipe.bits(Ty::U32, channels as u64), channel];
                     recipe.call(Func::MultiplyAdd, Ty::U32, &args)

@@ -102,7 +102,7 @@ impl Reverse {
             "an array of axes must have one axis, not {:?}",
             &list.shape[..]
         );
-        let numbers = Term::constant(Ty::I32, &[rank, 1], 0..rank as u64);
+        let numbers = Term::constant(Ty::I32, &[rank, 1], 0..rank as u64)?;
         let named = Recipe::of("reverse", [&list, &numbers], |recipe, [entry, number]| {
             let from_end = recipe.with(Func::Subtract, number, rank as f64);
             let tests = [recipe.test(Func::Equal, entry, number), recipe.test(Func::Equal, entry, from_end)];

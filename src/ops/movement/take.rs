@@ -5,8 +5,8 @@ use crate::{
     api::{Expr, IntoExpr},
     base::{
         dtype::{DType::U8, Ty},
-        error::Result,
         layout::{Layout, View, check_shape, resolve_axis, with_extent},
+        memory,
         slice::resolve_index,
     },
     graph::{Func, Op, TableFunc},
@@ -36,22 +36,28 @@ pub fn take(a: impl IntoExpr, indices: &[isize], axis: isize) -> Expr {
     Expr::new(|| {
         let a = a.term("take")?;
         let axis = resolve_axis("take", axis, a.shape.len())?;
-        let indices = indices.iter().map(|&index| Ok(resolve_index("take", index, &a.shape, axis)? as i64));
-        let indices = indices.collect::<Result<Vec<_>>>()?;
+        let mut resolved: Vec<i64> = memory::allocate(indices.len())?;
+        for (slot, &index) in resolved.iter_mut().zip(indices) {
+            *slot = resolve_index("take", index, &a.shape, axis)? as i64;
+        }
+        let indices = resolved;
         let (len, shape) = (indices.len(), with_extent(&a.shape, axis, indices.len()));
         check_shape("take", &shape)?;
         let step = if len > 1 { indices[1] - indices[0] } else { 1 };
         if indices.windows(2).all(|pair| pair[1] - pair[0] == step) {
             return Ok(a.clone().view(View::Slice { axis, start: indices.first().copied().unwrap_or(0), step, len }));
         }
-        if len <= FEW_INDICES || shape.contains(&0) {
+        if shape.contains(&0) {
+            return Ok(Term::filled(a.ty, &shape, 0).on_engine_of(a));
+        }
+        if len <= FEW_INDICES {
             return Ok(concatenate(indices.iter().map(|&index| a.range(axis, index as usize, 1)), axis));
         }
         let mut others = Layout::contiguous(&a.shape);
         let stride = others.strides[axis];
         others.slice(axis, 0, 0, len);
         let offsets = indices.iter().map(|index| (index * stride) as u64);
-        let offsets = Term::constant(Ty::I64, &with_extent(&vec![1; shape.len()], axis, len), offsets);
+        let offsets = Term::constant(Ty::I64, &with_extent(&vec![1; shape.len()], axis, len), offsets)?;
         let others = Term::new(Op::Position(others), Ty::I64, &shape, []);
         let positions = Recipe::of("take", [&others, &offsets], |recipe, args| recipe.call(Func::Add, Ty::I64, &args))?;
         Ok(a.look_up(TableFunc::Entry, &positions))

@@ -121,7 +121,7 @@ impl Pack {
             [Ty::U8, Ty::U16, Ty::U32].into_iter().find(|word| word.size() == format.pixel_bytes())
         {
             // One lane per pixel, so that each channel is encoded once.
-            slots.iter().try_fold(Term::constant(word, &[], [0]), |pixel, &slot| {
+            slots.iter().try_fold(Term::filled(word, &[], 0), |pixel, &slot| {
                 Recipe::of("pack", [&encoded(&channel(&a, slot), slot)?, &pixel], |recipe, [code, pixel]| {
                     let code = if ty.is_unsigned() { code } else { recipe.call(Func::Bitcast, ty.bits(), &[code]) };
                     let place = recipe.bits(Ty::U32, 1 << slot.shift);

@@ -1,8 +1,12 @@
 //! The tables that make sRGB exact on every device.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use crate::{base::dtype::Ty, graph::Op, term::Term};
+use crate::{
+    base::{dtype::Ty, memory::SharedBytes},
+    graph::Op,
+    term::Term,
+};
 
 /// The slope of the curve's straight part, near black.
 const SLOPE: f64 = 12.92;
@@ -15,17 +19,17 @@ fn light(encoded: f64, knee: f64) -> f64 {
     if encoded <= knee { encoded / SLOPE } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
-fn table_of(entry: impl Fn(u8) -> f32) -> Arc<[u8]> {
-    (0..=u8::MAX).flat_map(|code| entry(code).to_le_bytes()).collect()
+fn table_of(entry: impl Fn(u8) -> f32) -> SharedBytes {
+    (0..=u8::MAX).flat_map(|code| entry(code).to_le_bytes()).collect::<Vec<_>>().into()
 }
 
-fn constant(table: &Arc<[u8]>) -> Term {
+fn constant(table: &SharedBytes) -> Term {
     Term::new(Op::Constant(table.clone()), Ty::F32, &[256], [])
 }
 
 /// The least f32 that has each code.
 pub(super) fn thresholds() -> Term {
-    static TABLE: LazyLock<Arc<[u8]>> = LazyLock::new(|| {
+    static TABLE: LazyLock<SharedBytes> = LazyLock::new(|| {
         table_of(|code| {
             let exact = light((f64::from(code) - 0.5) / 255.0, ENCODING_KNEE).max(0.0);
             if f64::from(exact as f32) < exact { (exact as f32).next_up() } else { exact as f32 }
@@ -36,7 +40,7 @@ pub(super) fn thresholds() -> Term {
 
 /// The light of each code.
 pub(super) fn values() -> Term {
-    static TABLE: LazyLock<Arc<[u8]>> =
+    static TABLE: LazyLock<SharedBytes> =
         LazyLock::new(|| table_of(|code| light((f32::from(code) / 255.0).into(), DECODING_KNEE) as f32));
     constant(&TABLE)
 }

@@ -10,6 +10,7 @@ use crate::{
         },
         error::{Result, ensure, error},
         layout::{Layout, check_shape, count},
+        memory,
     },
     graph::{Func, Op, TableFunc},
     ops::{
@@ -137,7 +138,7 @@ impl Histogram {
     fn edges(&self, ty: Ty) -> Result<Vec<f64>> {
         let width = (self.high - self.low) / self.bins as f64;
         let exact = (0..self.bins).map(|bin| bin as f64 * width + self.low).chain([self.high]);
-        let edges: Vec<_> = exact.map(|edge| ty.decode(ty.encode(edge))).collect();
+        let edges = memory::collect(self.bins + 1, exact.map(|edge| ty.decode(ty.encode(edge))))?;
         let distinct =
             edges.is_sorted_by(|a, b| a < b) && edges.iter().all(|edge| edge.is_finite()) && width.is_normal();
         ensure!(distinct, Argument, NAME, "{ty} cannot tell {} bins apart in [{}, {}]", self.bins, self.low, self.high);
@@ -160,7 +161,7 @@ impl Histogram {
             // The last bin includes its upper edge, so that one is never compared with.
             recipe.with(Func::Min, nearest, bins - 1.0)
         })?;
-        let table = Term::constant(exact, &[edges.len()], edges.iter().map(|&edge| exact.encode(edge)));
+        let table = Term::constant(exact, &[edges.len()], edges.iter().map(|&edge| exact.encode(edge)))?;
         let edge = table.look_up(TableFunc::Entry, &nearest);
         Recipe::of(NAME, [a, &nearest, &edge], |recipe, [value, nearest, edge]| {
             let value = recipe.cast(value, exact);
@@ -191,7 +192,7 @@ fn by_table(a: &Term, edges: &[f64]) -> Result<Term> {
         }
         _ => NOWHERE,
     };
-    let table = Term::constant(Ty::U32, &[a.ty.all_bits() as usize + 1], (0..=a.ty.all_bits()).map(bin));
+    let table = Term::constant(Ty::U32, &[a.ty.all_bits() as usize + 1], (0..=a.ty.all_bits()).map(bin))?;
     let index = Recipe::of(NAME, [a], |recipe, [value]| recipe.call(Func::Bitcast, a.ty.bits(), &[value]))?;
     Ok(table.look_up(TableFunc::Entry, &index))
 }
