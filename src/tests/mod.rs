@@ -1,6 +1,7 @@
-//! Tests of the planner and of shader assembly. They build their cases with the public functions,
-//! and need no device.
+//! Tests that reach inside. They build their cases with the public functions, and only `devices`
+//! needs a GPU.
 
+mod devices;
 mod plans;
 mod snapshots;
 mod translation;
@@ -8,11 +9,18 @@ mod translation;
 use crate::{
     api::{Array, Engine, IntoExpr, evaluate},
     base::dtype::DType,
-    gpu::plan::{Limits, Plan},
+    gpu::plan::{DISCRETE_BUDGET, Limits, Plan},
 };
 
 /// WebGPU's default limits, on hardware.
-const LIMITS: Limits = Limits { binding_bytes: 1 << 27, offset_alignment: 256, bindings: 8, short_loops: false };
+const LIMITS: Limits = Limits {
+    binding_bytes: 1 << 27,
+    offset_alignment: 256,
+    bindings: 8,
+    short_loops: false,
+    work: DISCRETE_BUDGET,
+    native_f32: true,
+};
 
 /// A stand-in for an array on a device. Plans depend only on its shape and type.
 fn zeros(shape: &[usize], dtype: DType) -> Array {

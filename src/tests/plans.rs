@@ -4,7 +4,7 @@ use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
     api::evaluate,
     base::dtype::DType::*,
-    gpu::plan::{Family, Feed, Limits, Plan},
+    gpu::plan::{Family, Feed, INTEGRATED_BUDGET, Limits, Plan},
     graph::Fold,
     *,
 };
@@ -28,6 +28,7 @@ fn assert_legal(plan: &Plan, limits: Limits) {
         let (destination, sources) = dispatch.bindings.split_first().unwrap();
         assert!(dispatch.bindings.len() <= limits.bindings, "{dispatch:?}");
         assert!(sources.iter().all(|source| source.buffer != destination.buffer), "{dispatch:?}");
+        assert!(dispatch.work <= limits.work, "{dispatch:?}");
         for binding in &dispatch.bindings {
             assert!(binding.size <= limits.binding_bytes, "{binding:?}");
             assert_eq!(binding.offset % limits.offset_alignment, 0, "{binding:?}");
@@ -116,6 +117,28 @@ fn long_arrays_split_at_the_binding_limit() -> Result<()> {
         assert_legal(&plan, SMALL_BINDINGS);
     }
     Ok(())
+}
+
+#[test]
+fn slow_steps_split_at_the_budget_of_work() {
+    let (bytes, floats) = (zeros(&[2160, 3840, 3], U8), zeros(&[2160, 3840, 3], F32));
+    let small_gpu = Limits { work: INTEGRATED_BUDGET, ..LIMITS };
+    let software = Limits { native_f32: false, ..small_gpu };
+    let blend = Expr::from(add_weighted(&bytes, 0.7, &bytes, 0.3, 0.0));
+    let cases = [
+        ("a native blend", blend.clone(), small_gpu, 1),
+        ("the blend in software", blend, software, 4),
+        ("an integer sum", &bytes + 1, software, 1),
+        ("roots, which NaNs would send to software", sqrt(sqrt(&floats)), small_gpu, 4),
+        ("the roots on a card", sqrt(sqrt(&floats)), LIMITS, 1),
+        ("a sum of roots, and two passes over its blocks", sum(sqrt(&floats)).into(), small_gpu, 3 + 2),
+        ("their histogram, cleared first", histogram(sqrt(&floats), 9, (0.0, 1.0)).into(), small_gpu, 1 + 4),
+    ];
+    for (case, expr, limits, kernels) in cases {
+        let plan = plan_eval(expr, limits);
+        assert_eq!(plan.dispatches.len(), kernels, "{case}");
+        assert_legal(&plan, limits);
+    }
 }
 
 #[test]

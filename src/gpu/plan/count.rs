@@ -27,7 +27,7 @@ impl Planner<'_> {
 
     fn count_part(&mut self, mut fused: Fused, shape: &[usize], counts: &Place, bins: Range<usize>) {
         let layout = Layout::contiguous(shape);
-        let too_many = layout.count() > MAX_POSITIONS as usize;
+        let too_many = layout.count() > self.most_terms(&fused).min(MAX_POSITIONS as usize);
         if let Some(misfit) = too_many.then_some(&layout).or_else(|| self.misfit(&fused)) {
             for (fused, half) in halve(misfit, &fused, &layout) {
                 self.count_part(fused, &half.shape, counts, bins.clone());

@@ -137,6 +137,8 @@ pub(crate) struct Dispatch {
     pub sources: SmallVec<[SourceParams; 4]>,
     /// One entry per constant, then the lists.
     pub data: SmallVec<[[u32; 4]; 6]>,
+    /// Its instructions at worst, over all lanes.
+    pub work: u64,
 }
 
 impl Dispatch {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{
     Binding, CHUNK_BYTES, Dispatch, FamilyParams, Feed, Grid, Kernel, Load, Planner, Source, SourceParams, Table,
     walk::{NEAR, RowStrides, Walk},
+    work,
 };
 use crate::{
     fuse::{Fused, Guards, Operand, Origin, magnitudes},
@@ -50,6 +51,7 @@ impl Planner<'_> {
             family,
             sources: SmallVec::new(),
             data: fused.program.steps.iter().filter_map(constant).collect(),
+            work: walk.layout.count() as u64 * work::per_element(fused, self.limits),
         };
         for index in 0..fused.operands.len() {
             self.add_load(&mut dispatch, fused, index, walk);

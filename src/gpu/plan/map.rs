@@ -20,11 +20,12 @@ const LONG_ROW_BYTES: usize = 1 << 20;
 const SECTOR_BYTES: u32 = 32;
 
 impl Planner<'_> {
-    /// Stores a program's values, in as many dispatches as the binding limit takes.
+    /// Stores a program's values, in as many dispatches as the limits on bindings and on work take.
     pub(super) fn map(&mut self, mut fused: Fused, mut destination: Place) {
         let deep_pixels = destination.layout.shape.len() >= 3;
         simplify(&mut destination.layout, &mut fused);
-        let too_long = self.exceeds_binding(destination.buffer, destination.ty, &destination.layout);
+        let too_long = self.exceeds_binding(destination.buffer, destination.ty, &destination.layout)
+            || destination.layout.count() > self.most_elements(&fused);
         if let Some(misfit) = too_long.then_some(&destination.layout).or_else(|| self.misfit(&fused)) {
             for (fused, layout) in halve(misfit, &fused, &destination.layout) {
                 self.map(fused, Place { layout, ..destination });

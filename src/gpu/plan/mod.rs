@@ -13,6 +13,7 @@ mod params;
 mod reduce;
 mod transpose;
 mod walk;
+mod work;
 
 use smallvec::SmallVec;
 
@@ -22,7 +23,12 @@ use crate::{
     graph::{Func, Node, Op, Place, TableFunc},
 };
 
-pub(crate) use self::{cache::PlanCache, kernel::*, params::*};
+pub(crate) use self::{
+    cache::PlanCache,
+    kernel::*,
+    params::*,
+    work::{DISCRETE_BUDGET, INTEGRATED_BUDGET},
+};
 
 /// What a device lets one kernel do.
 #[derive(Debug, Clone, Copy)]
@@ -35,6 +41,10 @@ pub(crate) struct Limits {
     pub bindings: usize,
     /// Whether the driver may end an invocation's loops after 65,535 iterations in all.
     pub short_loops: bool,
+    /// The most instructions, over all lanes, of a dispatch and of a submission.
+    pub work: u64,
+    /// Whether f32 steps on normal values are the device's own instructions.
+    pub native_f32: bool,
 }
 
 impl Limits {

@@ -2,7 +2,7 @@
 //!
 //! A pass folds blocks of consecutive terms into partial results, and the next pass folds those.
 //! For float sums a block is a whole subtree of the documented tree, so neither the choice of
-//! kernel nor a split at the binding limit changes a bit.
+//! kernel nor a split at a limit changes a bit.
 
 use smallvec::SmallVec;
 
@@ -161,9 +161,10 @@ impl<'a> Planner<'a> {
     pub(super) fn fold(&mut self, mut reduction: Reduction<'a>, destination: Place) {
         let (outputs, terms, total) = (reduction.outputs(), reduction.terms(), reduction.total());
         let blocks = terms.div_ceil(reduction.block());
-        let window = self.fuser.window(reduction.fused.ty());
+        let most_terms = self.most_terms(&reduction.fused).min(MAX_POSITIONS as usize);
+        let window = self.fuser.window(reduction.fused.ty()).min(most_terms);
         let fits = self.misfit(&reduction.fused).is_none()
-            && outputs * terms <= MAX_POSITIONS as usize
+            && outputs * terms <= most_terms
             && outputs * blocks <= self.fuser.window(total);
         let splits = outputs * terms > window || outputs * blocks > self.fuser.window(total);
         if !fits
@@ -189,7 +190,7 @@ impl<'a> Planner<'a> {
         if fits || !splits {
             self.pass(reduction.clone(), &partials);
         } else {
-            // One result from more terms than a binding holds: whole blocks at a time.
+            // One result from more terms than a dispatch takes: whole blocks at a time.
             let each = if block < reduction.block() { block } else { window / block * block };
             for start in (0..terms).step_by(each) {
                 self.pass(reduction.part(1, start, each.min(terms - start)), &advanced(&partials, start / block));

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{
-    CHUNK_BYTES, Dispatch, Family, FamilyParams, Grid, Kernel, Planner, TransposeParams, WalkParams, reciprocal,
+    CHUNK_BYTES, Dispatch, Family, FamilyParams, Grid, Kernel, Planner, TransposeParams, WalkParams, reciprocal, work,
 };
 use crate::{
     base::layout::Layout,
@@ -97,6 +97,7 @@ impl Planner<'_> {
             family: FamilyParams::Transpose(params),
             sources: SmallVec::new(),
             data: SmallVec::new(),
+            work: to.count() as u64 * work::ELEMENT,
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::{
         info::AdapterInfo,
         options::{Backend, EngineOptions},
     },
-    gpu::plan::{CHUNK_BYTES, Limits, WORKGROUP_SIZE},
+    gpu::plan::{CHUNK_BYTES, DISCRETE_BUDGET, INTEGRATED_BUDGET, Limits, WORKGROUP_SIZE},
 };
 
 /// What native f64 needs: the type, and 64-bit integers to make its bits.
@@ -134,6 +134,9 @@ pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(
         offset_alignment,
         bindings: bindings as usize,
         short_loops: info.device_type == DeviceType::Cpu || options.portable,
+        work: if info.device_type == DeviceType::DiscreteGpu { DISCRETE_BUDGET } else { INTEGRATED_BUDGET },
+        // Until the probe has run.
+        native_f32: false,
     };
     // OpenGL takes sizes and offsets as i32.
     let addressable = if info.backend == wgpu::Backend::Gl { i32::MAX as u64 } else { usize::MAX as u64 };

@@ -37,6 +37,7 @@ pub(super) struct Batch {
     commands: Vec<Command>,
     bytes: u64,
     eager_bytes: u64,
+    work: u64,
     params: Vec<u8>,
     /// Rewritten for each submission. The queue orders that write after the earlier ones' reads.
     pub arena: wgpu::Buffer,
@@ -54,6 +55,7 @@ impl Batch {
         Self {
             commands: Vec::new(),
             bytes: 0,
+            work: 0,
             eager_bytes: EAGER_BYTES,
             params: Vec::new(),
             arena,
@@ -97,6 +99,15 @@ fn encode(device: &wgpu::Device, commands: &[Command]) -> wgpu::CommandBuffer {
 }
 
 impl Gpu {
+    /// Counts a dispatch's work, in a new submission if the present one has no room for it.
+    pub(super) fn reserve_work(&self, state: &mut State, work: u64) -> Result<()> {
+        if state.batch.work + work > self.limits.work {
+            self.flush(state)?;
+        }
+        state.batch.work += work;
+        Ok(())
+    }
+
     /// Records a command that moves about this many bytes.
     pub(super) fn push(&self, state: &mut State, command: Command, bytes: u64) -> Result<()> {
         let batch = &mut state.batch;
@@ -130,7 +141,7 @@ impl Gpu {
         });
         commands.clear();
         params.clear();
-        (state.batch.commands, state.batch.params, state.batch.bytes) = (commands, params, 0);
+        (state.batch.commands, state.batch.params, state.batch.bytes, state.batch.work) = (commands, params, 0, 0);
         outcome
     }
 

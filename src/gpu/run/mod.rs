@@ -122,6 +122,7 @@ impl Gpu {
         };
         if !options.portable {
             gpu.behaviour = gpu.probe(waiting).await?;
+            gpu.limits.native_f32 = gpu.behaviour.f32.fma;
             gpu.trim()?;
             gpu.state.get_mut().stats = Stats::default();
         }

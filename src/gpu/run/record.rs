@@ -88,6 +88,7 @@ impl Gpu {
         pipeline: &Arc<Pipeline>,
         blocks: &[&Block],
     ) -> Result<()> {
+        self.reserve_work(state, dispatch.work)?;
         let bound = || dispatch.bindings.iter().zip(blocks);
         let key = bound().map(|(binding, block)| [block.id, binding.offset, binding.size]).collect();
         let State { groups, batch, stats, .. } = state;

@@ -1,0 +1,73 @@
+//! Estimates how long a dispatch can take, so that no submission outlasts a driver's watchdog.
+//!
+//! Work is counted in instructions of one lane, for the worst data: a checked float step counts as
+//! software, which is what an array of NaNs gets.
+
+use super::{Limits, Planner};
+use crate::{
+    base::dtype::Ty,
+    fuse::{Fused, Magnitude, magnitudes},
+    graph::{Func, Step},
+};
+
+/// The work of one submission. It is a second at most if the slowest integrated GPU does 2³³
+/// instructions a second, and the slowest card 2³⁷. Windows's watchdog allows two seconds.
+pub(crate) const INTEGRATED_BUDGET: u64 = 1 << 33;
+pub(crate) const DISCRETE_BUDGET: u64 = 1 << 37;
+
+/// Finding an element and storing it, which is all that a copy does.
+pub(super) const ELEMENT: u64 = 4;
+const NATIVE_STEP: u64 = 2;
+/// An element that is read on its own costs a trip to memory.
+const LOOKUP_STEP: u64 = 32;
+/// Native f64 counts as this too, since many GPUs run it at 1/64 of the rate.
+const SOFTWARE_STEP: u64 = 160;
+/// Software finds a quotient or a root digit by digit.
+const ITERATING_STEP: u64 = 4 * SOFTWARE_STEP;
+/// A guess at a caller's function, whose loops are beyond any estimate.
+const CUSTOM_STEP: u64 = 256;
+/// Two blocks of a float sum, which cannot be split.
+const LEAST_ELEMENTS: u64 = 1 << 13;
+
+/// The work of evaluating a program at one index.
+pub(super) fn per_element(fused: &Fused, limits: Limits) -> u64 {
+    let (program, magnitudes) = (&fused.program, magnitudes(fused));
+    let cost = |(index, step): (usize, &Step)| {
+        let values = || step.args().iter().map(|&arg| usize::from(arg)).chain([index]);
+        let mut floats = values().filter(|&value| program.steps[value].ty.is_float()).peekable();
+        let is_native = floats.peek().is_none()
+            || (limits.native_f32 && floats.all(|value| magnitudes[value] >= Magnitude::Normal));
+        match step.func {
+            Func::Const(_) => 0,
+            Func::Custom(_) => CUSTOM_STEP,
+            Func::Lookup(..) => LOOKUP_STEP,
+            Func::Divide | Func::Sqrt => ITERATING_STEP,
+            _ if is_native => NATIVE_STEP,
+            Func::DivideSmall | Func::UlpError { .. } => ITERATING_STEP,
+            Func::Add | Func::Subtract | Func::Multiply | Func::Fma | Func::Cast | Func::Quantise => SOFTWARE_STEP,
+            Func::Total if step.ty == Ty::F64 => SOFTWARE_STEP,
+            _ => NATIVE_STEP,
+        }
+    };
+    // The steps after a total run once per result, not per element.
+    let steps = program.steps.iter().position(|step| step.func == Func::Total).map_or(usize::MAX, |total| total + 1);
+    ELEMENT + program.steps.iter().enumerate().take(steps).map(cost).sum::<u64>()
+}
+
+impl Planner<'_> {
+    /// The most indices that one dispatch of a program may walk.
+    pub(super) fn most_elements(&self, fused: &Fused) -> usize {
+        self.elements_within_budget(per_element(fused, self.limits))
+    }
+
+    /// The same, where the values are then folded or counted.
+    pub(super) fn most_terms(&self, fused: &Fused) -> usize {
+        // A term of f16 is converted first.
+        let folding = if fused.ty().is_float() { 2 * SOFTWARE_STEP } else { NATIVE_STEP };
+        self.elements_within_budget(per_element(fused, self.limits) + folding)
+    }
+
+    fn elements_within_budget(&self, each: u64) -> usize {
+        (self.limits.work / each).max(LEAST_ELEMENTS).try_into().unwrap_or(usize::MAX)
+    }
+}
