@@ -14,7 +14,8 @@ struct CountParams {
 
 override LOCAL: bool;
 
-const LOCAL_COUNTS: u32 = 4096u;
+// 16,352 bytes, which is what a downlevel device has.
+const LOCAL_COUNTS: u32 = 4088u;
 const NO_BIN: u32 = 0xFFFFFFFFu;
 
 @group(0) @binding(1) var<storage, read_write> counts: array<atomic<u32>>;

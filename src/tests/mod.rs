@@ -17,6 +17,7 @@ const LIMITS: Limits = Limits {
     binding_bytes: 1 << 27,
     offset_alignment: 256,
     bindings: 8,
+    workgroup_bytes: 16384,
     short_loops: false,
     work: DISCRETE_BUDGET,
     native_f32: true,

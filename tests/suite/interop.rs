@@ -14,9 +14,13 @@ use crate::support::*;
 
 /// A device with WebGPU's default limits, as far as the adapter has them.
 pub fn callers_device() -> (wgpu::Device, wgpu::Queue) {
+    device_within(wgpu::Limits::default())
+}
+
+pub fn device_within(limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
+    let required_limits = limits.or_worse_values_from(&adapter.limits());
     pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
         .unwrap()
 }

@@ -1,8 +1,8 @@
 //! Arrays beyond a binding, chains beyond a kernel, and shapes beyond everything.
 
-use wgpix::*;
+use wgpix::{interop::wgpu31, *};
 
-use crate::support::*;
+use crate::{interop::device_within, support::*};
 
 #[test]
 fn every_family_splits_at_the_binding_limit() {
@@ -28,6 +28,28 @@ fn every_family_splits_at_the_binding_limit() {
     for (name, dtype, work) in cases {
         check(&TINY, name, 1, |engine, rng| work(&random(engine, rng, dtype, &[300, 260, 3]))?.eval());
     }
+}
+
+#[test]
+fn every_family_runs_within_downlevel_limits() -> Result<()> {
+    let (device, queue) = device_within(wgpu31::wgpu::Limits::downlevel_defaults());
+    assert_eq!(device.limits().max_compute_workgroup_storage_size, 16352);
+    let engine = wgpu31::engine(&device, &queue, EngineOptions::new())?;
+    type Work = fn(&Array) -> Expr;
+    let cases: [(&str, DType, Work); 8] = [
+        ("transpose of words", DType::U8, |a| Expr::from(a).permute(&[1, 0, 2])),
+        ("transpose of bytes", DType::U8, |a| copy(a).reshape([64, 272]).permute(&[1, 0])),
+        ("few bins", DType::U8, |a| histogram(a, 256, (0.0, 256.0)).into()),
+        ("the most bins that a workgroup holds", DType::U16, |a| histogram(a, 4087, (0.0, 4087.0)).into()),
+        ("one bin more", DType::U16, |a| histogram(a, 4088, (0.0, 4088.0)).into()),
+        ("channels", DType::I32, |a| sum(a).axis(&[0, 1]).into()),
+        ("columns", DType::F32, |a| max(a).axis(&[0]).into()),
+        ("blend", DType::U8, |a| add_weighted(a, 0.7, Expr::from(a).flip(&[0]), 0.3, 0.0).into()),
+    ];
+    for (name, dtype, work) in cases {
+        check(&engine, name, 1, |engine, rng| work(&random(engine, rng, dtype, &[64, 68, 4])).eval());
+    }
+    Ok(())
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::{
 use crate::{base::layout::Layout, fuse::Fused, graph::Place};
 
 /// As in `shaders/families/count.wgsl`.
-const LOCAL_COUNTS: usize = 4096;
+const LOCAL_COUNTS: usize = 4088;
 
 impl Planner<'_> {
     pub(super) fn count(&mut self, input: usize, destination: Place) {

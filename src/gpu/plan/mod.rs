@@ -39,6 +39,8 @@ pub(crate) struct Limits {
     pub offset_alignment: u64,
     /// Storage bindings, the destination's included.
     pub bindings: usize,
+    /// The memory that a workgroup shares.
+    pub workgroup_bytes: usize,
     /// Whether the driver may end an invocation's loops after 65,535 iterations in all.
     pub short_loops: bool,
     /// The most instructions, over all lanes, of a dispatch and of a submission.

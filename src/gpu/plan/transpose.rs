@@ -41,7 +41,9 @@ impl Planner<'_> {
         let y = (0..x).find(|&axis| from.strides[axis].abs() == channels as i64)?;
         let (width, height, pixel_bytes) = (to.shape[x], to.shape[y], channels * ty.size());
         let sides_fit = [width, height].iter().all(|&side| side % 4 == 0 && side >= MIN_SIDE);
-        if pixel_bytes > 4 || x > 2 || to.strides[x] != channels as i64 || !sides_fit {
+        // A tile of words is 32 bytes more than a downlevel device has.
+        let tile_fits = pixel_bytes <= 4 && TILE_ROWS * TILE_WIDTH * pixel_bytes <= self.limits.workgroup_bytes;
+        if !tile_fits || x > 2 || to.strides[x] != channels as i64 || !sides_fit {
             return None;
         }
         if from.strides[y] < 0 {

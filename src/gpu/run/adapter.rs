@@ -133,6 +133,7 @@ pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(
         binding_bytes: binding_bytes / offset_alignment * offset_alignment,
         offset_alignment,
         bindings: bindings as usize,
+        workgroup_bytes: own.max_compute_workgroup_storage_size as usize,
         short_loops: info.device_type == DeviceType::Cpu || options.portable,
         work: if info.device_type == DeviceType::DiscreteGpu { DISCRETE_BUDGET } else { INTEGRATED_BUDGET },
         // Until the probe has run.
