@@ -34,3 +34,22 @@ fn work_beyond_the_budget_takes_more_submissions_and_changes_no_bit() -> Result<
     }
     Ok(())
 }
+
+#[test]
+fn work_that_a_watchdog_ends_is_an_error_at_the_next_wait() -> Result<()> {
+    let waits: [fn(&Array) -> Result<()>; 2] = [|a| a.to_bytes().map(drop), |a| a.engine().synchronize()];
+    for wait in waits {
+        // `portable` keeps the tally on every back end.
+        let engine = engine_with(EngineOptions::new().portable(true), |_| {});
+        let a = engine.upload(&[1u8; 64], [64])?;
+        a.assign(&a + 1)?;
+        assert_eq!(a.to_vec::<u8>()?, [2; 64]);
+        a.assign(&a + 1)?;
+        engine.0.as_gpu().unwrap().kill_recorded_work();
+        // Later work runs to its end, as it does on Metal.
+        a.assign(&a + 1)?;
+        assert!(matches!(wait(&a), Err(Error::DeviceLost(cause)) if cause.contains("watchdog")));
+        assert!(matches!(a.assign(0), Err(Error::DeviceLost(_))));
+    }
+    Ok(())
+}

@@ -109,7 +109,8 @@ fn every_family_translates_for_every_type() -> Result<()> {
 }
 
 #[test]
-fn the_probes_translate() {
+fn the_probes_and_the_tally_translate() {
+    translate(&wgsl::tally().unwrap());
     [Ty::F32, Ty::F64].into_iter().for_each(|ty| translate(&probe(ty).unwrap()));
 }
 

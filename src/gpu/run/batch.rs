@@ -8,7 +8,7 @@ use std::{
 
 use wgpu::{PollError, PollType, SubmissionIndex};
 
-use super::{Gpu, State, pipelines::Pipeline};
+use super::{Gpu, State, pipelines::Pipeline, tally::Tally};
 use crate::{
     base::error::Result,
     gpu::plan::{Dispatch, PARAMS_BYTES},
@@ -29,8 +29,21 @@ const ARENA_BYTES: usize = 128 << 10;
 const PARAMS_ALIGNMENT: usize = 256;
 
 pub(super) enum Command {
-    Dispatch { pipeline: Arc<Pipeline>, group: wgpu::BindGroup, params: u32, grid: [u32; 2] },
-    Copy { from: wgpu::Buffer, from_offset: u64, to: wgpu::Buffer, to_offset: u64, size: u64 },
+    Dispatch {
+        pipeline: Arc<Pipeline>,
+        group: wgpu::BindGroup,
+        params: u32,
+        grid: [u32; 2],
+    },
+    /// A dispatch of nothing, which has a pass opened if none is.
+    Mark,
+    Copy {
+        from: wgpu::Buffer,
+        from_offset: u64,
+        to: wgpu::Buffer,
+        to_offset: u64,
+        size: u64,
+    },
 }
 
 pub(super) struct Batch {
@@ -78,9 +91,9 @@ impl Batch {
     }
 }
 
-fn encode(device: &wgpu::Device, commands: &[Command]) -> wgpu::CommandBuffer {
+fn encode(device: &wgpu::Device, commands: &[Command], mut tally: Option<&mut Tally>) -> wgpu::CommandBuffer {
     let mut encoder = device.create_command_encoder(&Default::default());
-    let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. });
+    let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. } | Command::Mark);
     for run in commands.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
         if let [Command::Copy { from, from_offset, to, to_offset, size }] = run {
             encoder.copy_buffer_to_buffer(from, *from_offset, to, *to_offset, *size);
@@ -94,6 +107,9 @@ fn encode(device: &wgpu::Device, commands: &[Command]) -> wgpu::CommandBuffer {
                 pass.dispatch_workgroups(grid[0], grid[1], 1);
             }
         }
+        if let Some(tally) = &mut tally {
+            tally.end_pass(&mut pass);
+        }
     }
     encoder.finish()
 }
@@ -106,6 +122,12 @@ impl Gpu {
         }
         state.batch.work += work;
         Ok(())
+    }
+
+    /// Records commands that have to share a submission, and submits them.
+    pub(super) fn submit_with(&self, state: &mut State, commands: impl IntoIterator<Item = Command>) -> Result<()> {
+        state.batch.commands.extend(commands);
+        self.flush(state)
     }
 
     /// Records a command that moves about this many bytes.
@@ -132,12 +154,11 @@ impl Gpu {
         }
         let (mut commands, mut params) =
             (std::mem::take(&mut state.batch.commands), std::mem::take(&mut state.batch.params));
-        let arena = state.batch.arena.clone();
-        let outcome = self.submit(state, || {
+        let outcome = self.submit(state, |state| {
             if !params.is_empty() {
-                self.queue.write_buffer(&arena, 0, &params);
+                self.queue.write_buffer(&state.batch.arena, 0, &params);
             }
-            encode(&self.device, &commands)
+            encode(&self.device, &commands, state.tally.as_mut())
         });
         commands.clear();
         params.clear();
@@ -145,10 +166,21 @@ impl Gpu {
         outcome
     }
 
+    /// Does to the recorded commands what a watchdog does: they count as submitted, and never run.
+    #[cfg(test)]
+    pub fn kill_recorded_work(&self) {
+        let State { batch, tally, .. } = &mut *self.state.lock();
+        drop(encode(&self.device, &std::mem::take(&mut batch.commands), tally.as_mut()));
+    }
+
     /// Work that fails here leaves arrays unwritten, so the engine counts as lost.
-    pub(super) fn submit(&self, state: &mut State, commands: impl FnOnce() -> wgpu::CommandBuffer) -> Result<()> {
+    pub(super) fn submit(
+        &self,
+        state: &mut State,
+        commands: impl FnOnce(&mut State) -> wgpu::CommandBuffer,
+    ) -> Result<()> {
         let submitted = self.faults.guard(&self.device, || {
-            let index = self.queue.submit([commands()]);
+            let index = self.queue.submit([commands(state)]);
             state.staging.remap_sent();
             index
         });

@@ -12,6 +12,7 @@ mod pool;
 mod probe;
 mod record;
 mod staging;
+mod tally;
 mod transfer;
 
 use std::num::NonZeroUsize;
@@ -21,7 +22,10 @@ use lru::LruCache;
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
-use self::{batch::Batch, constants::Constants, faults::Faults, pipelines::Pipelines, pool::Pool, staging::Staging};
+use self::{
+    batch::Batch, constants::Constants, faults::Faults, pipelines::Pipelines, pool::Pool, staging::Staging,
+    tally::Tally,
+};
 use crate::{
     base::{
         error::Result,
@@ -64,6 +68,8 @@ struct State {
     staging: Staging,
     groups: LruCache<GroupKey, wgpu::BindGroup, RandomState>,
     constants: Constants,
+    /// Only where the driver can end work without saying so.
+    tally: Option<Tally>,
     stats: Stats,
 }
 
@@ -99,6 +105,7 @@ impl Gpu {
             staging: Staging::default(),
             groups: LruCache::with_hasher(MAX_BIND_GROUPS, RandomState::default()),
             constants: Constants::new(),
+            tally: None,
             stats: Stats::default(),
         };
         let pipelines = Mutex::new(Pipelines::new(options.pipeline_capacity));
@@ -120,6 +127,9 @@ impl Gpu {
             pipelines,
             state: Mutex::new(state),
         };
+        if matches!(backend, wgpu::Backend::Metal | wgpu::Backend::Gl) || options.portable {
+            gpu.state.get_mut().tally = Some(Tally::new(&gpu)?);
+        }
         if !options.portable {
             gpu.behaviour = gpu.probe(waiting).await?;
             gpu.limits.native_f32 = gpu.behaviour.f32.fma;
@@ -202,6 +212,6 @@ impl Gpu {
             commands(&mut encoder);
             encoder.finish()
         })?;
-        self.submit(&mut state, || encoded)
+        self.submit(&mut state, |_| encoded)
     }
 }

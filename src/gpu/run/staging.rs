@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::{BufferUsages, MapMode};
 
-use super::{Gpu, State};
+use super::{Gpu, State, tally::TALLY_BYTES};
 use crate::base::error::Result;
 
 /// A long transfer goes in pieces, so that the host copies one while the device copies another.
@@ -80,7 +80,8 @@ fn map_for_writing(buffer: &wgpu::Buffer) -> Arc<OnceLock<bool>> {
 impl Gpu {
     /// A buffer for one piece: mapped if it is for writing, unmapped if it is for reading.
     pub(super) fn staging_buffer(&self, state: &mut State, mode: MapMode, bytes: usize) -> Result<wgpu::Buffer> {
-        let size = bytes.max(MIN_BYTES).next_power_of_two() as u64;
+        let room_for_tally = if mode == MapMode::Read && state.tally.is_some() { TALLY_BYTES } else { 0 };
+        let size = bytes.max(MIN_BYTES).next_power_of_two() as u64 + room_for_tally;
         let usage = match mode {
             MapMode::Read => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             MapMode::Write => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
 use wgpu::{BufferAsyncError, MapMode, SubmissionIndex, WriteOnly};
 
-use super::{Block, Gpu, batch::Command, staging::PIECE_BYTES};
+use super::{Block, Gpu, batch::Command, staging::PIECE_BYTES, tally::TALLY_BYTES};
 use crate::base::error::Result;
 
 /// Copies between buffers go in whole words.
@@ -30,8 +30,14 @@ pub(crate) enum Waiting {
 struct Piece {
     buffer: wgpu::Buffer,
     size: u64,
+    /// What the device's tally should be. Its bytes follow the piece's own.
+    passes: Option<u32>,
     submission: Option<SubmissionIndex>,
     mapped: OneshotReceiver<Result<(), BufferAsyncError>>,
+}
+
+fn mapped_bytes(size: u64, passes: Option<u32>) -> u64 {
+    size + passes.map_or(0, |_| TALLY_BYTES)
 }
 
 /// One core cannot saturate the bus, so long copies are shared out, in parts small enough that
@@ -118,16 +124,25 @@ impl Gpu {
     fn request(&self, from: &wgpu::Buffer, from_offset: u64, size: u64) -> Result<Piece> {
         let mut state = self.lock()?;
         let buffer = self.staging_buffer(&mut state, MapMode::Read, size as usize)?;
-        self.push(
-            &mut state,
-            Command::Copy { from: from.clone(), from_offset, to: buffer.clone(), to_offset: 0, size },
-            0,
-        )?;
-        self.flush(&mut state)?;
+        let copy = |from: &wgpu::Buffer, from_offset, to_offset, size| Command::Copy {
+            from: from.clone(),
+            from_offset,
+            to: buffer.clone(),
+            to_offset,
+            size,
+        };
+        let own = copy(from, from_offset, 0, size);
+        match state.tally.as_ref().map(|tally| copy(&tally.buffer, 0, size, TALLY_BYTES)) {
+            // The mark raises the count, so that a staging buffer's old contents cannot pass.
+            Some(count) => self.submit_with(&mut state, [Command::Mark, own, count])?,
+            None => self.submit_with(&mut state, [own])?,
+        }
+        let passes = state.tally.as_ref().map(|tally| tally.passes);
         let (sender, mapped) = oneshot_channel();
-        let map = || buffer.map_async(MapMode::Read, ..size, move |outcome| _ = sender.send(outcome));
+        let map =
+            || buffer.map_async(MapMode::Read, ..mapped_bytes(size, passes), move |outcome| _ = sender.send(outcome));
         self.faults.guard(&self.device, map).map_err(|error| self.faults.lose(error))?;
-        Ok(Piece { buffer, size, submission: state.batch.awaited(), mapped })
+        Ok(Piece { buffer, size, passes, submission: state.batch.awaited(), mapped })
     }
 
     async fn receive(&self, piece: Piece, waiting: Waiting, read: impl FnOnce(&[u8])) -> Result<()> {
@@ -150,7 +165,17 @@ impl Gpu {
             return Err(self.faults.lose("a buffer could not be mapped for download"));
         }
         self.check()?;
-        read(&piece.buffer.get_mapped_range(..piece.size).map_err(|error| self.faults.lose(error))?);
+        {
+            let view = piece.buffer.get_mapped_range(..mapped_bytes(piece.size, piece.passes));
+            let view = view.map_err(|error| self.faults.lose(error))?;
+            let (bytes, tally) = view.split_at(piece.size as usize);
+            if piece.passes.is_some_and(|passes| tally != passes.to_le_bytes()) {
+                return Err(self
+                    .faults
+                    .lose("the driver ended some work early, as a watchdog does, so arrays are incomplete"));
+            }
+            read(bytes);
+        }
         self.faults.guard(&self.device, || piece.buffer.unmap())?;
         self.lock()?.staging.put(piece.buffer);
         Ok(())

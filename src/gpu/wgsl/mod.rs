@@ -68,6 +68,11 @@ pub(crate) fn probe(ty: Ty) -> Result<Shader> {
     Module::default().link(if ty == Ty::F32 { "probe_f32" } else { "probe_f64" }, &[])
 }
 
+/// The shader that counts a pass as finished.
+pub(crate) fn tally() -> Result<Shader> {
+    Module::default().link("tally_main", &[])
+}
+
 fn transpose(kernel: &Kernel) -> Result<Shader> {
     let (module, pixel_bytes) = (Module::default(), kernel.channels * kernel.evaluated().1.size());
     module.constant("SOURCES", "u32", 1);
