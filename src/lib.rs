@@ -23,7 +23,7 @@
 //! its expression is evaluated.
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 // wgpu's handles are not `Send` in a browser, where there is one thread.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 

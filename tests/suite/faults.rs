@@ -45,6 +45,19 @@ fn a_host_without_memory_gives_the_error_and_never_aborts() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Mesa's software OpenGL, whose buffers count against a cap on the address space"]
+fn opengl_without_memory_gives_the_error_and_no_stale_bytes() {
+    let read_back = |arrays: usize| {
+        let fills: String = (1..=arrays).map(|n| format!("a{n} = full([200000000], {n}, 'u8'); ")).collect();
+        let reads: String = (1..=arrays).map(|n| format!("a{n}[-1], ")).collect();
+        crate::command::Folder::new().run_within(1500, &["eval", &format!("{fills}[{reads}]"), "--backend", "gl"])
+    };
+    assert_eq!(read_back(2).json(), serde_json::json!([1, 2]));
+    read_back(8).fails(1, &["out of memory"]);
+}
+
 #[test]
 fn a_lost_device_fails_every_later_call() -> Result<()> {
     let (device, queue) = callers_device();

@@ -179,7 +179,7 @@ impl Gpu {
         state: &mut State,
         commands: impl FnOnce(&mut State) -> wgpu::CommandBuffer,
     ) -> Result<()> {
-        let submitted = self.faults.guard(&self.device, || {
+        let submitted = self.guard_memory(|| {
             let index = self.queue.submit([commands(state)]);
             state.staging.remap_sent();
             index

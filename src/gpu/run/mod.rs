@@ -7,6 +7,7 @@ mod adapter;
 mod batch;
 mod constants;
 mod faults;
+mod gl_errors;
 mod pipelines;
 mod pool;
 mod probe;

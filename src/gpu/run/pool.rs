@@ -119,7 +119,7 @@ impl Gpu {
                 return Err(Error::OutOfMemory { bytes: size });
             }
             let descriptor = wgpu::BufferDescriptor { label: Some("wgpix"), size, usage, mapped_at_creation: false };
-            self.faults.guard(&self.device, || self.device.create_buffer(&descriptor)).map_err(|error| match error {
+            self.guard_memory(|| self.device.create_buffer(&descriptor)).map_err(|error| match error {
                 Error::OutOfMemory { .. } => Error::OutOfMemory { bytes: size },
                 other => other,
             })

@@ -20,7 +20,7 @@ pub(super) struct Tally {
 impl Tally {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let shader = wgsl::tally()?;
-        gpu.faults.guard(&gpu.device, || {
+        gpu.guard_memory(|| {
             let pipeline = gpu.create_pipeline(&shader, None);
             let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("wgpix tally"),
