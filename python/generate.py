@@ -47,6 +47,9 @@ FIELD_TYPES = {"Number": "float", "Indices": "tuple[int, ...]"}
 MASK_AND_OUT = {"mask": "ArrayIn | None", "out": "Array | None"}
 ADDED = {"elements": MASK_AND_OUT, "view": MASK_AND_OUT, "creation": {"engine": "Engine | None"}}
 
+#: What gives a function calling forms that only Python has.
+DECORATORS = {"roll": "@takes_numpy_keywords\n"}
+
 #: Pickles name functions and records by these modules, so neither may move.
 MODULE_DOCS = {
     "_functions": """Element-wise and movement functions.
@@ -68,6 +71,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ._array import Array, ArrayIn, Operand, as_axes_or_array, call, create, query
 from ._engine import Engine
+from ._roll import takes_numpy_keywords
 from ._types import Axes, as_list, as_pairs, short_name
 """
 PACKAGE_DOC = """Exact image and array kernels at memory speed on any GPU.
@@ -166,7 +170,7 @@ def function(operation: Json) -> str:
     docstring = '"""' + "\n\n".join([*paragraphs, doctest]) + '\n"""'
     signature = f"def {name}({parameter_list(operation, annotated=True)}) -> {returned}:"
     definition = signature + "\n" + textwrap.indent(f"{docstring}\n{body}\n", "    ")
-    return (record_class(record) if record else "") + definition
+    return (record_class(record) if record else "") + DECORATORS.get(name, "") + definition
 
 
 def package(operations: list[Json]) -> str:

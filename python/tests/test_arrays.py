@@ -1,6 +1,7 @@
 """Arrays and the vocabulary, against NumPy."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -64,7 +65,7 @@ def test_operators_saturate_and_take_numpy_on_either_side():
 
 def test_movement_and_reductions_follow_numpy():
     pairs = [
-        (wgpix.roll(RAMP, 1, -3), np.roll(RAMP, -3, 1)),
+        (wgpix.roll(RAMP, shift=-3, axis=1), np.roll(RAMP, -3, 1)),
         (wgpix.pad(RAMP, (1, 2), 7), np.pad(RAMP, (1, 2), constant_values=7)),
         (wgpix.take(RAMP, [2, 0, -1], 1), np.take(RAMP, [2, 0, -1], 1)),
         (wgpix.stack([RAMP, RAMP[::-1]], 2), np.stack([RAMP, RAMP[::-1]], 2)),
@@ -99,7 +100,7 @@ def test_numbers_and_lists_may_be_of_any_type_that_holds_them():
     a = wgpix.asarray(RAMP)
     assert_array_equal(a + np.uint8(1), RAMP + 1)
     assert_array_equal(a + (np.float32(1), True, 1), RAMP + 1)
-    assert_array_equal(wgpix.roll(a, np.int64(1), 2**60 + 1), np.roll(RAMP, (2**60 + 1) % 10, 1))
+    assert_array_equal(wgpix.roll(a, np.int64(1), amount=2**60 + 1), np.roll(RAMP, (2**60 + 1) % 10, 1))
     assert_array_equal(wgpix.take(a, range(2), 0), RAMP[:2])
     assert_array_equal(wgpix.stack(row for row in a), RAMP)
     assert wgpix.flip([1, 2], 0).tolist() == [2, 1]
@@ -119,7 +120,7 @@ def test_errors_are_ordinary_exceptions(reference):
         (ValueError, "negative", lambda: wgpix.pad(a, -1)),
         (ValueError, "range", lambda: wgpix.histogram(a)),
         (TypeError, "`b` cannot be None", lambda: wgpix.add(a, None)),
-        (TypeError, "integer", lambda: wgpix.roll(a, 0, 1.5)),
+        (TypeError, "integer", lambda: wgpix.roll(a, 0, amount=1.5)),
         (MemoryError, "limit", lambda: wgpix.zeros((2**20, 2**20), "f64")),
         (ValueError, "two engines", lambda: a + wgpix.asarray(RAMP, engine=reference)),
         (RuntimeError, "no such card", lambda: wgpix.Engine(adapter="no such card")),
@@ -127,3 +128,15 @@ def test_errors_are_ordinary_exceptions(reference):
     for kind, words, work in cases:
         with pytest.raises(kind, match=words):
             work()
+
+
+def test_roll_takes_numpys_keywords_and_warns_of_its_own_order():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        for rolled in (wgpix.roll(RAMP, shift=1, axis=0), wgpix.roll(RAMP, 1, axis=0), wgpix.roll(RAMP, 0, amount=1)):
+            assert_array_equal(rolled, np.roll(RAMP, 1, 0))
+    with pytest.warns(UserWarning, match="rolls axis 1 by 2") as caught:
+        assert_array_equal(wgpix.roll(RAMP, 1, 2), np.roll(RAMP, 2, 1))
+    assert caught[0].filename == __file__
+    with pytest.raises(TypeError, match="not both"):
+        wgpix.roll(RAMP, 0, amount=1, shift=1)

@@ -220,7 +220,7 @@ def test_a_read_only_numpy_argument_can_be_read_but_not_written():
 def test_numpy_arguments_serve_as_indices_axes_and_numbers():
     def program(x, indices, axes, weights):
         x = wgpix.reverse(wgpix.take(x, indices, 1), axes)
-        x = wgpix.pad(wgpix.roll(x, 0, indices[0]), indices[:2])
+        x = wgpix.pad(wgpix.roll(x, 0, amount=indices[0]), indices[:2])
         return wgpix.sum(wgpix.add_weighted(x, weights[0], x[indices[1]], weights[1], 0), axes)
 
     arguments = (RAMP, np.array([2, 0, -1]), np.array([0, 2], "u1"), np.array([0.5, 0.25]))

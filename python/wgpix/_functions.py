@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ._array import Array, ArrayIn, Operand, as_axes_or_array, call, create
 from ._engine import Engine
+from ._roll import takes_numpy_keywords
 from ._types import Axes, as_list, as_pairs, short_name
 
 
@@ -583,14 +584,16 @@ def shift_carry(
     return call("shift_carry", (a, axis, amount, low, high, component_axis), mask, out)
 
 
+@takes_numpy_keywords
 def roll(a: ArrayIn, axis: int, amount: int, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
-    """Moves elements along an axis. Those that leave come back in.
+    """Moves elements along an axis. Those that leave come back in. NumPy's takes the amount before the
+    axis, so give both by keyword; `shift=` is the same as `amount=`.
 
     Refuses an axis that the array lacks.
 
     >>> import wgpix
     >>> a = wgpix.asarray([1, 2, 3, 4], "u8")
-    >>> wgpix.roll(a, 0, 1).tolist()
+    >>> wgpix.roll(a, shift=1, axis=0).tolist()
     [4, 1, 2, 3]
     """
     return call("roll", (a, axis, amount), mask, out)

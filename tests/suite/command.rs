@@ -122,6 +122,7 @@ fn statements_behave_as_if_they_ran_at_once() {
         ("b = permute(stack([a, a]), [1, 0]) + 1; reshape(b, 6)[0] = 0; b", json!([[0, 2], [3, 3], [4, 4]])),
         ("norm(a, 'l1', minus=a[::-1])", json!(4.0)),
         ("add(a, 100, mask=a > 1, out=a); a", json!([1, 102, 103])),
+        ("roll(a, shift=1, axis=0)", json!([3, 1, 2])),
         ("add(a, 100, mask=a > 1)", json!([0, 102, 103])),
         ("~a & 0x0F | -(-2) * 8", json!([30, 29, 28])),
         ("reshape(pad(a, (1, 0)), (2, -1))[:, None, 1]", json!([[1], [3]])),

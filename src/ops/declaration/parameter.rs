@@ -7,6 +7,8 @@ use crate::base::names::Named;
 pub struct Parameter {
     /// Its keyword.
     pub name: &'static str,
+    /// Another keyword for it, which the command takes.
+    pub alias: Option<&'static str>,
     /// What it takes.
     pub kind: Kind,
     /// What it is when left out; `None` if it has to be given.
@@ -85,7 +87,7 @@ pub(crate) const OUT: Parameter = optional("out", Kind::Out);
 pub(crate) const AXIS: Parameter = optional("axis", Kind::Axes);
 
 pub(crate) const fn required(name: &'static str, kind: Kind) -> Parameter {
-    Parameter { name, kind, default: None, keyword_only: false }
+    Parameter { name, alias: None, kind, default: None, keyword_only: false }
 }
 
 /// A parameter that the operation can go without.
@@ -102,6 +104,15 @@ impl Parameter {
     /// Gives it a default.
     pub(crate) const fn or(self, default: Literal) -> Self {
         Self { default: Some(default), ..self }
+    }
+
+    pub(crate) const fn also_named(self, alias: &'static str) -> Self {
+        Self { alias: Some(alias), ..self }
+    }
+
+    /// Whether a keyword means it.
+    pub fn is_named(&self, keyword: &str) -> bool {
+        self.name == keyword || self.alias == Some(keyword)
     }
 
     pub(crate) const fn by_keyword(self) -> Self {

@@ -203,7 +203,8 @@ impl ShiftCarry {
     }
 }
 
-/// Moves elements along an axis, and those that leave come back in, like NumPy's `roll`.
+/// Moves elements along an axis, and those that leave come back in. NumPy's `roll` does the same,
+/// but takes the amount before the axis.
 ///
 /// # Errors
 ///
@@ -229,10 +230,11 @@ pub fn roll(a: impl IntoExpr, axis: isize, amount: isize) -> Expr {
 
 pub(super) const ROLL: Operation = Operation {
     name: "roll",
-    doc: "Moves elements along an axis. Those that leave come back in.",
+    doc: "Moves elements along an axis. Those that leave come back in. NumPy's takes the amount before the axis, so \
+          give both by keyword; `shift=` is the same as `amount=`.",
     refuses: "an axis that the array lacks",
-    parameters: &[A, required("axis", Kind::Axis), required("amount", Kind::Integer)],
+    parameters: &[A, required("axis", Kind::Axis), required("amount", Kind::Integer).also_named("shift")],
     body: Body::Elements(|x| Ok(roll(x.expr("a")?, x.get("axis")?, x.get("amount")?))),
-    example: Example { arrays: &[("a", "[1, 2, 3, 4]", U8)], arguments: "a, 0, 1", result: "[4, 1, 2, 3]" },
+    example: Example { arrays: &[("a", "[1, 2, 3, 4]", U8)], arguments: "a, shift=1, axis=0", result: "[4, 1, 2, 3]" },
     samples: &[(&[U16], "a, 1, -7")],
 };

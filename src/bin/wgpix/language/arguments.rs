@@ -121,7 +121,7 @@ pub fn bind(
     for (keyword, written) in call {
         had_keyword |= keyword.is_some();
         let index = match &keyword {
-            Some(keyword) => parameters.iter().position(|parameter| parameter.name == keyword).ok_or_else(|| {
+            Some(keyword) => parameters.iter().position(|parameter| parameter.is_named(keyword)).ok_or_else(|| {
                 let hint = nearest(keyword, parameters.iter().map(|parameter| parameter.name));
                 format!("there is no keyword `{keyword}` in {}{hint}", signature(operation))
             }),
