@@ -140,3 +140,12 @@ def test_roll_takes_numpys_keywords_and_warns_of_its_own_order():
     assert caught[0].filename == __file__
     with pytest.raises(TypeError, match="not both"):
         wgpix.roll(RAMP, 0, amount=1, shift=1)
+
+
+def test_a_broadcast_is_refused_a_write_only_where_it_repeats():
+    a = wgpix.asarray([1, 2], "u8")
+    rows = wgpix.broadcast(a, (3, 2))
+    with pytest.raises(ValueError, match="overlaps itself"):
+        rows[:2] = 9
+    rows[1] = 7
+    assert (a.tolist(), rows.tolist()) == ([7, 7], [[7, 7]] * 3)

@@ -82,7 +82,8 @@ def reshape(a: ArrayIn, shape: Axes, *, mask: ArrayIn | None = None, out: Array 
 
 
 def broadcast(a: ArrayIn, shape: Axes, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
-    """A view that repeats the elements to fill a shape. It cannot be written.
+    """A view that repeats the elements to fill a shape. A write to it is refused, but a part that repeats
+    no element, such as one row, can be written, and that changes the array.
 
     Refuses a shape that the array does not broadcast to by NumPy's rules.
 

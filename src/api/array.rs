@@ -134,7 +134,10 @@ impl Array {
         self.view(slice::reshape(self.shape(), shape.as_ref())?)
     }
 
-    /// A view that repeats the elements to fill a shape, by NumPy's rules. It cannot be written.
+    /// A view that repeats the elements to fill a shape, by NumPy's rules.
+    ///
+    /// A write to it is refused. A part that repeats no element, such as one row, can be written,
+    /// and that changes this array.
     ///
     /// # Errors
     ///

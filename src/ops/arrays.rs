@@ -77,7 +77,8 @@ const RESHAPE: Operation = Operation {
 
 const BROADCAST: Operation = Operation {
     name: "broadcast",
-    doc: "A view that repeats the elements to fill a shape. It cannot be written.",
+    doc: "A view that repeats the elements to fill a shape. A write to it is refused, but a part that repeats no \
+          element, such as one row, can be written, and that changes the array.",
     refuses: "a shape that the array does not broadcast to by NumPy's rules",
     parameters: &[required("a", Kind::ArrayLike), required("shape", Kind::Shape)],
     body: Body::View(|x| slice::broadcast("broadcast", &x.shape_of("a")?, &x.shape("shape")?)),
