@@ -149,3 +149,21 @@ def test_a_broadcast_is_refused_a_write_only_where_it_repeats():
         rows[:2] = 9
     rows[1] = 7
     assert (a.tolist(), rows.tolist()) == ([7, 7], [[7, 7]] * 3)
+
+
+def test_numpy_gives_a_mask_or_another_type():
+    host, device = np.zeros(3, np.uint8), wgpix.asarray([10, 60, 300], "u16")
+    host[(device > 50).numpy(dtype=bool)] = 1
+    assert host.tolist() == [0, 1, 1]
+    assert wgpix.asarray([-0.0, 0.4, np.nan]).numpy(dtype=np.bool_).tolist() == [False, True, True]
+    assert_array_equal(device.numpy(dtype="u8"), np.uint8([10, 60, 255]), strict=True)
+    assert_array_equal(device.numpy(dtype=np.int64), np.int64([10, 60, 300]), strict=True)
+    with pytest.raises(TypeError, match="float64"):
+        wgpix.asarray([0.5]).numpy(dtype=np.int64)
+
+
+def test_the_other_traps_in_the_docs_are_as_described():
+    host = before = np.uint8([100, 200])
+    assert (wgpix.asarray(host) / 255).tolist() == [0, 1]
+    host += wgpix.asarray(host)
+    assert isinstance(host, wgpix.Array) and before.tolist() == [100, 200]

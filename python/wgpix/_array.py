@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._engine import Engine, get_engine
 from ._host_arguments import host_arguments
-from ._types import NUMPY_TYPES, Axes, as_list, download, short_name
+from ._types import NUMPY_TYPES, SHORT_NAMES, Axes, as_list, download, short_name
 
 ArrayIn: TypeAlias = "Array | NDArray[Any]"
 Operand: TypeAlias = "Array | NDArray[Any] | float | np.number[Any] | Sequence[float]"
@@ -99,9 +99,18 @@ class Array:
         """The elements in another type, rounded to even and saturated, unlike NumPy's."""
         return call("convert", (self, short_name(dtype)))
 
-    def numpy(self) -> NDArray[Any]:
-        """Waits for the elements, and returns them in a new NumPy array."""
-        return download(self._native)
+    def numpy(self, *, dtype: DTypeLike | None = None) -> NDArray[Any]:
+        """Waits for the elements, and returns them in a new NumPy array.
+
+        `dtype=bool` gives a mask that NumPy can index with: true where an element is not zero. Any of
+        wgpix's types converts as `astype` does, and another type must be able to hold every value.
+        """
+        if dtype is None:
+            return download(self._native)
+        wanted = NUMPY_TYPES.get(dtype, dtype) if isinstance(dtype, str) else dtype
+        if np.dtype(wanted) in SHORT_NAMES:
+            return self.astype(wanted).numpy()
+        return self.numpy().astype(wanted, casting="unsafe" if np.dtype(wanted) == np.bool_ else "safe")
 
     def item(self) -> int | float:
         """The one element, as a Python number."""
