@@ -80,6 +80,7 @@ PACKAGE_DOC = """Exact image and array kernels at memory speed on any GPU.
 `.numpy()` brings it back. Arithmetic saturates and has OpenCV's bytes; `wgpix.cv` has OpenCV's
 names too. Importing opens no device.
 """
+PACKAGE_IMPORTS = "from . import _workers, cv  # noqa: F401\nfrom ._core import version as __version__\n"
 HAND_WRITTEN = {
     "_array": ["Array", "asarray"],
     "_engine": ["Engine", "get_engine", "set_engine", "stats", "synchronize"],
@@ -180,7 +181,7 @@ def package(operations: list[Json]) -> str:
         names.setdefault(module_of(operation), []).extend([operation["name"], *records])
     imports = "".join(f"from .{module} import {', '.join(own)}\n" for module, own in names.items())
     exported = sorted(["__version__", "cv", *(name for own in names.values() for name in own)])
-    return f"from . import cv\nfrom ._core import version as __version__\n{imports}\n__all__ = {exported}\n"
+    return f"{PACKAGE_IMPORTS}{imports}\n__all__ = {exported}\n"
 
 
 def python_file(doc: str, code: str) -> str:

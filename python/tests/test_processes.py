@@ -48,6 +48,22 @@ print(os.wait()[1], (a + 1).tolist())
     assert "forked" in child and parent == "0 [3, 3]"
 
 
+def test_a_pool_passes_arrays_or_gives_its_caller_the_error(tmp_path):
+    (tmp_path / "pool.py").write_text("""
+import multiprocessing, operator, wgpix
+if __name__ == "__main__":
+    a = wgpix.full(2, 1, "u8")
+    for method in ("fork", "spawn"):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            try:
+                print(pool.apply(operator.add, (a, 1)).tolist())
+            except RuntimeError as error:
+                print(error)
+""")
+    forked, spawned = run(tmp_path / "pool.py").splitlines()
+    assert "forked" in forked and spawned == "[2, 2]"
+
+
 def test_threads_share_an_engine_and_fuse_apart():
     triple = wgpix.fuse(lambda x: x + x + x)
     with ThreadPoolExecutor(8) as pool:

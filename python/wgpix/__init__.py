@@ -6,7 +6,7 @@
 names too. Importing opens no device.
 """
 
-from . import cv
+from . import _workers, cv  # noqa: F401
 from ._array import Array, asarray
 from ._core import version as __version__
 from ._engine import Engine, get_engine, set_engine, stats, synchronize
