@@ -32,7 +32,7 @@ def takes_numpy_keywords(roll: Callable[..., Array]) -> Roll:
                 raise TypeError("roll takes `amount` or `shift`, which are the same, but not both")
             keywords["amount"] = keywords.pop("shift")
         elif len(args) == 2 and "axis" in keywords and "amount" not in keywords:
-            args, keywords["amount"] = args[:1], args[1]
+            return roll(args[0], amount=args[1], **keywords)
         elif len(args) == 3:
             warnings.warn(
                 f"wgpix.roll(a, {args[1]}, {args[2]}) rolls axis {args[1]} by {args[2]}, and NumPy's takes them in "

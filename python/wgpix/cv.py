@@ -7,20 +7,19 @@ replaced by a new array. A flag that wgpix lacks raises NotImplementedError.
 
 from __future__ import annotations
 
-import builtins
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _functions as ops
 from . import _reductions as reductions
-from ._array import Array, Operand, asarray, engine_of
-from ._fuse import fuse
+from ._array import Array, Operand
+from ._cv_arguments import Mat as Mat
+from ._cv_arguments import Rule, channels_of, counted, deliver, image_of, is_bool, mask_for, operands
+from ._types import packed
 
-Mat: TypeAlias = "Array | NDArray[Any]"
 Point: TypeAlias = tuple[int, int]
 _T = TypeVar("_T")
 
@@ -51,102 +50,56 @@ def _depth(dtype: int | None) -> str | None:
     return None if dtype is None or dtype < 0 else _flag("depth", dtype & 31, _DEPTHS)
 
 
-def _image(x: Mat, *others: object) -> Array:
-    """An image on the device. One channel has no axis of its own."""
-    image = asarray(x, engine=None if isinstance(x, Array) else engine_of(others))
-    return image[..., 0] if image.ndim == 3 and image.shape[2] == 1 else image
-
-
-def _channels(image: Array) -> int:
-    return image.shape[2] if image.ndim == 3 else 1
-
-
-def _operands(*given: Operand) -> list[Operand]:
-    """Images of one shape, and scalars padded or cut to their channels."""
-    first = builtins.max(
-        given, key=lambda x: (isinstance(x, Array | np.ndarray), getattr(x, "ndim", 0), getattr(x, "size", 0))
-    )
-    if not isinstance(first, Array | np.ndarray):
-        raise TypeError("at least one operand must be an array")
-    image = _image(first, *given)
-
-    def convert(x: Operand) -> Operand:
-        if x is first:
-            return image
-        if (
-            isinstance(x, np.ndarray)
-            and x.shape != first.shape
-            and x.size <= 4
-            and x.size == builtins.max(x.shape, default=1)
-        ):
-            x = x.ravel().tolist() if x.ndim else x.item()
-        if isinstance(x, Array | np.ndarray):
-            other = _image(x, image)
-            if other.shape != image.shape:
-                raise ValueError(f"the images' shapes differ: {image.shape} and {other.shape}")
-            return other
-        if not isinstance(x, Sequence):
-            return x
-        values = [*x, *[0.0] * _channels(image)][: _channels(image)]
-        return values if image.ndim == 3 else values[0]
-
-    return [convert(x) for x in given]
-
-
-def _deliver(compute: Callable[[], Array], given: Sequence[object], dst: Mat | None, mask: Mat | None = None) -> Mat:
-    """Runs a computation as one kernel, into `dst` if that fits, and on the side where the arguments were."""
-    filled = False
-
-    @fuse
-    def run() -> Array:
-        nonlocal filled
-        value = compute()
-        selection = None if mask is None else _image(mask, value)
-        filled = dst is not None and dst.dtype == value.dtype and dst.shape in (value.shape, (*value.shape, 1))
-        # Without a mask, a NumPy destination's old values need not travel.
-        if dst is not None and filled and (isinstance(dst, Array) or mask is not None):
-            return ops.copy(value, mask=selection, out=_image(dst, value))
-        return ops.copy(value, mask=selection)
-
-    result = run()
-    if dst is not None and filled:
-        if not isinstance(dst, Array):
-            dst[...] = result.numpy().reshape(dst.shape)
-        return dst
-    return result if any(isinstance(x, Array) for x in (*given, dst, mask)) else result.numpy()
-
-
 def _apply(
-    function: Callable[..., Array], given: Sequence[Operand], dst: Mat | None, mask: Mat | None = None, **options: Any
+    function: Callable[..., Array],
+    given: Sequence[Operand],
+    dst: Mat | None,
+    mask: Mat | None = None,
+    *,
+    rule: Rule = Rule.BROADCAST,
+    keeps_type: bool = True,
+    **options: Any,
 ) -> Mat:
-    return _deliver(lambda: function(*_operands(*given), **options), given, dst, mask)
+    return deliver(lambda: function(*operands(given, rule), **options), given, dst, mask, keeps_type)
+
+
+def _arithmetic(
+    function: Callable[..., Array],
+    given: Sequence[Operand],
+    dst: Mat | None,
+    mask: Mat | None,
+    dtype: int | None,
+    **options: Any,
+) -> Mat:
+    depth = _depth(dtype)
+    return _apply(function, given, dst, mask, rule=Rule.ARITHMETIC, keeps_type=depth is None, dtype=depth, **options)
 
 
 def add(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None, dtype: int | None = -1) -> Mat:
     """The saturated sum."""
-    return _apply(ops.add, (src1, src2), dst, mask, dtype=_depth(dtype))
+    return _arithmetic(ops.add, (src1, src2), dst, mask, dtype)
 
 
 def subtract(
     src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None, dtype: int | None = -1
 ) -> Mat:
     """The saturated difference."""
-    return _apply(ops.subtract, (src1, src2), dst, mask, dtype=_depth(dtype))
+    return _arithmetic(ops.subtract, (src1, src2), dst, mask, dtype)
 
 
 def multiply(src1: Operand, src2: Operand, dst: Mat | None = None, scale: float = 1.0, dtype: int | None = -1) -> Mat:
     """The saturated product, times `scale`."""
-    return _apply(ops.multiply, (src1, src2), dst, scale=None if scale == 1 else scale, dtype=_depth(dtype))
+    return _arithmetic(ops.multiply, (src1, src2), dst, None, dtype, scale=None if scale == 1 else scale)
 
 
 def divide(src1: Operand, src2: Operand, dst: Mat | None = None, scale: float = 1.0, dtype: int | None = -1) -> Mat:
     """The saturated quotient, times `scale`. A number divided by an image is the reciprocal form."""
-    return _apply(ops.divide, (src1, src2), dst, scale=None if scale == 1 else scale, dtype=_depth(dtype))
+    return _arithmetic(ops.divide, (src1, src2), dst, None, dtype, scale=None if scale == 1 else scale)
 
 
 def absdiff(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
     """The saturated absolute difference."""
-    return _apply(ops.absdiff, (src1, src2), dst)
+    return _apply(ops.absdiff, (src1, src2), dst, rule=Rule.ARITHMETIC)
 
 
 def addWeighted(
@@ -159,12 +112,14 @@ def addWeighted(
     dtype: int | None = -1,
 ) -> Mat:
     """`src1 * alpha + src2 * beta + gamma`, saturated."""
-    return _apply(lambda a, b: ops.add_weighted(a, alpha, b, beta, gamma, _depth(dtype)), (src1, src2), dst)
+    return _apply(
+        lambda a, b: ops.add_weighted(a, alpha, b, beta, gamma, _depth(dtype)), (src1, src2), dst, keeps_type=False
+    )
 
 
 def scaleAdd(src1: Mat, alpha: float, src2: Mat, dst: Mat | None = None) -> Mat:
     """`src1 * alpha + src2`, saturated."""
-    return _apply(lambda a, b: ops.scale_add(a, alpha, b), (src1, src2), dst)
+    return _apply(lambda a, b: ops.scale_add(a, alpha, b), (src1, src2), dst, keeps_type=False)
 
 
 def min(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
@@ -194,12 +149,12 @@ def bitwise_xor(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat 
 
 def bitwise_not(src: Mat, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
     """Every bit inverted."""
-    return _apply(ops.bitwise_not, (src,), dst, mask)
+    return _apply((lambda image: image == 0) if is_bool(src) else ops.bitwise_not, (src,), dst, mask)
 
 
 def compare(src1: Operand, src2: Operand, cmpop: int, dst: Mat | None = None) -> Mat:
     """255 where the comparison holds, else 0."""
-    return _apply(_flag("comparison", cmpop, _COMPARISONS), (src1, src2), dst)
+    return _apply(_flag("comparison", cmpop, _COMPARISONS), (src1, src2), dst, keeps_type=False)
 
 
 def inRange(src: Mat, lowerb: Operand, upperb: Operand, dst: Mat | None = None) -> Mat:
@@ -207,29 +162,39 @@ def inRange(src: Mat, lowerb: Operand, upperb: Operand, dst: Mat | None = None) 
 
     def inside(image: Array, low: Operand, high: Operand) -> Array:
         tests = ops.in_range(image, low, high)
-        return tests if tests.ndim < 3 else ops.in_range(tests, [255] * _channels(tests), 255)
+        return ops.in_range(tests, [255] * channels_of(tests), 255) if tests.ndim == 3 else tests
 
-    return _apply(inside, (src, lowerb, upperb), dst)
+    return _apply(inside, (_as_mask(src), lowerb, upperb), dst, rule=Rule.BOUNDS, keeps_type=False)
+
+
+def _as_mask(src: Mat) -> Mat:
+    """For the functions in which OpenCV refuses bool, and wgpix counts it as 255."""
+    return packed(src) if is_bool(src) else src
 
 
 def threshold(src: Mat, thresh: float, maxval: float, type: int, dst: Mat | None = None) -> tuple[float, Mat]:
     """The threshold that was used, and the result. Otsu's and the triangle method are absent."""
     result = _apply(
-        ops.threshold, (src,), dst, thresh=thresh, maxval=maxval, type=_flag("threshold type", type, _THRESHOLDS)
+        ops.threshold,
+        (_as_mask(src),),
+        dst,
+        thresh=thresh,
+        maxval=maxval,
+        type=_flag("threshold type", type, _THRESHOLDS),
     )
     return float(thresh if src.dtype.kind == "f" else np.floor(thresh)), result
 
 
 def convertScaleAbs(src: Mat, dst: Mat | None = None, alpha: float = 1.0, beta: float = 0.0) -> Mat:
     """`|src * alpha + beta|` as uint8."""
-    return _apply(ops.convert_scale_abs, (src,), dst, alpha=alpha, beta=beta)
+    return _apply(ops.convert_scale_abs, (src,), dst, keeps_type=False, alpha=alpha, beta=beta)
 
 
 def LUT(src: Mat, lut: Mat, dst: Mat | None = None) -> Mat:
     """Looks each element up in a table with one channel, or as many as the image."""
-    table = _image(lut, src)
-    entries = ops.copy(table).reshape(-1, _channels(table))
-    return _deliver(lambda: ops.lut(_image(src, lut), entries), (src, lut), dst)
+    table = image_of(lut, src)
+    entries = ops.copy(table).reshape(-1, channels_of(table))
+    return deliver(lambda: ops.lut(image_of(src, lut), entries), (src, lut), dst, keeps_type=False)
 
 
 def copyTo(src: Mat, mask: Mat | None, dst: Mat | None = None) -> Mat:
@@ -237,31 +202,52 @@ def copyTo(src: Mat, mask: Mat | None, dst: Mat | None = None) -> Mat:
     return _apply(ops.copy, (src,), dst, mask)
 
 
+def _rows_and_columns(function: str, image: Array) -> Array:
+    """One image, in which a vector is a row."""
+    if image.ndim > 3:
+        raise ValueError(
+            f"{function} takes one image, not an array of rank {image.ndim} with shape {image.shape}; "
+            "wgpix.flip, wgpix.rot90 and wgpix.permute take any axes"
+        )
+    return image[(None,) * (2 - image.ndim)]
+
+
 def flip(src: Mat, flipCode: int, dst: Mat | None = None) -> Mat:
-    """Reverses the rows (0), the columns (positive) or both (negative)."""
-    return _apply(ops.flip, (src,), dst, axes=[0, 1] if flipCode < 0 else int(flipCode > 0))
+    """Reverses the rows (0), the columns (positive) or both (negative). A vector is one row."""
+
+    def flipped(image: Array) -> Array:
+        if image.ndim < 2 and (flipCode == 0 or image.size == 1):
+            return image
+        return ops.flip(_rows_and_columns("flip", image), [0, 1] if flipCode < 0 else int(flipCode > 0))
+
+    return _apply(flipped, (src,), dst)
 
 
 def rotate(src: Mat, rotateCode: int, dst: Mat | None = None) -> Mat:
     """Turns an image by a quarter or a half."""
-    return _apply(ops.rot90, (src,), dst, k=_flag("rotation", rotateCode, _TURNS))
+    turns = _flag("rotation", rotateCode, _TURNS)
+    return _apply(lambda image: ops.rot90(_rows_and_columns("rotate", image), turns), (src,), dst)
 
 
 def transpose(src: Mat, dst: Mat | None = None) -> Mat:
     """Swaps rows and columns."""
-    return _apply(lambda image: ops.permute(image, [1, 0, *range(2, image.ndim)]), (src,), dst)
+
+    def transposed(image: Array) -> Array:
+        return ops.permute(_rows_and_columns("transpose", image), [1, 0, *range(2, image.ndim)])
+
+    return _apply(transposed, (src,), dst)
 
 
 def split(m: Mat, mv: Sequence[Mat] | None = None) -> tuple[Mat, ...]:
     """Each channel as an image of its own."""
-    planes, targets = _planes(_image(m)), iter(mv or ())
-    return tuple(_deliver(plane.copy, (m,), next(targets, None)) for plane in planes)
+    planes, targets = _planes(image_of(m)), iter(mv or ())
+    return tuple(deliver(plane.copy, (m,), next(targets, None)) for plane in planes)
 
 
 def merge(mv: Sequence[Mat], dst: Mat | None = None) -> Mat:
     """The channels of several images, in one."""
-    planes = [plane for x in mv for plane in _planes(_image(x, *mv))]
-    return _deliver(lambda: planes[0] if len(planes) == 1 else ops.stack(planes, -1), mv, dst)
+    planes = [plane for x in mv for plane in _planes(image_of(counted(x), *mv))]
+    return deliver(lambda: planes[0] if len(planes) == 1 else ops.stack(planes, -1), mv, dst)
 
 
 def _planes(image: Array) -> list[Array]:
@@ -269,16 +255,16 @@ def _planes(image: Array) -> list[Array]:
 
 
 def _per_channel(reduce: Callable[..., Array], src: Mat, mask: Mat | None) -> tuple[float, ...]:
-    image = _image(src, mask)
-    if _channels(image) > 4:
-        raise ValueError(f"a scalar holds four channels, but the image has {_channels(image)}")
-    values = reduce(image, (0, 1) if image.ndim == 3 else None, None if mask is None else _image(mask, image))
+    image = image_of(src, mask)
+    if channels_of(image) > 4:
+        raise ValueError(f"a scalar holds four channels, but the image has {channels_of(image)}")
+    values = reduce(image, (0, 1) if image.ndim == 3 else None, mask_for(image, mask))
     return (*values.numpy().ravel().tolist(), 0.0, 0.0, 0.0)[:4]
 
 
 def sumElems(src: Mat) -> tuple[float, ...]:
     """The sum of each channel, as four numbers."""
-    return _per_channel(reductions.sum, src, None)
+    return _per_channel(reductions.sum, counted(src), None)
 
 
 def mean(src: Mat, mask: Mat | None = None) -> tuple[float, ...]:
@@ -287,8 +273,8 @@ def mean(src: Mat, mask: Mat | None = None) -> tuple[float, ...]:
 
 
 def _one_channel(src: Mat, *others: object) -> Array:
-    image = _image(src, *others)
-    if image.ndim > 2:
+    image = image_of(counted(src), *others)
+    if image.ndim == 3:
         raise ValueError(f"the image must have one channel, but its shape is {image.shape}")
     return image
 
@@ -296,7 +282,9 @@ def _one_channel(src: Mat, *others: object) -> Array:
 def minMaxLoc(src: Mat, mask: Mat | None = None) -> tuple[float, float, Point, Point]:
     """The least and greatest element of one channel, and the (x, y) where each first occurs."""
     image = _one_channel(src, mask)
-    found = reductions.min_max_loc(image, None if mask is None else _image(mask, image))
+    if image.ndim > 2:
+        raise ValueError(f"a location is (x, y), but the array has rank {image.ndim}; use wgpix.min_max_loc")
+    found = reductions.min_max_loc(image, mask_for(image, mask))
     if found is None:
         return 0.0, 0.0, (-1, -1), (-1, -1)
     (low_y, low_x), (high_y, high_x) = [(0, 0, *index)[-2:] for index in (found.min_index, found.max_index)]
@@ -316,8 +304,8 @@ def norm(src1: Mat, *args: Any, **keywords: Any) -> float:
 
 def _norm(src1: Mat, src2: Mat | None, normType: int = NORM_L2, mask: Mat | None = None) -> float:
     kind = _flag("norm", normType if src2 is None else normType & ~NORM_RELATIVE, _NORMS)
-    a = _image(src1, src2, mask)
-    b, selection = [None if x is None else _image(x, a) for x in (src2, mask)]
+    a = image_of(counted(src1), src2, mask)
+    b, selection = None if src2 is None else image_of(counted(src2), a), mask_for(a, mask)
     if b is not None and b.shape != a.shape:
         raise ValueError(f"the images' shapes differ: {a.shape} and {b.shape}")
     value = float(reductions.norm(a, kind, mask=selection, minus=b))
