@@ -46,6 +46,11 @@ impl Value {
         py.detach(|| tensor.slice(&slices)).or_raise().map(Self::new)
     }
 
+    fn transposed(&self, py: Python<'_>) -> PyResult<Self> {
+        let tensor = self.tensor()?;
+        py.detach(|| tensor.transposed()).or_raise().map(Self::new)
+    }
+
     /// `engine` is the `wgpix.Engine` that a host array goes to.
     fn assign(&self, value: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult<()> {
         let (out, value) = (self.tensor()?, operand(value, engine)?);

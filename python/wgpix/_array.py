@@ -85,7 +85,7 @@ class Array:
     @property
     def T(self) -> Array:
         """A view with the axes in reverse order."""
-        return call("permute", (self, list(reversed(range(self.ndim)))))
+        return Array(self._engine, self._native.transposed())
 
     def reshape(self, *shape: Axes) -> Array:
         """A view under another shape, in which one extent may be -1. Fails where no view exists."""

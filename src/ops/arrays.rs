@@ -38,7 +38,7 @@ const FLIP: Operation = Operation {
     doc: "A view with these axes backwards.",
     refuses: "an axis that is out of range or named twice",
     parameters: &[required("a", Kind::ArrayLike), required("axes", Kind::Axes)],
-    body: Body::View(|x| slice::flip(&x.shape_of("a")?, &x.get::<Vec<_>>("axes")?)),
+    body: Body::View(|shape, x| slice::flip(shape, &x.get::<Vec<_>>("axes")?)),
     example: Example {
         arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
         arguments: "a, 1",
@@ -52,7 +52,7 @@ const PERMUTE: Operation = Operation {
     doc: "A view whose axis `i` is `a`'s axis `axes[i]`.",
     refuses: "axes that do not name every axis once",
     parameters: &[required("a", Kind::ArrayLike), required("axes", Kind::Axes)],
-    body: Body::View(|x| slice::permute(&x.shape_of("a")?, &x.get::<Vec<_>>("axes")?)),
+    body: Body::View(|shape, x| slice::permute(shape, &x.get::<Vec<_>>("axes")?)),
     example: Example {
         arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
         arguments: "a, (1, 0)",
@@ -66,7 +66,7 @@ const RESHAPE: Operation = Operation {
     doc: "A view under another shape, in which one extent may be -1.",
     refuses: "another number of elements, and a view whose strides allow no such shape; copy that first",
     parameters: &[required("a", Kind::ArrayLike), required("shape", Kind::Shape)],
-    body: Body::View(|x| slice::reshape(&x.shape_of("a")?, &completed_shape(x)?)),
+    body: Body::View(|shape, x| slice::reshape(shape, &completed_shape(shape, x)?)),
     example: Example {
         arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
         arguments: "a, (3, -1)",
@@ -81,7 +81,7 @@ const BROADCAST: Operation = Operation {
           element, such as one row, can be written, and that changes the array.",
     refuses: "a shape that the array does not broadcast to by NumPy's rules",
     parameters: &[required("a", Kind::ArrayLike), required("shape", Kind::Shape)],
-    body: Body::View(|x| slice::broadcast("broadcast", &x.shape_of("a")?, &x.shape("shape")?)),
+    body: Body::View(|shape, x| slice::broadcast("broadcast", shape, &x.shape("shape")?)),
     example: Example { arrays: &[("a", "[1, 2]", U8)], arguments: "a, (2, 2)", result: "[[1, 2], [1, 2]]" },
     samples: &[(&[U16], "a[:, :1], [2, 36, 5, 3]")],
 };
@@ -91,7 +91,7 @@ const ROT90: Operation = Operation {
     doc: "A view turned anticlockwise by `k` quarter turns in its first two axes.",
     refuses: "an array of fewer than two axes",
     parameters: &[required("a", Kind::ArrayLike), required("k", Kind::Integer).or(Literal::Integer(1))],
-    body: Body::View(|x| slice::rot90(&x.shape_of("a")?, x.get("k")?)),
+    body: Body::View(|shape, x| slice::rot90(shape, x.get("k")?)),
     example: Example {
         arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
         arguments: "a",
@@ -101,13 +101,13 @@ const ROT90: Operation = Operation {
 };
 
 /// The `shape` of a reshape, with the extent that a single -1 stands for.
-fn completed_shape(x: &Arguments) -> Result<Vec<usize>> {
+fn completed_shape(shape: &[usize], x: &Arguments) -> Result<Vec<usize>> {
     let extents: Vec<isize> = x.get("shape")?;
     let negative: Vec<_> = extents.iter().filter(|&&extent| extent < 0).collect();
     if negative != [&-1] {
         return x.shape("shape");
     }
     let known = extents.iter().fold(1usize, |product, extent| product.saturating_mul(extent.unsigned_abs()));
-    let missing = count(&x.shape_of("a")?) / known.max(1);
+    let missing = count(shape) / known.max(1);
     Ok(extents.iter().map(|&extent| usize::try_from(extent).unwrap_or(missing)).collect())
 }

@@ -139,11 +139,6 @@ impl<'a> Arguments<'a> {
         self.get(name)
     }
 
-    /// The shape of an argument that has to be an array.
-    pub fn shape_of(&self, name: &str) -> Result<Vec<usize>> {
-        Ok(self.expr(name)?.term(self.operation.name)?.shape.to_vec())
-    }
-
     /// An argument that is a shape.
     pub fn shape(&self, name: &str) -> Result<Vec<usize>> {
         let extents: Vec<isize> = self.get(name)?;

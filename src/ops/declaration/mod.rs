@@ -61,8 +61,8 @@ pub struct Example {
 /// How a call reaches the typed function.
 pub(crate) enum Body {
     Elements(fn(&Arguments) -> Result<Expr>),
-    /// Gives the views to take of the first argument.
-    View(fn(&Arguments) -> Result<Views>),
+    /// Gives the views to take of the first argument, from its shape and the other arguments.
+    View(fn(&[usize], &Arguments) -> Result<Views>),
     Reduction(fn(&Arguments) -> Result<Expr>),
     Creation(fn(&Arguments, &Engine) -> Result<Array>),
     Query(&'static Record, fn(&Arguments) -> Result<Option<Fields>>),
@@ -137,7 +137,9 @@ impl Operation {
         let arguments = Arguments::new(self, values);
         let expr = match self.body {
             Body::Elements(build) | Body::Reduction(build) => build(&arguments)?,
-            Body::View(views) => arguments.expr(self.parameters[0].name)?.view(self.name, |_| views(&arguments)),
+            Body::View(views) => {
+                arguments.expr(self.parameters[0].name)?.view(self.name, |shape| views(shape, &arguments))
+            }
             Body::Creation(_) | Body::Query(..) => return Err(error!(Argument, self.name, "this is no expression")),
         };
         expr.term(self.name)?;

@@ -28,7 +28,7 @@ pub(super) struct Input {
 
 impl Input {
     /// It is right to evaluate only after [`Node::prepare`].
-    fn expr(&self) -> Expr {
+    pub fn expr(&self) -> Expr {
         let term = self.node.term(
             |array| Term::in_memory(array.storage.clone(), array.dtype.into(), self.window.layout.clone()),
             |pending| self.window.views.iter().cloned().fold(pending.clone(), Term::view),

@@ -20,6 +20,7 @@ mod weak_list;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
+use smallvec::SmallVec;
 
 use self::{call::Call, node::Node, tensor::WeakTensor};
 pub use self::{scope::Scope, tensor::Tensor};
@@ -86,10 +87,13 @@ impl Trace {
         let call = match operation.body {
             Body::Elements(_) | Body::Reduction(_) => Call::new(operation, arguments, mask),
             Body::View(views) => {
-                let exprs = Call::new(operation, arguments.clone(), Argument::None).argument_exprs();
-                let views = views(&Arguments::new(operation, &exprs))?;
-                let source = arguments[0].arrays().next().ok_or_else(|| error!(Argument, name, "expected an array"))?;
-                let view = source.view(views)?;
+                let Argument::Array(source) = &arguments[0] else {
+                    return Err(error!(Argument, name, "expected an array, not a number or a list"));
+                };
+                // A view needs its source's shape alone, so no expression is made of that.
+                let others = arguments[1..].iter().map(|argument| argument.map(&mut |tensor| tensor.input().expr()));
+                let exprs: SmallVec<[_; 2]> = [Argument::None].into_iter().chain(others).collect();
+                let view = source.view(views(source.shape(), &Arguments::new(operation, &exprs))?)?;
                 if let (Argument::None, Argument::None) = (&mask, &out) {
                     return Ok(Outcome::Array(view));
                 }

@@ -100,6 +100,11 @@ impl Tensor {
         self.view(slice::slice(self.shape(), slices)?)
     }
 
+    /// A view with the axes in reverse order.
+    pub fn transposed(&self) -> Result<Self> {
+        self.view(smallvec::smallvec![View::Permute((0..self.shape().len()).rev().collect())])
+    }
+
     /// The elements as they are now, for reading only.
     pub fn read(&self) -> Result<Array> {
         let _shared = self.trace().0.gate.read();
