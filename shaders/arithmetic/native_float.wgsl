@@ -123,6 +123,13 @@ fn native_divide_small(a: u32, b: u32) -> u32 {
     return bitcast<u32>(fma(remainder, reciprocal, estimate));
 }
 
+// A quotient of bytes is within 2^-13 of the true one on any device. Rounded to a multiple of 2^-10,
+// a tie is exact, and any other quotient, being over 2^-9 from a tie, is still on its own side.
+fn native_divide_bytes(a: u32, b: u32) -> u32 {
+    const COARSE: f32 = ROUNDER / 1024.0;
+    return bitcast<u32>(fenced(fma(as_f32(a), 1.0 / as_f32(b), COARSE)) - COARSE);
+}
+
 // Half the gap between a positive normal value and the next one below it.
 fn half_gap(a: u32) -> f32 {
     return as_f32(((a - 1u) & INFINITY_F32) - (24u << 23u));

@@ -82,6 +82,17 @@ fn products_of_integers_round_in_order_with_their_signs() -> Result<()> {
 }
 
 #[test]
+fn every_quotient_of_bytes_rounds_to_even() {
+    let pairs: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_le_bytes).collect();
+    for (dtype, result) in [(DType::U8, DType::U8), (DType::I8, DType::I8), (DType::I8, DType::I32)] {
+        check(&GPU, &format!("{dtype} to {result}"), 0, |engine, _| {
+            let pairs = engine.upload_bytes(&pairs, [1 << 16, 2], dtype)?;
+            divide(pairs.slice(s![.., 0])?, pairs.slice(s![.., 1])?).dtype(result).eval()
+        });
+    }
+}
+
+#[test]
 fn a_fused_chain_equals_its_steps() -> Result<()> {
     for dtype in [DType::U8, DType::I16, DType::F16, DType::F32] {
         let mut rng = Rng::with_seed(2);

@@ -8,6 +8,7 @@
 use super::calls::Calls;
 use crate::{
     base::dtype::Ty,
+    fuse::Magnitude,
     graph::{Func, Step},
 };
 
@@ -16,7 +17,7 @@ use crate::{
 enum Origin {
     /// A parameter of the dispatch. Two steps never share one.
     Parameter,
-    /// Memory, with no float arithmetic since. Two loads may turn out to be of the same element.
+    /// Memory, with no float arithmetic since, or as good as that. Two loads may turn out to be of the same element.
     Load,
     Computed,
 }
@@ -28,8 +29,10 @@ impl Calls<'_> {
         let is_last = !earlier.is_empty() && number + 1 == step.args().len();
         let may_equal = |&other: &u8| other == arg || [other, arg].map(|own| self.origin(own)) == [Origin::Load; 2];
         // Equal operands cancel or factor only if one is the last: `a - a`, `a / a`, `a * b + a`.
-        // That one takes a fence of its own. Nothing can be made of `a * a`.
-        let may_cancel = is_last && step.func != Func::Multiply && earlier.iter().any(may_equal);
+        // That one takes a fence of its own. Nothing can be made of `a * a`, and `a / a` is
+        // indeed 1 for an integer that is not zero.
+        let may_cancel =
+            is_last && !matches!(step.func, Func::Multiply | Func::DivideSmall) && earlier.iter().any(may_equal);
         let value = format!("v{arg}");
         match self.origin(arg) {
             Origin::Computed if is_last => self.fence("other_fence", value, step.ty),
@@ -47,17 +50,40 @@ impl Calls<'_> {
         self.module.call(&if ty == Ty::F64 { format!("{name}_f64") } else { name.to_owned() }, value)
     }
 
-    fn origin(&self, step: u8) -> Origin {
-        let step = &self.kernel.steps[usize::from(step)];
+    fn origin(&self, index: u8) -> Origin {
+        let step = &self.kernel.steps[usize::from(index)];
         match step.func {
             Func::Const(_) => Origin::Parameter,
             Func::Input(_) => Origin::Load,
-            // An integer of up to 16 bits converts in one exact instruction.
+            // An integer of up to 16 bits converts in one exact instruction. A compiler may know the
+            // value of one that was computed, and then it can fold `0 * a`, but nothing else.
             Func::Cast if self.ty(step.args()[0]).is_narrow() && step.ty == Ty::F32 => {
                 let is_loaded = matches!(self.kernel.steps[usize::from(step.args()[0])].func, Func::Input(_));
-                if is_loaded { Origin::Load } else { Origin::Computed }
+                if is_loaded || self.only_becomes_an_integer(index) { Origin::Load } else { Origin::Computed }
             }
             _ => Origin::Computed,
         }
+    }
+
+    /// Whether a value meets only normal ones, in sums and products that end as integers. Folding
+    /// `0 * a` there changes the sign of a zero at most, which no integer has.
+    fn only_becomes_an_integer(&self, index: u8) -> bool {
+        let mut is_reached = vec![false; self.kernel.steps.len()];
+        is_reached[usize::from(index)] = true;
+        for (user, step) in self.kernel.steps.iter().enumerate() {
+            if !step.args().iter().any(|&arg| is_reached[usize::from(arg)]) {
+                continue;
+            }
+            match step.func {
+                Func::Cast if !step.ty.is_float() => {}
+                Func::Add | Func::Subtract | Func::Multiply | Func::Fma | Func::DivideSmall | Func::Select
+                    if self.kernel.magnitudes[user] >= Magnitude::Normal =>
+                {
+                    is_reached[user] = true;
+                }
+                _ => return false,
+            }
+        }
+        !is_reached[self.kernel.steps.len() - 1]
     }
 }

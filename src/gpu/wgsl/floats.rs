@@ -39,8 +39,13 @@ impl Calls<'_> {
             }
             (Ty::F32, _) if native_f32 && to.is_narrow() => {
                 let may_be_nan = self.magnitude(arg) < Magnitude::Normal;
-                let value = if may_be_nan { module.call("zero_if_nan", value) } else { value };
-                module.call_for(to, "native_narrow_of_f32", hidden(value))
+                let value = match (may_be_nan, to.is_unsigned()) {
+                    (true, _) => hidden(module.call("zero_if_nan", value)),
+                    // Its first instruction scales by a power of two, which is exact in any order.
+                    (false, true) => value,
+                    (false, false) => hidden(value),
+                };
+                module.call_for(to, "native_narrow_of_f32", value)
             }
             (Ty::F32, Ty::I32 | Ty::U32) if native_f32 => module.call_for(to, "native_word_of_f32", hidden(value)),
             (Ty::F64, Ty::F64) => module.call("canonical", value),

@@ -123,13 +123,20 @@ impl Product {
             Operand::Term(term) => recipe.input(term),
             Operand::Scalar(scalar) => recipe.scalar(scalar, Ty::U8, |value| u64::from(value != 0.0))?,
         };
-        let one = recipe.number(work, 1.0);
-        let divisor = recipe.select(nonzero, b, one);
-        let small = work == Ty::F32
-            && self.scale.is_none()
-            && !pair.result.is_float()
-            && pair.operands.iter().all(|operand| operand.term().is_some());
-        let quotient = recipe.call(if small { Func::DivideSmall } else { Func::Divide }, work, &[a, divisor]);
+        let is_small = work == Ty::F32 && self.scale.is_none() && !pair.result.is_float();
+        let quotient = match (pair.operands[0].term(), pair.operands[1].term()) {
+            (Some(_), Some(divisor)) if is_small => {
+                let one = recipe.bits(divisor.ty, 1);
+                let divisor = recipe.select(nonzero, nonzero, one);
+                let divisor = recipe.cast(divisor, work);
+                recipe.call(Func::DivideSmall, work, &[a, divisor])
+            }
+            _ => {
+                let one = recipe.number(work, 1.0);
+                let divisor = recipe.select(nonzero, b, one);
+                recipe.call(Func::Divide, work, &[a, divisor])
+            }
+        };
         let zero = recipe.bits(work, 0);
         let value = recipe.select(nonzero, quotient, zero);
         pair.finish(value)
