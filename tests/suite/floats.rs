@@ -113,7 +113,8 @@ fn a_fused_chain_equals_its_steps() -> Result<()> {
 /// A compiler that sees one value twice is tempted to cancel it, or to factor it out.
 #[test]
 fn an_operand_that_comes_twice_is_not_simplified() -> Result<()> {
-    let chains: [(&str, fn(&Array) -> Expr); 9] = [
+    type Chain = fn(&Array) -> Expr;
+    let chains: [(&str, Chain); 9] = [
         ("a - a", |a| a - a),
         ("a / a", |a| a / a),
         ("minimum(a, a) - a", |a| minimum(a, a) - a),
@@ -121,7 +122,7 @@ fn an_operand_that_comes_twice_is_not_simplified() -> Result<()> {
         ("a less its first channel", |a| a - Expr::from(a).slice(s![.., ..1])),
         ("a known zero", |a| convert(a ^ a, DType::F32) * -3),
         ("add_weighted", |a| add_weighted(a, 0.6, a, 0.3, 0.0).into()),
-        ("scale_add", |a| scale_add(a, 0.3, a).into()),
+        ("scale_add", |a| scale_add(a, 0.3, a)),
         ("a * 0.6 + a * 0.3", |a| a * 0.6 + a * 0.3),
     ];
     for dtype in [DType::U8, DType::I16, DType::F32, DType::F64] {

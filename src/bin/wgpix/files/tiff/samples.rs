@@ -71,7 +71,7 @@ impl Samples {
 
     /// The first `count` samples of a row that has `per_pixel` to a pixel.
     pub fn elements(&self, row: &mut [u8], per_pixel: usize, count: usize) -> Outcome<Vec<u8>> {
-        if self.bits % 8 != 0 {
+        if !self.bits.is_multiple_of(8) {
             return Ok(self.spread(row, count));
         }
         let size = self.bits / 8;
