@@ -10,10 +10,10 @@ use crate::{
     graph::{Func, Step},
 };
 
-/// The work of one submission. It is a second at most if the slowest integrated GPU does 2³³
-/// instructions a second, and the slowest card 2³⁷. Windows's watchdog allows two seconds.
+/// The work of one submission. Windows's watchdog allows two seconds, which is enough for an
+/// integrated GPU that does 2³² instructions a second, and for a card that does 2³⁷.
 pub(crate) const INTEGRATED_BUDGET: u64 = 1 << 33;
-pub(crate) const DISCRETE_BUDGET: u64 = 1 << 37;
+pub(crate) const DISCRETE_BUDGET: u64 = 1 << 38;
 
 /// Finding an element and storing it, which is all that a copy does.
 pub(super) const ELEMENT: u64 = 4;
