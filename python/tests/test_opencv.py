@@ -197,7 +197,7 @@ def test_numpy_in_gives_numpy_out_and_fills_dst():
     assert isinstance(cv.add(a, a), np.ndarray) and isinstance(cv.add(wgpix.asarray(a), a), wgpix.Array)
     assert cv.inRange(a, np.array([0, 0, 0]), np.array([255, 200, 200])).tolist() == [[255] * 5] * 2
     with pytest.raises(ValueError, match="shapes differ"):
-        cv.add(a, a[:1])
+        cv.add(a, a[:, :4])
 
 
 def test_missing_flags_raise():
