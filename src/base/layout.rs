@@ -118,11 +118,22 @@ pub(crate) fn with_extent(shape: &[usize], axis: usize, extent: usize) -> Shape 
 }
 
 /// Where each index lies: `offset + Σ index[k] * strides[k]`, in elements.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
     pub shape: Shape,
     pub strides: SmallVec<[i64; MAX_RANK]>,
     pub offset: i64,
+}
+
+/// A small vector clones item by item, and every operation clones several layouts.
+impl Clone for Layout {
+    fn clone(&self) -> Self {
+        Self {
+            shape: Shape::from_slice(&self.shape),
+            strides: SmallVec::from_slice(&self.strides),
+            offset: self.offset,
+        }
+    }
 }
 
 impl Layout {
