@@ -1,7 +1,7 @@
 // The device's own f64 instructions. Reference: `reference::element`, matched exactly.
 
 // f64 needs SHADER_F64 and SHADER_INT64. The probe tries these on denormals and infinities too,
-// so only the NaN is left to put right.
+// so only the NaN is left for `canonical_f64` to put right, where its bits can be seen.
 fn as_f64(a: vec2u) -> f64 {
     return bitcast<f64>(u64(a.x) | (u64(a.y) << 32u));
 }
@@ -11,7 +11,7 @@ fn bits_of_f64(value: f64) -> vec2u {
     return vec2u(u32(wide), u32(wide >> 32u));
 }
 
-fn canonical(a: vec2u) -> vec2u {
+fn canonical_f64(a: vec2u) -> vec2u {
     return select(a, NAN_F64, is_nan_f64(a));
 }
 
@@ -24,27 +24,27 @@ fn native_f64_of_f32(a: u32) -> vec2u {
 }
 
 fn native_add_f64(a: vec2u, b: vec2u) -> vec2u {
-    return canonical(bits_of_f64(as_f64(a) + as_f64(b)));
+    return bits_of_f64(as_f64(a) + as_f64(b));
 }
 
 fn native_subtract_f64(a: vec2u, b: vec2u) -> vec2u {
-    return canonical(bits_of_f64(as_f64(a) - as_f64(b)));
+    return bits_of_f64(as_f64(a) - as_f64(b));
 }
 
 fn native_multiply_f64(a: vec2u, b: vec2u) -> vec2u {
-    return canonical(bits_of_f64(as_f64(a) * as_f64(b)));
+    return bits_of_f64(as_f64(a) * as_f64(b));
 }
 
 fn native_fma_f64(a: vec2u, b: vec2u, c: vec2u) -> vec2u {
-    return canonical(bits_of_f64(fma(as_f64(a), as_f64(b), as_f64(c))));
+    return bits_of_f64(fma(as_f64(a), as_f64(b), as_f64(c)));
 }
 
 fn native_divide_f64(a: vec2u, b: vec2u) -> vec2u {
-    return canonical(bits_of_f64(as_f64(a) / as_f64(b)));
+    return bits_of_f64(as_f64(a) / as_f64(b));
 }
 
 fn native_sqrt_f64(a: vec2u) -> vec2u {
-    return canonical(bits_of_f64(sqrt(as_f64(a))));
+    return bits_of_f64(sqrt(as_f64(a)));
 }
 
 // One addition of a long sum. A NaN is made canonical only at the end, by the step after the total.
@@ -57,10 +57,19 @@ fn native_f64_of_word(a: u32, ty: u32) -> vec2u {
     return bits_of_f64(select(f64(a), f64(i32(a)), is_signed(ty)));
 }
 
-// Adding 1.5 * 2^52 leaves the rounded value in the low bits. From 2^49 on, the result is just huge.
+// 1.5 * 2^52.
+const ROUNDER_F64: vec2u = vec2u(0u, 0x43380000u);
+
+// Adding that leaves the rounded value in the low bits. From 2^49 on, the result is just huge.
 fn native_i64_of_f64(a: vec2u) -> vec2u {
-    let rounder = vec2u(0u, 0x43380000u);
-    let whole = subtract64(bits_of_f64(as_f64(a) + as_f64(rounder)), rounder);
+    let whole = subtract64(bits_of_f64(as_f64(a) + as_f64(ROUNDER_F64)), ROUNDER_F64);
     let beyond = vec2u(0u, select(select(HUGE, 0u - HUGE, a.y >= SIGN), 0u, is_nan_f64(a)));
     return select(whole, beyond, (a.y & ~SIGN) >= u32(BIAS_F64 + 49) << 20u);
+}
+
+// Likewise for a type of up to 16 bits, which a magnitude of 2^20 saturates as well as any.
+fn native_narrow_of_f64(a: vec2u, ty: u32) -> u32 {
+    let bounded = vec2u(a.x, min(a.y & ~SIGN, u32(BIAS_F64 + 20) << 20u) | (a.y & SIGN));
+    let whole = bits_of_f64(as_f64(bounded) + as_f64(ROUNDER_F64)).x;
+    return select(saturate_i32(whole, ty), 0u, is_nan_f64(a));
 }

@@ -51,16 +51,12 @@ fn power_of_two(exponent: i32) -> u32 {
     return u32(exponent + BIAS_F32) << 23u;
 }
 
-fn native_divide(a: u32, b: u32) -> u32 {
-    return bitcast<u32>(as_f32(a) / as_f32(b));
-}
-
-// Needs a fused `fma`. After one correction, a quotient that ends in exactly .5 is exact. Any other
-// quotient of 16-bit integers is over 2^-17 away from such a tie, so it rounds the right way too.
+// After one correction, a quotient that ends in exactly .5 is exact. Any other quotient
+// of 16-bit integers is over 2^-17 away from such a tie, so it rounds the right way too.
 fn native_divide_small(a: u32, b: u32) -> u32 {
     let reciprocal = 1.0 / as_f32(b);
     let estimate = fenced(as_f32(a) * reciprocal);
-    let remainder = fenced(fma(-estimate, as_f32(b), as_f32(a)));
+    let remainder = fenced(remainder_of(as_f32(a), estimate, as_f32(b)));
     return bitcast<u32>(fma(remainder, reciprocal, estimate));
 }
 
@@ -107,8 +103,22 @@ fn native_narrow_of_f32(a: u32, ty: u32) -> u32 {
     return bitcast<u32>(clamp(as_f32(a), f32(i32(lowest(ty))), f32(highest(ty))) + ROUNDER) - ROUNDER_BITS;
 }
 
+// For a device whose conversions of halves the probe found exact. A NaN stays one, of any kind.
+fn native_f32_of_f16(a: u32) -> u32 {
+    return bitcast<u32>(unpack2x16float(a).x);
+}
+
+fn native_f16_of_f32(a: u32) -> u32 {
+    return select(pack2x16float(vec2f(as_f32(a), 0.0)), NAN_F16, is_nan_f32(a));
+}
+
 fn zero_if_nan(a: u32) -> u32 {
     return select(a, 0u, is_nan_f32(a));
+}
+
+// Likewise, and with a magnitude of 2^20 at most, so that fast math meets no infinity.
+fn bounded(a: u32) -> u32 {
+    return select(min(a & ~SIGN, power_of_two(20)) | (a & SIGN), 0u, is_nan_f32(a));
 }
 
 fn native_word_of_f32(a: u32, ty: u32) -> u32 {

@@ -67,6 +67,11 @@ fn is_whole(at: Cursor) -> bool {
     return at.first == 0 && at.last == LANES;
 }
 
+// One bit for each lane in the row.
+fn lanes_of(at: Cursor) -> u32 {
+    return (2u << u32(at.last - 1)) - (1u << u32(at.first));
+}
+
 // Evaluates a run, starting with its first row. Lanes outside the walk keep those of `old`.
 fn complete(start: i32, first_row: Cursor, end: i32, old: Run) -> Run {
     var at = first_row;

@@ -45,6 +45,37 @@ impl FromStr for Backend {
     }
 }
 
+/// What a device is taken to lack, so that the code for other GPUs can be run on this one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Profile {
+    /// As on Metal: no instruction is trusted with infinities or NaN, and there is no f64.
+    pub fast_math: bool,
+    /// `fma` rounds twice.
+    pub no_fma: bool,
+    /// There is no f64.
+    pub no_f64: bool,
+    /// WebGPU's default limits.
+    pub default_limits: bool,
+}
+
+/// Names between commas, such as `no-fma,no-f64`.
+impl FromStr for Profile {
+    type Err = Error;
+
+    fn from_str(names: &str) -> Result<Self, Error> {
+        names.split(',').try_fold(Self::default(), |profile, name| match name {
+            "fast-math" => Ok(Self { fast_math: true, ..profile }),
+            "no-fma" => Ok(Self { no_fma: true, ..profile }),
+            "no-f64" => Ok(Self { no_f64: true, ..profile }),
+            "default-limits" => Ok(Self { default_limits: true, ..profile }),
+            _ => Err(error!(
+                Argument,
+                "profile", "unknown name {name:?}; use fast-math, no-fma, no-f64 or default-limits"
+            )),
+        })
+    }
+}
+
 /// Settings for [`Engine::with_options`](crate::Engine::with_options).
 #[derive(Debug, Clone)]
 #[must_use]
@@ -52,6 +83,7 @@ pub struct EngineOptions {
     pub(crate) backend: Option<Backend>,
     pub(crate) adapter: Option<String>,
     pub(crate) portable: bool,
+    pub(crate) profile: Profile,
     pub(crate) pool_bytes: u64,
     pub(crate) memory_limit: u64,
     pub(crate) binding_limit: u64,
@@ -64,6 +96,7 @@ impl Default for EngineOptions {
             backend: None,
             adapter: None,
             portable: false,
+            profile: Profile::default(),
             pool_bytes: 1 << 30,
             memory_limit: u64::MAX,
             binding_limit: u64::MAX,
@@ -92,6 +125,12 @@ impl EngineOptions {
     /// Results are the same, and slower.
     pub fn portable(self, portable: bool) -> Self {
         Self { portable, ..self }
+    }
+
+    /// For tests and benchmarks. Any release may change it.
+    #[doc(hidden)]
+    pub fn profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
     }
 
     /// The most bytes of idle buffers to keep for reuse; by default 1 GiB.

@@ -7,6 +7,7 @@ pub use self::{
     catalogue::{GROUPS, find, operations},
     trace::{Outcome, Scope, Tensor, Trace},
 };
+pub use crate::base::options::Profile;
 pub use crate::ops::declaration::{
     Argument, Example, Field, Fields, Group, Kind, Literal, Operation, Parameter, Record, Role,
 };

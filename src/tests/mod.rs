@@ -8,9 +8,15 @@ mod translation;
 
 use crate::{
     api::{Array, Engine, IntoExpr, evaluate},
-    base::dtype::DType,
-    gpu::plan::{DISCRETE_BUDGET, Limits, Plan},
+    base::{dtype::DType, info::ExactFloats},
+    gpu::{
+        plan::{DISCRETE_BUDGET, Limits, Plan},
+        wgsl::Behaviour,
+    },
 };
+
+const EXACT: ExactFloats = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
+const NATIVE: Behaviour = Behaviour { f32: EXACT, f64: EXACT, specials: true, halves: true, unguarded: false };
 
 /// WebGPU's default limits, on hardware.
 const LIMITS: Limits = Limits {
@@ -20,7 +26,7 @@ const LIMITS: Limits = Limits {
     workgroup_bytes: 16384,
     short_loops: false,
     work: DISCRETE_BUDGET,
-    native_f32: true,
+    f32: EXACT,
 };
 
 /// A stand-in for an array on a device. Plans depend only on its shape and type.

@@ -123,7 +123,7 @@ fn long_arrays_split_at_the_binding_limit() -> Result<()> {
 fn slow_steps_split_at_the_budget_of_work() {
     let (bytes, floats) = (zeros(&[2160, 3840, 3], U8), zeros(&[2160, 3840, 3], F32));
     let small_gpu = Limits { work: INTEGRATED_BUDGET, ..LIMITS };
-    let software = Limits { native_f32: false, ..small_gpu };
+    let software = Limits { f32: ExactFloats::default(), ..small_gpu };
     let blend = Expr::from(add_weighted(&bytes, 0.7, &bytes, 0.3, 0.0));
     let cases = [
         ("a native blend", blend.clone(), small_gpu, 1),

@@ -5,7 +5,7 @@
 
 use expect_test::expect_file;
 
-use super::{LIMITS, plan_assign, plan_eval, zeros};
+use super::{EXACT, LIMITS, NATIVE, plan_assign, plan_eval, zeros};
 use crate::{
     base::dtype::DType::*,
     gpu::{
@@ -14,9 +14,6 @@ use crate::{
     },
     *,
 };
-
-const EXACT: ExactFloats = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
-const NATIVE: Behaviour = Behaviour { f32: EXACT, f64: EXACT, unguarded: false };
 
 /// The name that a line of `shaders/` declares at module scope, if any.
 fn declared_name(line: &str) -> Option<&str> {
@@ -51,6 +48,8 @@ fn map_kernels() -> Result<()> {
     check("map_packed", plan_eval((&a + &b) ^ 1, LIMITS), NATIVE);
     check("map_blend", plan_eval(blend(&a, &b), LIMITS), NATIVE);
     check("map_blend_software", plan_eval(blend(&a, &b), LIMITS), Behaviour::default());
+    let no_fma = Behaviour { f32: ExactFloats { fma: false, ..EXACT }, ..NATIVE };
+    check("map_blend_no_fma", plan_eval(blend(&a, &b), LIMITS), no_fma);
     check("map_region_in_place", plan_assign(&region, blend(&region, &b.slice(s![..-1, ..-1])?), LIMITS), NATIVE);
     check("map_masked_list", plan_eval(add(&a, [1, 2, 3]).mask(&mask), LIMITS), NATIVE);
     check("map_checked_floats", plan_eval(&floats * &floats / 3, LIMITS), NATIVE);

@@ -2,7 +2,7 @@
 
 use naga::{Module, back, valid};
 
-use super::LIMITS;
+use super::{EXACT, LIMITS, NATIVE};
 use crate::{
     api::evaluate,
     base::dtype::Ty,
@@ -12,8 +12,6 @@ use crate::{
     },
     *,
 };
-
-const ALL: ExactFloats = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
 
 fn validate(source: &str) -> (Module, valid::ModuleInfo) {
     let module =
@@ -96,8 +94,14 @@ fn every_family_translates_for_every_type() -> Result<()> {
     for kernel in &kernels {
         for floats in [
             Behaviour::default(),
-            Behaviour { f32: ALL, ..Behaviour::default() },
-            Behaviour { f32: ALL, f64: ALL, unguarded: true },
+            Behaviour { f32: EXACT, ..Behaviour::default() },
+            Behaviour {
+                f32: ExactFloats { fma: false, ..EXACT },
+                specials: true,
+                halves: true,
+                ..Behaviour::default()
+            },
+            Behaviour { unguarded: true, ..NATIVE },
         ] {
             let shader = assemble(kernel, floats)?;
             translate(&shader);

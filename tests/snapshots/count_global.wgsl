@@ -4,6 +4,8 @@
 // override T2_TYPE = 1
 // override PHASED = 0
 // override CLAMP_READS = 0
+// override FUSED_FMA = 1
+// override TRUSTS_SPECIALS = 1
 // override LOCAL = 0
 
 const LANES: i32 = 8;
@@ -82,43 +84,42 @@ var out4 = 0u;
 var out5 = 0u;
 var out6 = 0u;
 var out7 = 0u;
-doubtful = false;
+var doubts = 0u;
 let r0 = fast_lane(element_for_T0_TYPE(w4, 0u));
 out0 += placed_for_T1_TYPE(r0, 0u);
+doubts |= take_doubt(0u);
 let r1 = fast_lane(element_for_T0_TYPE(w5, 1u));
 out1 += placed_for_T1_TYPE(r1, 1u);
+doubts |= take_doubt(1u);
 let r2 = fast_lane(element_for_T0_TYPE(w6, 2u));
 out2 += placed_for_T1_TYPE(r2, 2u);
+doubts |= take_doubt(2u);
 let r3 = fast_lane(element_for_T0_TYPE(w7, 3u));
 out3 += placed_for_T1_TYPE(r3, 3u);
+doubts |= take_doubt(3u);
 let r4 = fast_lane(element_for_T0_TYPE(w8, 4u));
 out4 += placed_for_T1_TYPE(r4, 4u);
+doubts |= take_doubt(4u);
 let r5 = fast_lane(element_for_T0_TYPE(w9, 5u));
 out5 += placed_for_T1_TYPE(r5, 5u);
+doubts |= take_doubt(5u);
 let r6 = fast_lane(element_for_T0_TYPE(w10, 6u));
 out6 += placed_for_T1_TYPE(r6, 6u);
+doubts |= take_doubt(6u);
 let r7 = fast_lane(element_for_T0_TYPE(w11, 7u));
 out7 += placed_for_T1_TYPE(r7, 7u);
-if doubtful {
-out0 = 0u;
-out1 = 0u;
-out2 = 0u;
-out3 = 0u;
-out4 = 0u;
-out5 = 0u;
-out6 = 0u;
-out7 = 0u;
-for (var lane = at.first; lane < at.last; lane++) {
+doubts |= take_doubt(7u);
+for (doubts &= lanes_of(at); doubts != 0u; doubts &= doubts - 1u) {
+let lane = i32(firstTrailingBit(doubts));
 let r = exact_lane(element_for_T0_TYPE(select(select(select(select(select(select(select(w4, w5, lane >= 1), w6, lane >= 2), w7, lane >= 3), w8, lane >= 4), w9, lane >= 5), w10, lane >= 6), w11, lane >= 7), u32(lane)));
-out0 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 0u);
-out1 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 1u);
-out2 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 2u);
-out3 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 3u);
-out4 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 4u);
-out5 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 5u);
-out6 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 6u);
-out7 |= select(0u, placed_for_T1_TYPE(r, u32(lane)), u32(lane) / 1u == 7u);
-}
+out0 = with_lane_for_T1_TYPE(out0, 0u, r, u32(lane));
+out1 = with_lane_for_T1_TYPE(out1, 1u, r, u32(lane));
+out2 = with_lane_for_T1_TYPE(out2, 2u, r, u32(lane));
+out3 = with_lane_for_T1_TYPE(out3, 3u, r, u32(lane));
+out4 = with_lane_for_T1_TYPE(out4, 4u, r, u32(lane));
+out5 = with_lane_for_T1_TYPE(out5, 5u, r, u32(lane));
+out6 = with_lane_for_T1_TYPE(out6, 6u, r, u32(lane));
+out7 = with_lane_for_T1_TYPE(out7, 7u, r, u32(lane));
 }
 return Run(out0, out1, out2, out3, out4, out5, out6, out7);
 }
@@ -144,19 +145,22 @@ override T1_TYPE: u32;
 override T2_TYPE: u32;
 
 // linked: BIAS_F32 CLAMP_READS CountParams Cursor Entry FINITE
-// linked: Grid INFINITE INFINITY_F32 LOCAL LOCAL_COUNTS NAN
-// linked: NAN_F32 NO_BIN PHASED Params Real SIGN
-// linked: SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams ZERO
-// linked: add64 add_real add_special address as_f32 blend
-// linked: checked_add checked_subtract checked_weighted chunk_at complete count_main
-// linked: count_value counts divide_axis divide_by doubtful element_at_bit_for_T0_TYPE
-// linked: element_for_T0_TYPE element_mask_for_T1_TYPE entry_at_for_T0_TYPE f32_of_real fence fetch
-// linked: fma_real32 group_number highest_for_T1_TYPE is_finite_f32 is_nan_f32 is_signed_for_T0_TYPE
-// linked: is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_smaller is_tiny is_whole is_zero64
-// linked: lane_mask_for_T1_TYPE leading_zeros64 less_equal_f32 less_f32 less_i64 less_u64
-// linked: local_counts locate low_bits_for_T1_TYPE lowest_for_T1_TYPE merge_word_for_T1_TYPE multiply_words
-// linked: native_add native_fma native_word_of_f32_for_T1_TYPE negate_if negated normalised
-// linked: ordered_f32 params placed_for_T1_TYPE power_of_two product_kind rank_f32
-// linked: real_of_f32 shift_left64 shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE
-// linked: size_of_for_T1_TYPE special splat_for_T1_TYPE subtract64 subtract_real subtract_unsigned_for_T1_TYPE
-// linked: truth widen_for_T1_TYPE widen_for_T2_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE
+// linked: FUSED_FMA Grid INFINITE INFINITY_F32 LOCAL LOCAL_COUNTS
+// linked: NAN NAN_F32 NO_BIN PHASED Params Real
+// linked: Rounded SIGN SIGNED_BIT SIZE_BITS SourceParams TRUSTS_SPECIALS
+// linked: WORKGROUP_SIZE WalkParams ZERO add64 add_real add_special
+// linked: address as_f32 blend checked_add checked_subtract checked_weighted
+// linked: chunk_at complete count_main count_value counts divide_axis
+// linked: divide_by doubtful element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T1_TYPE emulated_fma
+// linked: entry_at_for_T0_TYPE exact_fma f32_of_real fence fenced fetch
+// linked: fma_real32 group_number high_half highest_for_T1_TYPE is_huge is_nan_f32
+// linked: is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_smaller is_tiny is_whole
+// linked: is_zero64 is_zero_f32 lane_mask_for_T1_TYPE lanes_of leading_zeros64 less_equal_f32
+// linked: less_f32 less_i64 less_u64 local_counts locate low_bits_for_T1_TYPE
+// linked: lowest_for_T1_TYPE merge_word_for_T1_TYPE multiply_words native_add native_fma native_word_of_f32_for_T1_TYPE
+// linked: negate_if negated normalised ordered_f32 params placed_for_T1_TYPE
+// linked: power_of_two product_kind rank_f32 real_of_f32 rounded_to_odd shift_left64
+// linked: shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE size_of_for_T1_TYPE special
+// linked: splat_for_T1_TYPE subtract64 subtract_real subtract_unsigned_for_T1_TYPE take_doubt truth
+// linked: two_product two_sum widen_for_T1_TYPE widen_for_T2_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE
+// linked: with_lane_for_T1_TYPE

@@ -40,16 +40,12 @@ var out0 = 0u;
 var out1 = 0u;
 var out2 = 0u;
 var out3 = 0u;
-out0 = 0u;
-out1 = 0u;
-out2 = 0u;
-out3 = 0u;
 for (var lane = at.first; lane < at.last; lane++) {
 let r = fast_lane(element_for_T0_TYPE(select(select(select(w3, w4, lane >= 4), w5, lane >= 8), w6, lane >= 12), u32(lane)), element_for_T0_TYPE(select(select(select(w9, w10, lane >= 4), w11, lane >= 8), w12, lane >= 12), u32(lane)));
-out0 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 4u == 0u);
-out1 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 4u == 1u);
-out2 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 4u == 2u);
-out3 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 4u == 3u);
+out0 = with_lane_for_T0_TYPE(out0, 0u, r, u32(lane));
+out1 = with_lane_for_T0_TYPE(out1, 1u, r, u32(lane));
+out2 = with_lane_for_T0_TYPE(out2, 2u, r, u32(lane));
+out3 = with_lane_for_T0_TYPE(out3, 3u, r, u32(lane));
 }
 return Run(out0, out1, out2, out3);
 }
@@ -77,4 +73,4 @@ override T1_TYPE: u32;
 // linked: normalised params placed_for_T0_TYPE product_kind real_of_f32 real_of_i64
 // linked: round_off saturate_i32_for_T0_TYPE saturate_i64_for_T0_TYPE shift_left64 shift_right64 shift_sticky
 // linked: sign_extend size_of_for_T0_TYPE special store_chunk subtract64 widen_for_T0_TYPE
-// linked: width_of_for_T0_TYPE
+// linked: width_of_for_T0_TYPE with_lane_for_T0_TYPE

@@ -3,6 +3,8 @@
 // override PHASED = 0
 // override IN_PLACE = 0
 // override CLAMP_READS = 0
+// override FUSED_FMA = 1
+// override TRUSTS_SPECIALS = 1
 
 const LANES: i32 = 4;
 const OUTER_AXES: i32 = 0;
@@ -37,27 +39,26 @@ var out0 = 0u;
 var out1 = 0u;
 var out2 = 0u;
 var out3 = 0u;
-doubtful = false;
+var doubts = 0u;
 let r0 = fast_lane(element_for_T0_TYPE(w3, 0u), element_for_T0_TYPE(w7, 0u));
 out0 += placed_for_T0_TYPE(r0, 0u);
+doubts |= take_doubt(0u);
 let r1 = fast_lane(element_for_T0_TYPE(w4, 1u), element_for_T0_TYPE(w8, 1u));
 out1 += placed_for_T0_TYPE(r1, 1u);
+doubts |= take_doubt(1u);
 let r2 = fast_lane(element_for_T0_TYPE(w5, 2u), element_for_T0_TYPE(w9, 2u));
 out2 += placed_for_T0_TYPE(r2, 2u);
+doubts |= take_doubt(2u);
 let r3 = fast_lane(element_for_T0_TYPE(w6, 3u), element_for_T0_TYPE(w10, 3u));
 out3 += placed_for_T0_TYPE(r3, 3u);
-if doubtful {
-out0 = 0u;
-out1 = 0u;
-out2 = 0u;
-out3 = 0u;
-for (var lane = at.first; lane < at.last; lane++) {
+doubts |= take_doubt(3u);
+for (doubts &= lanes_of(at); doubts != 0u; doubts &= doubts - 1u) {
+let lane = i32(firstTrailingBit(doubts));
 let r = exact_lane(element_for_T0_TYPE(select(select(select(w3, w4, lane >= 1), w5, lane >= 2), w6, lane >= 3), u32(lane)), element_for_T0_TYPE(select(select(select(w7, w8, lane >= 1), w9, lane >= 2), w10, lane >= 3), u32(lane)));
-out0 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 1u == 0u);
-out1 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 1u == 1u);
-out2 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 1u == 2u);
-out3 |= select(0u, placed_for_T0_TYPE(r, u32(lane)), u32(lane) / 1u == 3u);
-}
+out0 = with_lane_for_T0_TYPE(out0, 0u, r, u32(lane));
+out1 = with_lane_for_T0_TYPE(out1, 1u, r, u32(lane));
+out2 = with_lane_for_T0_TYPE(out2, 2u, r, u32(lane));
+out3 = with_lane_for_T0_TYPE(out3, 3u, r, u32(lane));
 }
 return Run(out0, out1, out2, out3);
 }
@@ -70,16 +71,19 @@ fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 
-// linked: BIAS_F32 CLAMP_READS Cursor FINITE Grid INFINITE
-// linked: INFINITY_F32 IN_PLACE MapParams NAN NAN_F32 PHASED
-// linked: Params Real SIGN SIGNED_BIT SIZE_BITS SourceParams
-// linked: WORKGROUP_SIZE WalkParams ZERO add128 add64 address
-// linked: as_f32 blend checked_divide checked_multiply chunk_at complete
-// linked: destination divide_axis divide_bit divide_by divide_real doubtful
-// linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE f32_of_real fence fenced
-// linked: group_number half_gap is_signed_for_T0_TYPE is_whole is_within is_zero64
-// linked: is_zero_f32 lane_mask_for_T0_TYPE leading_zeros64 less_u64 line_start locate
-// linked: map_main merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply
-// linked: normalised normalised128 params placed_for_T0_TYPE power_of_two product_kind
-// linked: real_of_f32 shift_left64 shift_right64 shift_sticky shift_sticky128 size_of_for_T0_TYPE
-// linked: special store_chunk subtract64 width_of_for_T0_TYPE
+// linked: BIAS_F32 CLAMP_READS Cursor FINITE FUSED_FMA Grid
+// linked: INFINITE INFINITY_F32 IN_PLACE MapParams NAN NAN_F32
+// linked: PHASED Params Real Rounded SIGN SIGNED_BIT
+// linked: SIZE_BITS SourceParams TRUSTS_SPECIALS WORKGROUP_SIZE WalkParams ZERO
+// linked: add128 add64 address as_f32 blend checked_divide
+// linked: checked_multiply chunk_at complete destination divide_axis divide_bit
+// linked: divide_by divide_real doubtful element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE
+// linked: f32_of_real fence fenced group_number half_gap high_half
+// linked: is_finite_f32 is_huge is_huge_product is_signed_for_T0_TYPE is_special_f32 is_tiny
+// linked: is_tiny_product is_whole is_within is_zero64 is_zero_f32 lane_mask_for_T0_TYPE
+// linked: lanes_of leading_zeros64 less_u64 line_start locate map_main
+// linked: merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply normalised
+// linked: normalised128 params placed_for_T0_TYPE power_of_two product_exponent product_kind
+// linked: real_of_f32 remainder_of shift_left64 shift_right64 shift_sticky shift_sticky128
+// linked: size_of_for_T0_TYPE special store_chunk subtract64 take_doubt two_product
+// linked: width_of_for_T0_TYPE with_lane_for_T0_TYPE

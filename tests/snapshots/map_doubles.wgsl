@@ -12,7 +12,7 @@ alias Run = array<u32, 4>;
 fn fast_lane(v0: vec2u) -> vec2u {
 let v1 = params.data[0].xy;
 let v2 = native_add_f64(v0, v1);
-let v3 = native_sqrt_f64(fence_f64(v2));
+let v3 = canonical_f64(native_sqrt_f64(fence_f64(v2)));
 return v3;
 }
 fn evaluate(at: Cursor, old: Run) -> Run {
@@ -45,7 +45,7 @@ override T0_TYPE: u32;
 // linked: CLAMP_READS Cursor Grid INFINITY_F64 IN_PLACE MapParams
 // linked: NAN_F64 PHASED Params SIGN SIZE_BITS SourceParams
 // linked: WORKGROUP_SIZE WalkParams address as_f64 bits_of_f64 blend
-// linked: canonical chunk_at complete destination divide_axis divide_by
+// linked: canonical_f64 chunk_at complete destination divide_axis divide_by
 // linked: fence fence_f64 group_number is_nan_f64 is_whole lane_mask_for_T0_TYPE
 // linked: line_start locate map_main merge_word_for_T0_TYPE native_add_f64 native_sqrt_f64
 // linked: params size_of_for_T0_TYPE store_chunk

@@ -4,6 +4,7 @@
 // override PHASED = 0
 // override IN_PLACE = 1
 // override CLAMP_READS = 0
+// override FUSED_FMA = 1
 
 const LANES: i32 = 16;
 const OUTER_AXES: i32 = 1;
@@ -15,9 +16,9 @@ let v2 = native_f32_of_narrow(v0);
 let v3 = native_f32_of_narrow(v1);
 let v4 = fence(native_fraction_of_range_for_T0_TYPE(params.data[0].x));
 let v5 = fence(native_fraction_of_range_for_T0_TYPE(params.data[1].x));
-let v6 = native_fma(v3, v4, v5);
+let v6 = exact_fma(v3, v4, v5);
 let v7 = fence(native_fraction_of_range_for_T0_TYPE(params.data[2].x));
-let v8 = native_fma(v2, v7, other_fence(v6));
+let v8 = exact_fma(v2, v7, other_fence(v6));
 let v9 = native_unsigned_of_fraction_for_T0_TYPE(v8);
 return v9;
 }
@@ -85,11 +86,14 @@ fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: CLAMP_READS Cursor Grid IN_PLACE MapParams PHASED
-// linked: Params ROUNDER ROUNDER_BITS SIGNED_BIT SIZE_BITS SourceParams
-// linked: WORKGROUP_SIZE WalkParams address as_f32 blend complete
+// linked: BIAS_F32 CLAMP_READS Cursor FUSED_FMA Grid INFINITY_F32
+// linked: IN_PLACE MapParams PHASED Params ROUNDER ROUNDER_BITS
+// linked: Rounded SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
+// linked: WalkParams address as_f32 blend bounded complete
 // linked: destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE
-// linked: fence fenced funnel group_number highest_for_T0_TYPE is_signed_for_T0_TYPE
-// linked: is_whole lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE
+// linked: emulated_fma exact_fma fence fenced funnel group_number
+// linked: high_half highest_for_T0_TYPE is_nan_f32 is_signed_for_T0_TYPE is_whole is_zero_f32
+// linked: lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE native_add
 // linked: native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE other_fence params
-// linked: placed_for_T0_TYPE size_of_for_T0_TYPE store_chunk width_of_for_T0_TYPE word_at
+// linked: placed_for_T0_TYPE power_of_two rounded_to_odd size_of_for_T0_TYPE store_chunk two_product
+// linked: two_sum width_of_for_T0_TYPE word_at

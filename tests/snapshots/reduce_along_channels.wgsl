@@ -87,7 +87,7 @@ return total;
 fn finish(v1: vec2u) -> vec2u {
 let v2 = f64_of_real(real_of_i64(v1));
 let v3 = params.data[0].xy;
-let v4 = native_multiply_f64(fence_f64(v2), v3);
+let v4 = canonical_f64(native_multiply_f64(fence_f64(v2), v3));
 return vec2u(v4);
 }
 override T0_TYPE: u32;
@@ -99,7 +99,7 @@ override T2_TYPE: u32;
 // linked: PHASED Params RADIX RESULT_TYPE Real ReduceParams
 // linked: SIGN SIGNED_BIT SIZE_BITS STAGED SUM SourceParams
 // linked: TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO accumulate
-// linked: add64 address as_f64 bits_of_f64 blend canonical
+// linked: add64 address as_f64 bits_of_f64 blend canonical_f64
 // linked: chunk_at combine complete divide_axis divide_by element_at_bit_for_T0_TYPE
 // linked: element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real fence
 // linked: fence_f64 fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64

@@ -56,7 +56,7 @@ for (var i = 0u; i < 16u; i++) { total = combine(total, totals[first + i * strid
 return total;
 }
 fn finish(v1: vec2u) -> vec2u {
-let v2 = canonical(v1);
+let v2 = canonical_f64(v1);
 return vec2u(v2);
 }
 override T0_TYPE: u32;
@@ -68,7 +68,7 @@ override T1_TYPE: u32;
 // linked: ReduceParams SIGN SIGNED_BIT SIZE_BITS STAGED SUM
 // linked: SourceParams TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO
 // linked: accumulate add64 add_real add_special address blend
-// linked: canonical chunk_at combine complete divide_axis divide_by
+// linked: canonical_f64 chunk_at combine complete divide_axis divide_by
 // linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real
 // linked: fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE
 // linked: is_signed_for_TERM_TYPE is_smaller is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64

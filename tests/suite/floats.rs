@@ -20,7 +20,7 @@ macro_rules! against_rust {
                 b[i] = -<$float>::from_bits(a[i].to_bits() ^ [0, 1, 2, 3][rng.usize(..4)]);
                 b[i + 1] = -(a[i + 1] * alpha);
             }
-            for engine in [&*GPU, &PORTABLE] {
+            for engine in profiles() {
                 let (x, y) = (engine.upload(&a, [LEN])?, engine.upload(&b, [LEN])?);
                 let operations: [(&str, Expr, &dyn Fn($float, $float) -> $float); 10] = [
                     ("add", &x + &y, &|a, b| a + b),
@@ -52,7 +52,7 @@ against_rust!(f64_is_ieee, f64, DType::F64, 0x7FF8 << 48);
 
 #[test]
 fn conversions_match_between_all_types() {
-    for engine in [&*GPU, &PORTABLE] {
+    for engine in profiles() {
         for &from in DType::ALL {
             for &to in DType::ALL.iter().filter(|to| from.is_float() || to.is_float()) {
                 check(engine, &format!("{from} to {to}"), 1, |engine, rng| {
@@ -79,6 +79,61 @@ fn products_of_integers_round_in_order_with_their_signs() -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Weights of every size, so that some can be split and some cannot.
+#[test]
+fn weighted_bytes_are_fused_on_a_device_with_no_fma() {
+    let pairs: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_le_bytes).collect();
+    let usual = [[0.7, 0.3, 10.0], [0.5, 0.5, 0.0], [1.0, -1.0, -0.0], [0.0; 3], [1.0 / 255.0, 254.0 / 255.0, 0.0]];
+    let mut rng = Rng::with_seed(3);
+    let mut weight = || (rng.f64() - 0.4) * 2f64.powi(rng.i32(-9..4));
+    let drawn: Vec<_> = (0..cases(25)).map(|_| [weight(), weight(), 100.0 * weight()]).collect();
+    for [alpha, beta, gamma] in usual.into_iter().chain(drawn) {
+        for (dtype, result) in [(DType::U8, DType::U8), (DType::U8, DType::F32), (DType::I8, DType::F32)] {
+            check(&BASIC, &format!("{alpha}, {beta}, {gamma} of {dtype} to {result}"), 0, |engine, _| {
+                let pairs = engine.upload_bytes(&pairs, [1 << 16, 2], dtype)?;
+                let (a, b) = (pairs.slice(s![.., 0])?, pairs.slice(s![.., 1])?);
+                let scaled = convert(&a, result).alpha(alpha).beta(gamma).eval()?;
+                stack([add_weighted(&a, alpha, &b, beta, gamma).dtype(result).eval()?, scaled], 0).eval()
+            });
+        }
+    }
+}
+
+/// Operands with few digits make sums that are ties but for the product's last ones.
+#[test]
+fn an_emulated_fma_rounds_once() -> Result<()> {
+    let mut rng = Rng::with_seed(4);
+    let mut sparse = |exponents: std::ops::Range<u32>| {
+        let digits = (0..3).fold(0, |digits, _| digits | 1 << rng.u32(..23));
+        let digits = if rng.bool() { digits } else { !digits & 0x7F_FFFF };
+        f32::from_bits(u32::from(rng.bool()) << 31 | rng.u32(exponents) << 23 | digits)
+    };
+    let (a, c): (Vec<_>, Vec<_>) = (0..LEN).map(|_| (sparse(126..128), sparse(100..155))).unzip();
+    let (x, z) = (BASIC.upload(&a, [LEN])?, BASIC.upload(&c, [LEN])?);
+    for weight in (0..8).map(|_| sparse(126..128)) {
+        let expected = a.iter().zip(&c).map(|(&a, &c)| a.mul_add(weight, c).to_bits());
+        assert!(
+            values::<f32>(scale_add(&x, weight.into(), &z)).into_iter().map(f32::to_bits).eq(expected),
+            "{weight:e}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn every_half_converts_both_ways() {
+    let halves: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_le_bytes).collect();
+    let steps: [fn(Array) -> Expr; 3] = [
+        |a| convert(a, DType::F32).into(),
+        |a| &a + Expr::from(&a).flip(&[0]),
+        // Half a place more is a tie, for the normal halves that are powers of two.
+        |a| convert(convert(a, DType::F32) * (1.0 + 1.0 / 2048.0), DType::F16).into(),
+    ];
+    for step in steps {
+        check(&GPU, "halves", 0, |engine, _| step(engine.upload_bytes(&halves, [1 << 16], DType::F16)?).eval());
+    }
 }
 
 #[test]

@@ -24,12 +24,25 @@ pub fn open(options: EngineOptions) -> Engine {
     engine
 }
 
+fn imitating(profile: &str) -> Engine {
+    open(EngineOptions::new().profile(profile.parse().unwrap()))
+}
+
 pub static GPU: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new()));
 /// Software floats and WebGPU's default limits.
 pub static PORTABLE: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new().portable(true)));
+/// The code for Metal.
+pub static FAST_MATH: LazyLock<Engine> = LazyLock::new(|| imitating("fast-math"));
+/// The code for a small GPU, which has nothing but exact sums and products of f32.
+pub static BASIC: LazyLock<Engine> = LazyLock::new(|| imitating("no-fma,no-f64,default-limits"));
 /// Splits anything over 64 KiB.
 pub static TINY: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new().binding_limit(1 << 16)));
 pub static REFERENCE: LazyLock<Engine> = LazyLock::new(Engine::reference);
+
+/// The GPU with each way of doing floats.
+pub fn profiles() -> [&'static Engine; 4] {
+    [&GPU, &FAST_MATH, &BASIC, &PORTABLE]
+}
 
 /// The GPU and the reference, for tests with known answers.
 pub fn both() -> [&'static Engine; 2] {

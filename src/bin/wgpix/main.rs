@@ -15,7 +15,9 @@ mod selftest;
 use std::{fmt::Display, io::Write, process::ExitCode};
 
 use clap::{Args, Parser, Subcommand};
-use wgpix::{Backend, Engine, EngineOptions, ExactFloats, PixelFormat, interop::wgpu31::wgpu::TextureFormat};
+use wgpix::{
+    Backend, Engine, EngineOptions, ExactFloats, PixelFormat, interop::wgpu31::wgpu::TextureFormat, script::Profile,
+};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 type Outcome<T> = Result<T, Failure>;
@@ -59,14 +61,17 @@ struct EngineChoice {
     /// Force software floats and WebGPU's default limits
     #[arg(long, global = true)]
     portable: bool,
+    /// Run the code for a GPU that lacks these: fast-math, no-fma, no-f64, default-limits
+    #[arg(long, global = true, hide = true)]
+    profile: Option<Profile>,
 }
 
 impl EngineChoice {
     fn open(&self) -> wgpix::Result<Engine> {
-        let options = EngineOptions::new().portable(self.portable);
+        let options = EngineOptions::new().portable(self.portable).profile(self.profile.unwrap_or_default());
         match self.backend {
             Some(backend) => Engine::with_options(options.backend(backend)),
-            None if self.portable => Engine::with_options(options),
+            None if self.portable || self.profile.is_some() => Engine::with_options(options),
             None => Engine::new(),
         }
     }
@@ -89,15 +94,11 @@ fn info(engine: &Engine) -> Outcome<()> {
     writeln!(out, "\nFloat behaviour (results are exact either way)")?;
     for (name, ExactFloats { add_multiply, fma, divide, sqrt, .. }) in [("f32", info.f32), ("f64", info.f64)] {
         let how = |exact: bool| if exact { "native" } else { "software" };
-        let corrected = |exact: bool| if !exact && fma && name == "f32" { "native, corrected" } else { how(exact) };
-        writeln!(
-            out,
-            "  {name}: add and multiply {}; fma {}; divide {}; sqrt {}",
-            how(add_multiply),
-            how(fma),
-            corrected(divide),
-            corrected(sqrt)
-        )?;
+        // In f32, the rest is built from exact sums and products.
+        let builds = add_multiply && name == "f32";
+        let fma = if builds && !fma { "emulated" } else { how(fma) };
+        let [divide, sqrt] = [divide, sqrt].map(|exact| if builds { "native, corrected" } else { how(exact) });
+        writeln!(out, "  {name}: add and multiply {}; fma {fma}; divide {divide}; sqrt {sqrt}", how(add_multiply))?;
     }
     Ok(())
 }

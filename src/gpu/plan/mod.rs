@@ -18,7 +18,10 @@ mod work;
 use smallvec::SmallVec;
 
 use crate::{
-    base::error::{Result, error},
+    base::{
+        error::{Result, error},
+        info::ExactFloats,
+    },
     fuse::{Buffer, Capacity, Fused, Fuser, MAX_LOOPING_STEPS},
     graph::{Func, Node, Op, Place, TableFunc},
 };
@@ -45,8 +48,8 @@ pub(crate) struct Limits {
     pub short_loops: bool,
     /// The most instructions, over all lanes, of a dispatch and of a submission.
     pub work: u64,
-    /// Whether f32 steps on normal values are the device's own instructions.
-    pub native_f32: bool,
+    /// The f32 instructions that are exact.
+    pub f32: ExactFloats,
 }
 
 impl Limits {

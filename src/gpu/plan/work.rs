@@ -35,8 +35,9 @@ pub(super) fn per_element(fused: &Fused, limits: Limits) -> u64 {
     let cost = |(index, step): (usize, &Step)| {
         let values = || step.args().iter().map(|&arg| usize::from(arg)).chain([index]);
         let mut floats = values().filter(|&value| program.steps[value].ty.is_float()).peekable();
-        let is_native = floats.peek().is_none()
-            || (limits.native_f32 && floats.all(|value| magnitudes[value] >= Magnitude::Normal));
+        let has_instruction = if step.func == Func::Fma { limits.f32.fma } else { limits.f32.add_multiply };
+        let is_native =
+            floats.peek().is_none() || (has_instruction && floats.all(|value| magnitudes[value] >= Magnitude::Normal));
         match step.func {
             Func::Const(_) => 0,
             Func::Custom(_) => CUSTOM_STEP,

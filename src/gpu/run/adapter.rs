@@ -5,7 +5,7 @@ use wgpu::{Backends, DeviceType, Features};
 use crate::{
     base::{
         error::{Error, Result, ensure},
-        info::AdapterInfo,
+        info::{AdapterInfo, ExactFloats},
         options::{Backend, EngineOptions},
     },
     gpu::plan::{CHUNK_BYTES, DISCRETE_BUDGET, INTEGRATED_BUDGET, Limits, WORKGROUP_SIZE},
@@ -97,7 +97,7 @@ pub(super) async fn open(options: &EngineOptions) -> Result<(wgpu::Device, wgpu:
         memory_hints: wgpu::MemoryHints::MemoryUsage,
         ..Default::default()
     };
-    if options.portable {
+    if options.portable || options.profile.default_limits {
         descriptor.required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
     } else if adapter.features().contains(F64_FEATURES) {
         descriptor.required_features = F64_FEATURES;
@@ -137,7 +137,7 @@ pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(
         short_loops: info.device_type == DeviceType::Cpu || options.portable,
         work: if info.device_type == DeviceType::DiscreteGpu { DISCRETE_BUDGET } else { INTEGRATED_BUDGET },
         // Until the probe has run.
-        native_f32: false,
+        f32: ExactFloats::default(),
     };
     // OpenGL takes sizes and offsets as i32.
     let addressable = if info.backend == wgpu::Backend::Gl { i32::MAX as u64 } else { usize::MAX as u64 };

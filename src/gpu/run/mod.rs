@@ -132,11 +132,13 @@ impl Gpu {
             gpu.state.get_mut().tally = Some(Tally::new(&gpu)?);
         }
         if !options.portable {
-            gpu.behaviour = gpu.probe(waiting).await?;
-            gpu.limits.native_f32 = gpu.behaviour.f32.fma;
+            gpu.behaviour = gpu.probe(options.profile, waiting).await?;
+            gpu.limits.f32 = gpu.behaviour.f32;
             gpu.trim()?;
             gpu.state.get_mut().stats = Stats::default();
         }
+        // The probe's memory is not the caller's to pay for.
+        gpu.state.get_mut().pool.memory_limit = options.memory_limit;
         Ok(gpu)
     }
 

@@ -11,7 +11,7 @@ use super::Gpu;
 use crate::{
     base::error::Result,
     gpu::{
-        plan::{Kernel, Plan},
+        plan::{Kernel, PARAMS_BYTES, Plan},
         wgsl::{self, Shader},
     },
 };
@@ -76,12 +76,7 @@ impl Gpu {
         }
         let shader = wgsl::assemble(kernel, self.behaviour)?;
         log::trace!("compiling with {:?}:\n{}", shader.overrides, shader.source);
-        let pipeline = Arc::new(self.faults.guard(&self.device, || {
-            let sources = kernel.bindings;
-            let layout = self.pipelines.lock().layouts.entry(sources).or_insert_with(|| self.layout(sources)).clone();
-            let pipeline = self.create_pipeline(&shader, Some(&layout));
-            Pipeline { pipeline, layout }
-        })?);
+        let pipeline = self.create_pipeline(&shader, kernel.bindings)?;
         let mut pipelines = self.pipelines.lock();
         pipelines.compiled += 1;
         pipelines.cache.put(kernel.clone(), pipeline.clone());
@@ -109,41 +104,52 @@ impl Gpu {
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("wgpix"), entries: &entries })
     }
 
-    pub(super) fn create_pipeline(
-        &self,
-        shader: &Shader,
-        layout: Option<&wgpu::BindGroupLayout>,
-    ) -> wgpu::ComputePipeline {
+    /// A pipeline whose layout has this many read-only bindings.
+    pub(super) fn create_pipeline(&self, shader: &Shader, sources: usize) -> Result<Arc<Pipeline>> {
         let label = Some(shader.entry_point);
+        self.faults.guard(&self.device, || {
+            let layout = self.pipelines.lock().layouts.entry(sources).or_insert_with(|| self.layout(sources)).clone();
+            let (module, constants) = self.create_module(shader);
+            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label,
+                    bind_group_layouts: &[Some(&layout)],
+                    immediate_size: 0,
+                })),
+                module: &module,
+                entry_point: label,
+                // Every kernel writes the workgroup memory that it reads.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            });
+            Arc::new(Pipeline { pipeline, layout })
+        })
+    }
+
+    /// A module, and the overrides that are still to be applied to it.
+    fn create_module<'a>(&self, shader: &'a Shader) -> (wgpu::ShaderModule, Vec<(&'a str, f64)>) {
         // The other back ends write text, in which flattened code would nest too deep.
-        let (source, constants) = match (self.backend == wgpu::Backend::Vulkan).then(|| wgsl::flatten(shader)).flatten()
-        {
+        let flat = (self.backend == wgpu::Backend::Vulkan).then(|| wgsl::flatten(shader)).flatten();
+        let (source, constants) = match flat {
             Some(module) => (wgpu::ShaderSource::Naga(Cow::Owned(module)), Vec::new()),
             None => (
                 wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
                 shader.overrides.iter().map(|(name, value)| (name.as_str(), *value)).collect(),
             ),
         };
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        let layout = layout.map(|layout| {
-            self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label,
-                bind_group_layouts: &[Some(layout)],
-                immediate_size: 0,
-            })
-        });
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: layout.as_ref(),
-            module: &module,
-            entry_point: label,
-            // Every kernel writes the workgroup memory that it reads.
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants,
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: None,
-        })
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader.entry_point), source };
+        (self.device.create_shader_module(descriptor), constants)
+    }
+
+    /// Binds the parameters and the whole of one buffer, for a pipeline with no sources.
+    pub(super) fn bind_alone(&self, pipeline: &Pipeline, buffer: &wgpu::Buffer) -> Result<wgpu::BindGroup> {
+        let arena = self.lock()?.batch.arena.clone();
+        let ranges = [(&arena, 0, PARAMS_BYTES as u64), (buffer, 0, buffer.size())];
+        self.faults.guard(&self.device, || bind_group(&self.device, &pipeline.layout, ranges.into_iter()))
     }
 }
 

@@ -33,13 +33,13 @@ pub(super) struct Pool {
     pub live_bytes: u64,
     buffer_limit: u64,
     idle_limit: u64,
-    memory_limit: u64,
+    pub memory_limit: u64,
     next_id: u64,
 }
 
 impl Pool {
     pub fn new(options: &EngineOptions, buffer_limit: u64) -> Self {
-        let (idle_limit, memory_limit) = (options.pool_bytes, options.memory_limit);
+        let (idle_limit, memory_limit) = (options.pool_bytes, u64::MAX);
         Self { idle: VecDeque::new(), idle_bytes: 0, live_bytes: 0, buffer_limit, idle_limit, memory_limit, next_id: 0 }
     }
 

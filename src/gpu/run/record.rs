@@ -80,6 +80,13 @@ impl Gpu {
         Ok(())
     }
 
+    /// Records some workgroups of a pipeline that binds one block, before any other dispatch.
+    /// Its parameters are all zero, as a new arena's are.
+    pub(super) fn dispatch_alone(&self, pipeline: Arc<Pipeline>, block: &Block, groups: u32) -> Result<()> {
+        let group = self.bind_alone(&pipeline, &block.buffer)?;
+        self.push(&mut *self.lock()?, Command::Dispatch { pipeline, group, params: 0, grid: [groups, 1] }, 0)
+    }
+
     /// Records one dispatch, given the block of each of its bindings.
     fn dispatch(
         &self,

@@ -4,7 +4,7 @@
 //! reset at all. So there each pass ends by adding one to a count on the device, and every download
 //! brings that count along. If it is behind the host's, a pass did not reach its end.
 
-use super::{Gpu, pipelines::bind_group};
+use super::Gpu;
 use crate::{base::error::Result, gpu::wgsl};
 
 pub(super) const TALLY_BYTES: u64 = size_of::<u32>() as u64;
@@ -19,25 +19,22 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let shader = wgsl::tally()?;
-        gpu.guard_memory(|| {
-            let pipeline = gpu.create_pipeline(&shader, None);
-            let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        let pipeline = gpu.create_pipeline(&wgsl::tally()?, 0)?;
+        let buffer = gpu.guard_memory(|| {
+            gpu.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("wgpix tally"),
                 size: TALLY_BYTES,
                 usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: false,
-            });
-            let whole = [(&buffer, 0, TALLY_BYTES)].into_iter();
-            let group = bind_group(&gpu.device, &pipeline.get_bind_group_layout(0), whole);
-            Self { pipeline, group, buffer, passes: 0 }
-        })
+            })
+        })?;
+        Ok(Self { group: gpu.bind_alone(&pipeline, &buffer)?, pipeline: pipeline.pipeline.clone(), buffer, passes: 0 })
     }
 
     /// Adds the last dispatch of a pass.
     pub fn end_pass(&mut self, pass: &mut wgpu::ComputePass) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.group, &[]);
+        pass.set_bind_group(0, &self.group, &[0]);
         pass.dispatch_workgroups(1, 1, 1);
         self.passes = self.passes.wrapping_add(1);
     }

@@ -138,11 +138,11 @@ impl<'a> Calls<'a> {
                 None => format!("params.data[{number}].{}", if ty.size() == 8 { "xy" } else { "x" }),
             },
             Func::Cast if self.scaled_for[index].is_some() => module.call_for(ty, "native_unsigned_of_fraction", args),
-            Func::Cast => return self.cast(step, exact),
+            Func::Cast => return self.cast(index, exact),
             Func::DivideSmall if self.behaviour.f32.add_multiply && self.divides_bytes(step) => {
                 module.call("native_divide_bytes", float_args())
             }
-            Func::DivideSmall if self.behaviour.f32.fma => module.call("native_divide_small", float_args()),
+            Func::DivideSmall if self.behaviour.f32.add_multiply => module.call("native_divide_small", float_args()),
             Func::Multiply | Func::Divide | Func::DivideSmall | Func::Fma | Func::Sqrt => {
                 return self.float(index, exact);
             }
@@ -193,14 +193,6 @@ impl<'a> Calls<'a> {
             }
         };
         (call, Effort::Plain)
-    }
-
-    /// Whether both operands of a [`Func::DivideSmall`] have 8 bits.
-    fn divides_bytes(&self, step: &Step) -> bool {
-        step.args().iter().all(|&arg| {
-            let operand = &self.kernel.steps[usize::from(arg)];
-            operand.func == Func::Cast && self.ty(operand.args()[0]).size() == 1
-        })
     }
 
     /// An i64 clamped to a type.

@@ -1,7 +1,7 @@
 //! Generates `evaluate`, which computes one run from the words of its loads.
 //!
 //! Steps that can work on whole words do. The rest form a function of one lane, which is called
-//! once per lane. Where its fast form has checks, an exact form redoes the runs that fail them.
+//! once per lane. Where its fast form has checks, an exact form redoes the lanes that fail them.
 
 use super::{
     calls::{Calls, Effort, is_packed},
@@ -13,8 +13,9 @@ use crate::{base::dtype::Ty, gpu::plan::Kernel, graph::Func};
 
 /// The most steps, summed over lanes, that are written out rather than looped over.
 const MAX_UNROLLED: usize = 1024;
-/// Likewise for steps in software floats, each of which is over a hundred instructions.
-const MAX_UNROLLED_SOFT: usize = 4;
+/// Likewise for steps that emulate an fma. One in software floats is as long as four of them.
+const MAX_UNROLLED_LONG: usize = 16;
+const SOFT_LENGTH: usize = 4;
 
 /// The steps that `root` depends on, itself included, in order. `descend` can stop the search.
 fn ancestors(kernel: &Kernel, root: usize, descend: impl Fn(usize) -> bool) -> Vec<usize> {
@@ -94,23 +95,31 @@ impl<'a> LaneFunction<'a> {
         let efforts = self.declare("fast_lane", false);
         let with_effort = |wanted| efforts.iter().filter(|&&effort| effort == wanted).count();
         let steps = self.parameters.len() + self.computed.len();
-        let unrolled = steps * lanes <= MAX_UNROLLED && with_effort(Effort::Soft) * lanes <= MAX_UNROLLED_SOFT;
-        let checked = with_effort(Effort::Checked) > 0;
+        let emulated = self.computed.iter().filter(|&&step| self.calls.is_emulated(step)).count();
+        let long = emulated + SOFT_LENGTH * with_effort(Effort::Soft);
+        let unrolled = steps * lanes <= MAX_UNROLLED && long * lanes <= MAX_UNROLLED_LONG;
 
         let words: Vec<_> = (0..self.result_words()).map(|word| format!("out{word}")).collect();
         words.iter().for_each(|word| line!(body, "var {word} = 0u;"));
+        let checked = with_effort(Effort::Checked) > 0;
         if checked {
-            line!(body, "{} = false;", module.need("doubtful"));
+            line!(body, "var doubts = 0u;");
         }
         if unrolled {
-            self.call_for_each_lane("fast_lane", body)
+            (0..lanes).for_each(|lane| self.call_for_lane(lane, checked, body));
         } else {
-            self.call_in_a_loop("fast_lane", body)
+            line!(body, "for (var lane = at.first; lane < at.last; lane++) {{");
+            self.call_for_variable_lane("fast_lane", body);
+            if checked {
+                line!(body, "doubts |= {};", module.call("take_doubt", "u32(lane)"));
+            }
+            line!(body, "}}");
         }
         if checked {
             self.declare("exact_lane", true);
-            line!(body, "if doubtful {{");
-            self.call_in_a_loop("exact_lane", body);
+            line!(body, "for (doubts &= {}; doubts != 0u; doubts &= doubts - 1u) {{", module.call("lanes_of", "at"));
+            line!(body, "let lane = i32(firstTrailingBit(doubts));");
+            self.call_for_variable_lane("exact_lane", body);
             line!(body, "}}");
         }
         words
@@ -130,32 +139,32 @@ impl<'a> LaneFunction<'a> {
         efforts
     }
 
-    fn call_for_each_lane(&self, name: &str, body: &mut String) {
+    fn call_for_lane(&self, lane: usize, checked: bool, body: &mut String) {
         let module = self.calls.module;
-        for lane in 0..self.calls.kernel.lanes {
-            let operands = list(&self.parameters, |load| module.lane_of(load.words, lane, load.ty));
-            line!(body, "let r{lane} = {name}({operands});");
-            let word = lane * self.ty.size() / 4;
-            match self.ty.size() {
-                8 => line!(body, "out{word} = r{lane}.x; out{} = r{lane}.y;", word + 1),
-                _ => line!(body, "out{word} += {};", module.call_for(self.ty, "placed", format!("r{lane}, {lane}u"))),
-            }
+        let operands = list(&self.parameters, |load| module.lane_of(load.words, lane, load.ty));
+        line!(body, "let r{lane} = fast_lane({operands});");
+        let word = lane * self.ty.size() / 4;
+        match self.ty.size() {
+            8 => line!(body, "out{word} = r{lane}.x; out{} = r{lane}.y;", word + 1),
+            _ => line!(body, "out{word} += {};", module.call_for(self.ty, "placed", format!("r{lane}, {lane}u"))),
+        }
+        if checked {
+            line!(body, "doubts |= {};", module.call("take_doubt", format!("{lane}u")));
         }
     }
 
-    fn call_in_a_loop(&self, name: &str, body: &mut String) {
+    /// Replaces the lane that the WGSL variable `lane` holds.
+    fn call_for_variable_lane(&self, name: &str, body: &mut String) {
         let module = self.calls.module;
-        (0..self.result_words()).for_each(|word| line!(body, "out{word} = 0u;"));
         let operands = list(&self.parameters, |load| module.variable_lane_of(load.words, load.ty));
-        line!(body, "for (var lane = at.first; lane < at.last; lane++) {{\nlet r = {name}({operands});");
+        line!(body, "let r = {name}({operands});");
         for word in 0..self.result_words() {
             if self.ty.size() == 8 {
                 line!(body, "out{word} = select(out{word}, r[{}], lane == {});", word % 2, word / 2);
             } else {
-                let placed = module.call_for(self.ty, "placed", "r, u32(lane)");
-                line!(body, "out{word} |= select(0u, {placed}, u32(lane) / {}u == {word}u);", 4 / self.ty.size());
+                let replaced = module.call_for(self.ty, "with_lane", format!("out{word}, {word}u, r, u32(lane)"));
+                line!(body, "out{word} = {replaced};");
             }
         }
-        line!(body, "}}");
     }
 }

@@ -19,11 +19,15 @@ fn quotient_bits(ty: Ty) -> usize {
 
 impl Calls<'_> {
     /// One lane of a [`Func::Cast`].
-    pub(super) fn cast(&self, step: &Step, exact: bool) -> (String, Effort) {
-        let (module, arg) = (self.module, step.args()[0]);
+    pub(super) fn cast(&self, index: usize, exact: bool) -> (String, Effort) {
+        let (module, step) = (self.module, &self.kernel.steps[index]);
+        let (arg, native_halves) = (step.args()[0], self.behaviour.halves);
         let (native_f32, native_f64) = (self.behaviour.f32.add_multiply, self.behaviour.f64.add_multiply);
         // Halves convert through f32, in both directions.
         let (from, value) = match self.ty(arg) {
+            Ty::F16 if native_halves => {
+                (Ty::F32, module.call("native_f32_of_f16", self.hidden(arg, format!("v{arg}"), Ty::F16)))
+            }
             Ty::F16 => (Ty::F32, module.call("f32_of_f16", format!("v{arg}"))),
             from => (from, format!("v{arg}")),
         };
@@ -31,8 +35,9 @@ impl Calls<'_> {
         let hidden = |value| self.hidden(arg, value, from);
         let mut effort = Effort::Plain;
         let call = match (from, to) {
+            (Ty::F32, Ty::F32) if step.ty == Ty::F32 && native_halves => self.canonical(index, value),
             (Ty::F32, Ty::F32) => value,
-            (Ty::F32, Ty::F64) if native_f64 => module.call("canonical", module.call("native_f64_of_f32", value)),
+            (Ty::F32, Ty::F64) if native_f64 => self.canonical(index, module.call("native_f64_of_f32", value)),
             (Ty::F32, Ty::F64) if !exact => {
                 effort = Effort::Checked;
                 module.call("checked_f64_of_f32", value)
@@ -40,7 +45,9 @@ impl Calls<'_> {
             (Ty::F32, _) if native_f32 && to.is_narrow() => {
                 let may_be_nan = self.magnitude(arg) < Magnitude::Normal;
                 let value = match (may_be_nan, to.is_unsigned()) {
-                    (true, _) => hidden(module.call("zero_if_nan", value)),
+                    (true, _) => {
+                        hidden(module.call(if self.behaviour.specials { "zero_if_nan" } else { "bounded" }, value))
+                    }
                     // Its first instruction scales by a power of two, which is exact in any order.
                     (false, true) => value,
                     (false, false) => hidden(value),
@@ -48,7 +55,8 @@ impl Calls<'_> {
                 module.call_for(to, "native_narrow_of_f32", value)
             }
             (Ty::F32, Ty::I32 | Ty::U32) if native_f32 => module.call_for(to, "native_word_of_f32", hidden(value)),
-            (Ty::F64, Ty::F64) => module.call("canonical", value),
+            (Ty::F64, Ty::F64) => module.call("canonical_f64", value),
+            (Ty::F64, _) if native_f64 && to.is_narrow() => module.call_for(to, "native_narrow_of_f64", hidden(value)),
             (Ty::F64, _) if native_f64 && !to.is_float() => {
                 self.saturated(module.call("native_i64_of_f64", hidden(value)), to)
             }
@@ -65,35 +73,46 @@ impl Calls<'_> {
             _ if from.is_narrow() && to != Ty::I64 => module.call_for(to, "saturate_i32", value),
             _ => self.saturated(module.widened(value, from), to),
         };
-        (if step.ty == Ty::F16 { module.call("f16_of_f32", call) } else { call }, effort)
+        let call = match step.ty {
+            Ty::F16 if native_halves => module.call("native_f16_of_f32", module.call("fence", call)),
+            Ty::F16 => module.call("f16_of_f32", call),
+            _ => call,
+        };
+        (call, effort)
     }
 
     /// One lane of a step of float arithmetic.
     pub(super) fn float(&self, index: usize, exact: bool) -> (String, Effort) {
         let step = &self.kernel.steps[index];
         let (module, name, ty) = (self.module, function_name(step.func), step.ty);
-        let device = if ty == Ty::F32 { self.behaviour.f32 } else { self.behaviour.f64 };
-        let native = match step.func {
-            Func::Fma => device.fma,
-            Func::Divide | Func::DivideSmall => device.divide,
-            Func::Sqrt => device.sqrt,
-            _ => device.add_multiply,
-        };
+        let iterates = matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt);
         let args = || list(0..step.args().len(), |number| self.operand(step, number));
         let not_tiny = |number: usize| self.magnitude(step.args()[number]) == Magnitude::NotTiny;
-        let iterates = matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt);
-        // The checked quotient and root correct an estimate, which takes a fused fma and no more.
-        let has_checked_form = if iterates { device.fma } else { native };
-        match ty {
-            Ty::F64 if native => (module.call(&format!("native_{name}_f64"), args()), Effort::Plain),
-            Ty::F32 if native && self.magnitude(index as u8) >= Magnitude::Normal => {
-                (module.call(&format!("native_{name}"), args()), Effort::Plain)
+        let f64_is_native = match step.func {
+            Func::Fma => self.behaviour.f64.fma,
+            Func::Divide => self.behaviour.f64.divide,
+            Func::Sqrt => self.behaviour.f64.sqrt,
+            _ => self.behaviour.f64.add_multiply,
+        };
+        // Every f32 step can be built from exact sums and products.
+        let is_native = ty == Ty::F32 && self.behaviour.f32.add_multiply;
+        let is_normal = is_native && self.magnitude(index as u8) >= Magnitude::Normal;
+        let checked =
+            |call| (if self.behaviour.specials { self.canonical(index, call) } else { call }, Effort::Checked);
+        match step.func {
+            _ if ty == Ty::F64 && f64_is_native => {
+                (self.canonical(index, module.call(&format!("native_{name}_f64"), args())), Effort::Plain)
             }
-            Ty::F32 if !exact && native && step.func == Func::Fma && not_tiny(1) => {
-                (module.call("checked_weighted", format!("{}, {}", args(), not_tiny(2))), Effort::Checked)
+            Func::Fma if is_normal => match self.split_fma(index).filter(|_| !exact) {
+                Some(call) => (call, Effort::Checked),
+                None => (module.call("exact_fma", args()), Effort::Plain),
+            },
+            _ if is_normal => (module.call(&format!("native_{name}"), args()), Effort::Plain),
+            Func::Fma if is_native && !exact && not_tiny(1) => {
+                checked(module.call("checked_weighted", format!("{}, {}", args(), not_tiny(2))))
             }
-            Ty::F32 if !exact && has_checked_form => (module.call(&format!("checked_{name}"), args()), Effort::Checked),
-            Ty::F32 if !exact && native => (module.call(&format!("checked_native_{name}"), args()), Effort::Checked),
+            _ if is_native && !exact && iterates => (module.call(&format!("checked_{name}"), args()), Effort::Checked),
+            _ if is_native && !exact => checked(module.call(&format!("checked_{name}"), args())),
             _ => {
                 let reals = list(step.args(), |arg| self.real(format!("v{arg}"), ty));
                 let call = match step.func {
@@ -104,6 +123,63 @@ impl Calls<'_> {
                 (self.rounded(call, ty), Effort::Soft)
             }
         }
+    }
+
+    /// Whether a step builds a fused multiply-add from other instructions, of which it takes dozens.
+    pub(super) fn is_emulated(&self, index: usize) -> bool {
+        let (step, f32) = (&self.kernel.steps[index], self.behaviour.f32);
+        let needs_fma = match step.func {
+            Func::Fma => self.weighted_byte(index as u8).is_none(),
+            Func::DivideSmall => !self.divides_bytes(step),
+            func => matches!(func, Func::Divide | Func::Sqrt),
+        };
+        needs_fma && step.ty == Ty::F32 && f32.add_multiply && !f32.fma
+    }
+
+    /// A weighted sum of one or two bytes, by the split weights of `shaders/arithmetic/fma.wgsl`.
+    fn split_fma(&self, index: usize) -> Option<String> {
+        let operands = self.weighted_byte(index as u8).filter(|_| !self.behaviour.f32.fma)?;
+        let function = if operands.len() == 3 { "split_fma" } else { "split_blend" };
+        Some(self.module.call(function, list(operands, |arg| format!("v{arg}"))))
+    }
+
+    /// The bytes and weights of `b * beta + gamma` or `a * alpha + (b * beta + gamma)`, in that order.
+    fn weighted_byte(&self, index: u8) -> Option<Vec<u8>> {
+        let step = |index: u8| &self.kernel.steps[usize::from(index)];
+        let is_weight = |arg: u8| matches!(step(arg).func, Func::Const(_));
+        let (Func::Fma, &[value, weight, rest]) = (step(index).func, step(index).args()) else { return None };
+        if !(self.is_byte(value) && is_weight(weight) && self.magnitude(index) >= Magnitude::Normal) {
+            return None;
+        }
+        let rest =
+            if is_weight(rest) { vec![rest] } else { self.weighted_byte(rest).filter(|inner| inner.len() == 3)? };
+        Some([&[value, weight], &rest[..]].concat())
+    }
+
+    /// Whether a step is an integer of 8 bits, as a float.
+    fn is_byte(&self, index: u8) -> bool {
+        let step = &self.kernel.steps[usize::from(index)];
+        step.func == Func::Cast && self.ty(step.args()[0]).size() == 1
+    }
+
+    /// Whether both operands of a [`Func::DivideSmall`] have 8 bits.
+    pub(super) fn divides_bytes(&self, step: &Step) -> bool {
+        step.args().iter().all(|&arg| self.is_byte(arg))
+    }
+
+    /// A step's value with its NaN made the canonical one, unless no later step can tell NaNs apart.
+    fn canonical(&self, index: usize, value: String) -> String {
+        use Func::*;
+        let steps = &self.kernel.steps;
+        let mut users = steps.iter().filter(|step| step.args().contains(&(index as u8)));
+        let is_blind = |user: &Step| {
+            matches!(
+                user.func,
+                Add | Subtract | Multiply | Divide | Fma | Sqrt | Cast | Less | LessEqual | Equal | Total
+            )
+        };
+        let is_unseen = index + 1 < steps.len() && users.all(is_blind);
+        if is_unseen { value } else { self.module.call(&format!("canonical_{}", steps[index].ty), value) }
     }
 
     fn magnitude(&self, step: u8) -> Magnitude {

@@ -17,6 +17,7 @@ const FOR: &str = "_for_";
 const FILES: &[&str] = &[
     include_str!("../../../shaders/arithmetic/checked_float.wgsl"),
     include_str!("../../../shaders/arithmetic/float_bits.wgsl"),
+    include_str!("../../../shaders/arithmetic/fma.wgsl"),
     include_str!("../../../shaders/arithmetic/integer.wgsl"),
     include_str!("../../../shaders/arithmetic/native_f64.wgsl"),
     include_str!("../../../shaders/arithmetic/native_float.wgsl"),

@@ -34,6 +34,10 @@ pub(crate) struct Behaviour {
     /// The instructions that the probe found exact.
     pub f32: ExactFloats,
     pub f64: ExactFloats,
+    /// Whether f32 sums and products are exact on infinities and NaN too, and when they overflow.
+    pub specials: bool,
+    /// Whether conversions between f32 and halves are exact.
+    pub halves: bool,
     /// Whether nothing is sure to contain a read beyond a binding.
     pub unguarded: bool,
 }
@@ -65,7 +69,7 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
 
 /// The shader that tries the instructions of f32 or f64.
 pub(crate) fn probe(ty: Ty) -> Result<Shader> {
-    Module::default().link(if ty == Ty::F32 { "probe_f32" } else { "probe_f64" }, &[])
+    without_sources("MapParams").link(if ty == Ty::F32 { "probe_f32" } else { "probe_f64" }, &[])
 }
 
 /// The shader that counts a pass as finished.
@@ -73,10 +77,16 @@ pub(crate) fn tally() -> Result<Shader> {
     Module::default().link("tally_main", &[])
 }
 
-fn transpose(kernel: &Kernel) -> Result<Shader> {
-    let (module, pixel_bytes) = (Module::default(), kernel.channels * kernel.evaluated().1.size());
+/// A module that has the parameters, but does not walk.
+fn without_sources(family_params: &str) -> Module {
+    let module = Module::default();
     module.constant("SOURCES", "u32", 1);
-    module.family_params("TransposeParams");
+    module.family_params(family_params);
+    module
+}
+
+fn transpose(kernel: &Kernel) -> Result<Shader> {
+    let (module, pixel_bytes) = (without_sources("TransposeParams"), kernel.channels * kernel.evaluated().1.size());
     let entry_point = if pixel_bytes == 4 { "transpose_words_main" } else { "transpose_main" };
     module.link(entry_point, &[("PIXEL_BYTES", pixel_bytes as f64)])
 }
@@ -118,7 +128,12 @@ fn walking(
     kernel.functions.iter().for_each(|function| module.declare(&function.name, function.source.clone()));
 
     let in_place = kernel.sources.iter().any(|source| source.feed == Feed::Destination);
-    let settings =
-        [("PHASED", kernel.phased.into()), ("IN_PLACE", in_place.into()), ("CLAMP_READS", device.unguarded.into())];
+    let settings = [
+        ("PHASED", kernel.phased.into()),
+        ("IN_PLACE", in_place.into()),
+        ("CLAMP_READS", device.unguarded.into()),
+        ("FUSED_FMA", device.f32.fma.into()),
+        ("TRUSTS_SPECIALS", device.specials.into()),
+    ];
     module.link(entry_point, &[&settings, family_settings].concat())
 }

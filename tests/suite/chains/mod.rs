@@ -12,6 +12,7 @@ use crate::support::*;
 type Seeds = (u64, u32, usize);
 const PLAIN: Seeds = (0, 200, 1);
 const SOFTWARE: Seeds = (1 << 20, 100, 1);
+const PROFILES: [Seeds; 2] = [(3 << 20, 50, 1), (4 << 20, 50, 1)];
 const SPLIT: Seeds = (2 << 20, 60, 12);
 
 fn chains((first, count, scale): Seeds) -> impl Iterator<Item = (u64, Chain)> {
@@ -49,6 +50,12 @@ fn chains_match_the_reference() {
 #[test]
 fn chains_match_in_software_floats() {
     run(&PORTABLE, SOFTWARE);
+}
+
+#[test]
+fn chains_match_on_other_kinds_of_gpu() {
+    run(&FAST_MATH, PROFILES[0]);
+    run(&BASIC, PROFILES[1]);
 }
 
 #[test]

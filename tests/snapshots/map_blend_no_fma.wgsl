@@ -1,0 +1,137 @@
+// entry point: map_main
+// override T0_TYPE = 1
+// override T1_TYPE = 36
+// override PHASED = 0
+// override IN_PLACE = 0
+// override CLAMP_READS = 0
+// override FUSED_FMA = 0
+
+const LANES: i32 = 16;
+const OUTER_AXES: i32 = 0;
+const CHANNELS: i32 = 1;
+const SOURCES: u32 = 2;
+alias Run = array<u32, 4>;
+fn fast_lane(v0: u32, v1: u32) -> u32 {
+let v2 = native_f32_of_narrow(v0);
+let v3 = native_f32_of_narrow(v1);
+let v4 = fence(native_fraction_of_range_for_T0_TYPE(params.data[0].x));
+let v5 = fence(native_fraction_of_range_for_T0_TYPE(params.data[1].x));
+let v6 = split_fma(v3, v4, v5);
+let v7 = fence(native_fraction_of_range_for_T0_TYPE(params.data[2].x));
+let v8 = split_blend(v2, v7, v3, v4, v5);
+let v9 = native_unsigned_of_fraction_for_T0_TYPE(v8);
+return v9;
+}
+fn exact_lane(v0: u32, v1: u32) -> u32 {
+let v2 = native_f32_of_narrow(v0);
+let v3 = native_f32_of_narrow(v1);
+let v4 = fence(native_fraction_of_range_for_T0_TYPE(params.data[0].x));
+let v5 = fence(native_fraction_of_range_for_T0_TYPE(params.data[1].x));
+let v6 = exact_fma(v3, v4, v5);
+let v7 = fence(native_fraction_of_range_for_T0_TYPE(params.data[2].x));
+let v8 = exact_fma(v2, v7, other_fence(v6));
+let v9 = native_unsigned_of_fraction_for_T0_TYPE(v8);
+return v9;
+}
+fn evaluate(at: Cursor, old: Run) -> Run {
+let start0 = address(params.sources[0], at, false);
+let w1 = start0 + 0 * params.sources[0].pixel + 0 * params.sources[0].channel + (0);
+let w2 = source0[chunk_at(params.sources[0], w1, 0, false)];
+let start1 = address(params.sources[1], at, false);
+let w7 = start1 + 0 * params.sources[1].pixel + 0 * params.sources[1].channel + (0);
+let w8 = source1[chunk_at(params.sources[1], w7, 0, false)];
+let w3 = w2.x;
+let w4 = w2.y;
+let w5 = w2.z;
+let w6 = w2.w;
+let w9 = w8.x;
+let w10 = w8.y;
+let w11 = w8.z;
+let w12 = w8.w;
+var out0 = 0u;
+var out1 = 0u;
+var out2 = 0u;
+var out3 = 0u;
+var doubts = 0u;
+let r0 = fast_lane(element_for_T0_TYPE(w3, 0u), element_for_T0_TYPE(w9, 0u));
+out0 += placed_for_T0_TYPE(r0, 0u);
+doubts |= take_doubt(0u);
+let r1 = fast_lane(element_for_T0_TYPE(w3, 1u), element_for_T0_TYPE(w9, 1u));
+out0 += placed_for_T0_TYPE(r1, 1u);
+doubts |= take_doubt(1u);
+let r2 = fast_lane(element_for_T0_TYPE(w3, 2u), element_for_T0_TYPE(w9, 2u));
+out0 += placed_for_T0_TYPE(r2, 2u);
+doubts |= take_doubt(2u);
+let r3 = fast_lane(element_for_T0_TYPE(w3, 3u), element_for_T0_TYPE(w9, 3u));
+out0 += placed_for_T0_TYPE(r3, 3u);
+doubts |= take_doubt(3u);
+let r4 = fast_lane(element_for_T0_TYPE(w4, 4u), element_for_T0_TYPE(w10, 4u));
+out1 += placed_for_T0_TYPE(r4, 4u);
+doubts |= take_doubt(4u);
+let r5 = fast_lane(element_for_T0_TYPE(w4, 5u), element_for_T0_TYPE(w10, 5u));
+out1 += placed_for_T0_TYPE(r5, 5u);
+doubts |= take_doubt(5u);
+let r6 = fast_lane(element_for_T0_TYPE(w4, 6u), element_for_T0_TYPE(w10, 6u));
+out1 += placed_for_T0_TYPE(r6, 6u);
+doubts |= take_doubt(6u);
+let r7 = fast_lane(element_for_T0_TYPE(w4, 7u), element_for_T0_TYPE(w10, 7u));
+out1 += placed_for_T0_TYPE(r7, 7u);
+doubts |= take_doubt(7u);
+let r8 = fast_lane(element_for_T0_TYPE(w5, 8u), element_for_T0_TYPE(w11, 8u));
+out2 += placed_for_T0_TYPE(r8, 8u);
+doubts |= take_doubt(8u);
+let r9 = fast_lane(element_for_T0_TYPE(w5, 9u), element_for_T0_TYPE(w11, 9u));
+out2 += placed_for_T0_TYPE(r9, 9u);
+doubts |= take_doubt(9u);
+let r10 = fast_lane(element_for_T0_TYPE(w5, 10u), element_for_T0_TYPE(w11, 10u));
+out2 += placed_for_T0_TYPE(r10, 10u);
+doubts |= take_doubt(10u);
+let r11 = fast_lane(element_for_T0_TYPE(w5, 11u), element_for_T0_TYPE(w11, 11u));
+out2 += placed_for_T0_TYPE(r11, 11u);
+doubts |= take_doubt(11u);
+let r12 = fast_lane(element_for_T0_TYPE(w6, 12u), element_for_T0_TYPE(w12, 12u));
+out3 += placed_for_T0_TYPE(r12, 12u);
+doubts |= take_doubt(12u);
+let r13 = fast_lane(element_for_T0_TYPE(w6, 13u), element_for_T0_TYPE(w12, 13u));
+out3 += placed_for_T0_TYPE(r13, 13u);
+doubts |= take_doubt(13u);
+let r14 = fast_lane(element_for_T0_TYPE(w6, 14u), element_for_T0_TYPE(w12, 14u));
+out3 += placed_for_T0_TYPE(r14, 14u);
+doubts |= take_doubt(14u);
+let r15 = fast_lane(element_for_T0_TYPE(w6, 15u), element_for_T0_TYPE(w12, 15u));
+out3 += placed_for_T0_TYPE(r15, 15u);
+doubts |= take_doubt(15u);
+for (doubts &= lanes_of(at); doubts != 0u; doubts &= doubts - 1u) {
+let lane = i32(firstTrailingBit(doubts));
+let r = exact_lane(element_for_T0_TYPE(select(select(select(w3, w4, lane >= 4), w5, lane >= 8), w6, lane >= 12), u32(lane)), element_for_T0_TYPE(select(select(select(w9, w10, lane >= 4), w11, lane >= 8), w12, lane >= 12), u32(lane)));
+out0 = with_lane_for_T0_TYPE(out0, 0u, r, u32(lane));
+out1 = with_lane_for_T0_TYPE(out1, 1u, r, u32(lane));
+out2 = with_lane_for_T0_TYPE(out2, 2u, r, u32(lane));
+out3 = with_lane_for_T0_TYPE(out3, 3u, r, u32(lane));
+}
+return Run(out0, out1, out2, out3);
+}
+@group(0) @binding(2) var<storage, read> source0: array<vec4u>;
+fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
+@group(0) @binding(3) var<storage, read> source1: array<vec4u>;
+fn source1_word(word: u32) -> u32 { return source1[word >> 2u][word & 3u]; }
+fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
+alias Chunk = vec4u;
+fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
+fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
+override T0_TYPE: u32;
+override T1_TYPE: u32;
+
+// linked: BIAS_F32 CLAMP_READS Cursor FUSED_FMA Grid INFINITY_F32
+// linked: IN_PLACE MapParams PHASED Params ROUNDER ROUNDER_BITS
+// linked: Rounded SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
+// linked: WalkParams Weight address as_f32 blend bounded
+// linked: chunk_at complete destination divide_axis divide_by doubtful
+// linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE emulated_fma exact_fma fence
+// linked: fenced group_number high_half highest_for_T0_TYPE is_nan_f32 is_signed_for_T0_TYPE
+// linked: is_whole is_zero_f32 lane_mask_for_T0_TYPE lanes_of line_start locate
+// linked: map_main merge_word_for_T0_TYPE native_add native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE
+// linked: native_unsigned_of_fraction_for_T0_TYPE on_grid other_fence params placed_for_T0_TYPE power_of_two
+// linked: rounded_to_odd size_of_for_T0_TYPE split split_blend split_fma store_chunk
+// linked: take_doubt top_of two_product two_sum width_of_for_T0_TYPE with_lane_for_T0_TYPE
