@@ -43,3 +43,6 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: cargo test --all-features
+      # A debug build tells the shader compilers not to optimise, which hides what fast math does.
+      - run: cargo run --release -- selftest
+        env: { WGPU_DEBUG: 0 }
