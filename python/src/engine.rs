@@ -105,6 +105,10 @@ impl Engine {
         Ok((adapter.name, adapter.backend.to_string()))
     }
 
+    fn unreachable_gpu(&self) -> PyResult<Option<String>> {
+        Ok(self.engine()?.unreachable_gpu())
+    }
+
     fn stats(&self) -> PyResult<HashMap<&'static str, u64>> {
         Ok(self.engine()?.stats().entries().collect())
     }

@@ -41,10 +41,11 @@ class Engine:
         chosen = (backend, adapter, portable, pool_bytes) != (None, None, False, None)
         self._core = _core.Engine(backend, adapter, portable, pool_bytes) if chosen else _core.Engine.best()
         self.adapter, self.backend = self._core.adapter()
-        if self.backend == "cpu" and not chosen:
-            warnings.warn(
-                "no GPU adapter was found; wgpix is using its CPU engine, which is slow", RuntimeWarning, stacklevel=2
-            )
+        advice = None if chosen else self._core.unreachable_gpu()
+        if advice or (self.backend == "cpu" and not chosen):
+            stand_in = "its CPU engine" if self.backend == "cpu" else "a software driver"
+            message = f"no GPU adapter was found; wgpix is using {stand_in}, which is slow"
+            warnings.warn(f"{message}: {advice}" if advice else message, RuntimeWarning, stacklevel=2)
         _engines.add(self)
 
     def synchronize(self) -> None:

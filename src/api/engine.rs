@@ -37,7 +37,7 @@ impl Engine {
     ///
     /// Fails instead of falling back when `WGPU_BACKEND` or `WGPU_ADAPTER_NAME` is set.
     pub fn new() -> Result<Self> {
-        Self::gpu().or_else(Self::fall_back)
+        Self::gpu().map(Self::warn_of_software).or_else(Self::fall_back)
     }
 
     /// The best GPU that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow.
@@ -54,9 +54,9 @@ impl Engine {
         pollster::block_on(Self::open(options, Waiting::Block))
     }
 
-    /// Every adapter that `WGPU_BACKEND` allows.
+    /// Every adapter that `WGPU_BACKEND` allows and that runs a kernel when it is tried.
     pub fn adapters() -> Vec<AdapterInfo> {
-        pollster::block_on(run::adapters())
+        pollster::block_on(run::adapters(Waiting::Block))
     }
 
     /// Waits until all work recorded so far is done.
@@ -79,7 +79,7 @@ impl Engine {
 
     /// The best GPU, or the CPU engine with a logged warning, without blocking.
     pub async fn new_async() -> Result<Self> {
-        Self::gpu_async().await.or_else(Self::fall_back)
+        Self::gpu_async().await.map(Self::warn_of_software).or_else(Self::fall_back)
     }
 
     /// The best GPU, without blocking.
@@ -92,9 +92,9 @@ impl Engine {
         Self::open(options, Waiting::Yield).await
     }
 
-    /// Every adapter that `WGPU_BACKEND` allows, without blocking.
+    /// Every adapter that `WGPU_BACKEND` allows and that runs a kernel when it is tried, without blocking.
     pub async fn adapters_async() -> Vec<AdapterInfo> {
-        run::adapters().await
+        run::adapters(Waiting::Yield).await
     }
 
     /// Completes when all work recorded so far is done.
@@ -198,11 +198,22 @@ impl Engine {
     }
 
     fn fall_back(error: Error) -> Result<Self> {
-        if ["WGPU_BACKEND", "WGPU_ADAPTER_NAME"].iter().any(|name| std::env::var_os(name).is_some()) {
+        if is_chosen_by_environment() {
             return Err(error);
         }
         log::warn!("{error}; using the CPU engine, which is slow");
         Ok(Self::cpu())
+    }
+
+    /// Why the machine's GPU is out of reach and what mends that, if a slower engine stands in for it.
+    #[doc(hidden)]
+    pub fn unreachable_gpu(&self) -> Option<String> {
+        (self.info().adapter.software && !is_chosen_by_environment()).then(run::unreachable_gpu).flatten()
+    }
+
+    fn warn_of_software(self) -> Self {
+        self.unreachable_gpu().inspect(|advice| log::warn!("{advice}; using a software driver, which is slow"));
+        self
     }
 
     /// A packed array with any contents, of a shape that passed [`check_shape`].
@@ -216,4 +227,8 @@ impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+fn is_chosen_by_environment() -> bool {
+    ["WGPU_BACKEND", "WGPU_ADAPTER_NAME"].iter().any(|name| std::env::var_os(name).is_some())
 }

@@ -218,3 +218,21 @@ fn selftest_gives_the_published_digest_on_the_gpu_and_the_cpu() {
         assert!(digests.iter().all(|line| docs.contains(line)), "docs/backends.md lacks a digest of\n{table}");
     }
 }
+
+/// Mesa can be made to answer as NVIDIA's driver does.
+#[test]
+#[ignore = "needs Mesa's software OpenGL"]
+fn an_opengl_3_context_runs_kernels_or_is_not_listed() {
+    let with_glsl = |version, args: &[&str]| {
+        let old =
+            [("WGPU_BACKEND", "gl"), ("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLSL_VERSION_OVERRIDE", version)];
+        Folder::new().run_with(args, &old)
+    };
+    let listing = ["info", "--backend", "cpu"];
+    assert!(with_glsl("430", &listing).succeeds().out.contains("(3.3 "));
+    for row in ["group reductions", "histogram", "views"] {
+        with_glsl("430", &["selftest", "--only", row]).succeeds();
+    }
+    assert!(!with_glsl("330", &listing).succeeds().out.contains("llvmpipe"));
+    with_glsl("330", &["eval", "1"]).fails(1, &["did not open"]);
+}

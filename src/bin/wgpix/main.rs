@@ -80,13 +80,15 @@ impl EngineChoice {
 fn info(engine: &Engine) -> Outcome<()> {
     let (mut out, info) = (std::io::stdout().lock(), engine.info());
     writeln!(out, "Adapters")?;
-    for adapter in
-        Engine::adapters().into_iter().chain([Engine::cpu(), Engine::reference()].map(|engine| engine.info().adapter))
+    let adapters = Engine::adapters();
+    let advice = adapters.iter().all(|adapter| adapter.software).then(|| engine.unreachable_gpu()).flatten();
+    for adapter in adapters.into_iter().chain([Engine::cpu(), Engine::reference()].map(|engine| engine.info().adapter))
     {
         let (mark, kind) =
             (if adapter == info.adapter { '*' } else { ' ' }, if adapter.software { ", software" } else { "" });
         writeln!(out, "{mark} {:9} {} ({}{kind})", adapter.backend, adapter.name, adapter.driver)?;
     }
+    advice.map(|advice| writeln!(out, "\nA GPU is out of reach: {advice}")).transpose()?;
     writeln!(out, "\nLimits of {}\n  largest array: {} bytes", info.adapter.name, info.buffer_limit)?;
     if !matches!(info.adapter.backend, Backend::Cpu | Backend::Reference) {
         writeln!(out, "  one dispatch binds: {} buffers, {} bytes of each", info.bindings, info.binding_limit)?;

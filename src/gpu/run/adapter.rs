@@ -20,6 +20,10 @@ const MIN_BINDING_BYTES: u64 = 1 << 16;
 /// A selection needs its mask, both values and the destination.
 const MIN_BINDINGS: u32 = 4;
 
+/// NVIDIA's Vulkan driver. The one that its manifest names, libGLX_nvidia, needs libEGL.so.1 as well.
+#[cfg(target_os = "linux")]
+pub(super) const NVIDIA_DRIVER: &str = "libEGL_nvidia.so.0";
+
 async fn enumerate(backends: Backends) -> Vec<wgpu::Adapter> {
     if !wgpu::Instance::enabled_backend_features().intersects(backends) {
         return Vec::new();
@@ -28,15 +32,35 @@ async fn enumerate(backends: Backends) -> Vec<wgpu::Adapter> {
     descriptor.backends = backends;
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
     let mut adapters = wgpu::Instance::new(descriptor).enumerate_adapters(backends).await;
+    #[cfg(target_os = "linux")]
+    if backends.contains(Backends::VULKAN) && may_have_missed_nvidia(&adapters) {
+        match super::raw::vulkan::without_loader(NVIDIA_DRIVER) {
+            Ok(instance) => adapters.extend(instance.enumerate_adapters(Backends::VULKAN).await),
+            Err(cause) => log::debug!("{NVIDIA_DRIVER} gives no Vulkan instance: {cause}"),
+        }
+    }
     adapters
         .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
     adapters
 }
 
-/// Every adapter that can run compute shaders.
-pub(crate) async fn adapters() -> Vec<AdapterInfo> {
-    let found = enumerate(Backends::from_env().unwrap_or(Backends::all())).await;
-    found.iter().map(|adapter| describe(adapter.get_info())).collect()
+/// Containers for CUDA often have NVIDIA's driver, but not the Vulkan loader or what that needs.
+#[cfg(target_os = "linux")]
+fn may_have_missed_nvidia(found: &[wgpu::Adapter]) -> bool {
+    const NVIDIA: u32 = 0x10DE;
+    let is_found = found
+        .iter()
+        .map(wgpu::Adapter::get_info)
+        .any(|info| (info.vendor, info.backend) == (NVIDIA, wgpu::Backend::Vulkan));
+    let is_ruled_out = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"]
+        .iter()
+        .any(|name| std::env::var(name).is_ok_and(|drivers| !drivers.is_empty() && !drivers.contains("nvidia")));
+    !is_found && !is_ruled_out
+}
+
+/// Every adapter that claims compute shaders.
+pub(super) async fn all() -> Vec<wgpu::Adapter> {
+    enumerate(Backends::from_env().unwrap_or(Backends::all())).await
 }
 
 pub(super) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
@@ -54,7 +78,8 @@ pub(super) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
     }
 }
 
-async fn choose(options: &EngineOptions) -> Result<wgpu::Adapter> {
+/// The adapters that the options allow, best first. There is at least one.
+pub(super) async fn ranked(options: &EngineOptions) -> Result<Vec<wgpu::Adapter>> {
     let backends = match options.backend {
         Some(Backend::Vulkan) => Backends::VULKAN,
         Some(Backend::Metal) => Backends::METAL,
@@ -67,7 +92,7 @@ async fn choose(options: &EngineOptions) -> Result<wgpu::Adapter> {
     let matches = |adapter: &&wgpu::Adapter| {
         name.as_ref().is_none_or(|name| adapter.get_info().name.to_lowercase().contains(&name.to_lowercase()))
     };
-    let rank = |adapter: &&wgpu::Adapter| match adapter.get_info().device_type {
+    let rank = |adapter: &wgpu::Adapter| match adapter.get_info().device_type {
         DeviceType::DiscreteGpu => 0,
         DeviceType::IntegratedGpu => 1,
         DeviceType::VirtualGpu | DeviceType::Other => 2,
@@ -78,19 +103,22 @@ async fn choose(options: &EngineOptions) -> Result<wgpu::Adapter> {
     if found.iter().filter(matches).all(|adapter| adapter.get_info().device_type == DeviceType::Cpu) {
         found.extend(enumerate(backends & Backends::GL).await);
     }
-    found.iter().filter(matches).min_by_key(rank).cloned().ok_or_else(|| {
-        let names: Vec<_> = found.iter().map(|adapter| adapter.get_info().name).collect();
-        Error::NoAdapter(match (name, options.backend, std::env::var("WGPU_BACKEND")) {
-            (Some(name), ..) if !names.is_empty() => format!("no adapter's name contains {name:?}; found {names:?}"),
-            (_, Some(backend), _) => format!("the {backend} back end has none"),
-            (_, _, Ok(backend)) => format!("WGPU_BACKEND={backend} has none"),
-            _ => "no Vulkan, Metal, DX12, OpenGL ES 3.1 or WebGPU driver was found".to_owned(),
-        })
-    })
+    let mut allowed: Vec<_> = found.iter().filter(matches).cloned().collect();
+    allowed.sort_by_key(rank);
+    if !allowed.is_empty() {
+        return Ok(allowed);
+    }
+    let names: Vec<_> = found.iter().map(|adapter| adapter.get_info().name).collect();
+    Err(Error::NoAdapter(match (name, options.backend, std::env::var("WGPU_BACKEND")) {
+        (Some(name), ..) if !names.is_empty() => format!("no adapter's name contains {name:?}; found {names:?}"),
+        (_, Some(backend), _) => format!("the {backend} back end has none"),
+        (_, _, Ok(backend)) => format!("WGPU_BACKEND={backend} has none"),
+        _ => super::unreachable_gpu()
+            .unwrap_or_else(|| "no Vulkan, Metal, DX12, OpenGL ES 3.1 or WebGPU driver was found".to_owned()),
+    }))
 }
 
-pub(super) async fn open(options: &EngineOptions) -> Result<(wgpu::Device, wgpu::Queue)> {
-    let adapter = choose(options).await?;
+pub(super) async fn open(adapter: &wgpu::Adapter, options: &EngineOptions) -> Result<(wgpu::Device, wgpu::Queue)> {
     let mut descriptor = wgpu::DeviceDescriptor {
         label: Some("wgpix"),
         required_limits: adapter.limits(),
@@ -102,8 +130,10 @@ pub(super) async fn open(options: &EngineOptions) -> Result<(wgpu::Device, wgpu:
     } else if adapter.features().contains(F64_FEATURES) {
         descriptor.required_features = F64_FEATURES;
     }
-    let opened = adapter.request_device(&descriptor).await;
-    opened.map_err(|error| Error::NoAdapter(format!("{} did not open: {error}", adapter.get_info().name)))
+    if super::gl::is_old(&adapter.get_info()) {
+        descriptor.required_features |= Features::PASSTHROUGH_SHADERS;
+    }
+    adapter.request_device(&descriptor).await.map_err(|error| Error::Device(error.to_string()))
 }
 
 /// What a kernel may do, and the size of the largest buffer.
@@ -142,4 +172,16 @@ pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(
     // OpenGL takes sizes and offsets as i32.
     let addressable = if info.backend == wgpu::Backend::Gl { i32::MAX as u64 } else { usize::MAX as u64 };
     Ok((limits, own.max_buffer_size.min(addressable) / chunk * chunk))
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Mesa's software Vulkan driver"]
+fn a_driver_runs_kernels_without_the_loader() -> Result<()> {
+    use super::{Gpu, Waiting, raw::vulkan::without_loader};
+    assert!(without_loader("libc.so.6").is_err_and(|error| error.to_string().contains("vk_icd")));
+    let adapters = pollster::block_on(without_loader("libvulkan_lvp.so").unwrap().enumerate_adapters(Backends::VULKAN));
+    let gpu = pollster::block_on(Gpu::on(&adapters[0], &EngineOptions::new(), Waiting::Block))?;
+    assert!(gpu.info().f32.add_multiply, "the probe's kernel gave no results");
+    Ok(())
 }

@@ -8,7 +8,7 @@ use std::{
 
 use wgpu::{PollError, PollType, SubmissionIndex};
 
-use super::{Gpu, State, pipelines::Pipeline, tally::Tally};
+use super::{Gpu, State, pipelines::Pipeline, raw, tally::Tally};
 use crate::{
     base::error::Result,
     gpu::plan::{Dispatch, PARAMS_BYTES},
@@ -44,6 +44,12 @@ pub(super) enum Command {
         to_offset: u64,
         size: u64,
     },
+}
+
+impl Command {
+    fn is_dispatch(&self) -> bool {
+        matches!(self, Self::Dispatch { .. } | Self::Mark)
+    }
 }
 
 pub(super) struct Batch {
@@ -93,8 +99,7 @@ impl Batch {
 
 fn encode(device: &wgpu::Device, commands: &[Command], mut tally: Option<&mut Tally>) -> wgpu::CommandBuffer {
     let mut encoder = device.create_command_encoder(&Default::default());
-    let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. } | Command::Mark);
-    for run in commands.chunk_by(|a, b| is_dispatch(a) && is_dispatch(b)) {
+    for run in commands.chunk_by(|a, b| a.is_dispatch() && b.is_dispatch()) {
         if let [Command::Copy { from, from_offset, to, to_offset, size }] = run {
             encoder.copy_buffer_to_buffer(from, *from_offset, to, *to_offset, *size);
             continue;
@@ -158,7 +163,17 @@ impl Gpu {
             if !params.is_empty() {
                 self.queue.write_buffer(&state.batch.arena, 0, &params);
             }
-            encode(&self.device, &commands, state.tally.as_mut())
+            let mut rest = &commands[..];
+            // On an old OpenGL context, a barrier can be put only between submissions.
+            while self.is_old_gl
+                && let Some(dispatch) = rest.iter().position(Command::is_dispatch)
+            {
+                let (first, later) = rest.split_at(dispatch + 1);
+                self.queue.submit([encode(&self.device, first, state.tally.as_mut())]);
+                raw::gl::memory_barrier(&self.device);
+                rest = later;
+            }
+            encode(&self.device, rest, state.tally.as_mut())
         });
         commands.clear();
         params.clear();

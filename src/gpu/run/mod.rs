@@ -7,14 +7,17 @@ mod adapter;
 mod batch;
 mod constants;
 mod faults;
-mod gl_errors;
+mod gl;
 mod pipelines;
 mod pool;
 mod probe;
+mod raw;
 mod record;
 mod staging;
 mod tally;
 mod transfer;
+#[cfg(target_os = "linux")]
+mod unreachable;
 
 use std::num::NonZeroUsize;
 
@@ -29,8 +32,8 @@ use self::{
 };
 use crate::{
     base::{
-        error::Result,
-        info::{Info, Stats},
+        error::{Error, Result},
+        info::{AdapterInfo, Info, Stats},
         options::EngineOptions,
     },
     gpu::{
@@ -39,7 +42,9 @@ use crate::{
     },
 };
 
-pub(crate) use self::{adapter::adapters, pool::Block, transfer::Waiting};
+#[cfg(target_os = "linux")]
+pub(crate) use self::unreachable::unreachable_gpu;
+pub(crate) use self::{pool::Block, transfer::Waiting};
 
 const MAX_BIND_GROUPS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
@@ -54,6 +59,8 @@ pub(crate) struct Gpu {
     /// Whether the device has memory and power of its own.
     discrete: bool,
     backend: wgpu::Backend,
+    /// See [`gl::is_old`].
+    is_old_gl: bool,
     faults: Faults,
     pipelines: Mutex<Pipelines>,
     state: Mutex<State>,
@@ -74,10 +81,47 @@ struct State {
     stats: Stats,
 }
 
+/// Every adapter that runs a kernel when it is tried.
+pub(crate) async fn adapters(waiting: Waiting) -> Vec<AdapterInfo> {
+    let mut working = Vec::new();
+    for adapter in adapter::all().await {
+        // A portable engine has no probe to run, and its wait runs the tally's kernel.
+        let tried = async {
+            Gpu::on(&adapter, &EngineOptions::new().portable(true), waiting).await?.synchronize(waiting).await
+        };
+        match tried.await {
+            Ok(()) => working.push(adapter::describe(adapter.get_info())),
+            Err(error) => log::info!("{} is not listed: {error}", adapter.get_info().name),
+        }
+    }
+    working
+}
+
+/// Only Linux is looked into.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn unreachable_gpu() -> Option<String> {
+    None
+}
+
 impl Gpu {
-    /// Opens the best adapter that the options allow.
+    /// Opens the best adapter that the options allow, and that works.
     pub async fn open(options: &EngineOptions, waiting: Waiting) -> Result<Self> {
-        let (device, queue) = adapter::open(options).await?;
+        let mut failures = Vec::new();
+        for adapter in adapter::ranked(options).await? {
+            match Self::on(&adapter, options, waiting).await {
+                Err(error @ Error::Argument { .. }) => return Err(error),
+                Err(error) => failures.push(format!("{} did not open: {error}", adapter.get_info().name)),
+                Ok(gpu) => {
+                    failures.iter().for_each(|failure| log::warn!("{failure}"));
+                    return Ok(gpu);
+                }
+            }
+        }
+        Err(Error::NoAdapter(failures.join("; ")))
+    }
+
+    async fn on(adapter: &wgpu::Adapter, options: &EngineOptions, waiting: Waiting) -> Result<Self> {
+        let (device, queue) = adapter::open(adapter, options).await?;
         let faults = Faults::watching(&device);
         Self::start(device, queue, faults, options, waiting).await
     }
@@ -118,6 +162,8 @@ impl Gpu {
         let mut gpu = Self {
             discrete: device_type == wgpu::DeviceType::DiscreteGpu,
             backend,
+            is_old_gl: gl::is_old(&device.adapter_info())
+                && device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS),
             device,
             queue,
             limits,

@@ -7,12 +7,12 @@ use lru::LruCache;
 use smallvec::SmallVec;
 use wgpu::BufferBindingType;
 
-use super::Gpu;
+use super::{Gpu, raw};
 use crate::{
     base::error::Result,
     gpu::{
         plan::{Kernel, PARAMS_BYTES, Plan},
-        wgsl::{self, Shader},
+        wgsl::{self, Glsl, Shader},
     },
 };
 
@@ -107,9 +107,13 @@ impl Gpu {
     /// A pipeline whose layout has this many read-only bindings.
     pub(super) fn create_pipeline(&self, shader: &Shader, sources: usize) -> Result<Arc<Pipeline>> {
         let label = Some(shader.entry_point);
+        let glsl = self.is_old_gl.then(|| Glsl::of(shader)).transpose()?;
         self.faults.guard(&self.device, || {
             let layout = self.pipelines.lock().layouts.entry(sources).or_insert_with(|| self.layout(sources)).clone();
-            let (module, constants) = self.create_module(shader);
+            let (module, constants) = match &glsl {
+                Some(glsl) => (raw::glsl_module(&self.device, glsl), Vec::new()),
+                None => self.create_module(shader),
+            };
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: Some(&self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

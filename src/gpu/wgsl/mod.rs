@@ -8,6 +8,7 @@ mod evaluate;
 mod fences;
 mod flatten;
 mod floats;
+mod glsl;
 mod hooks;
 mod lanes;
 pub(crate) mod library;
@@ -17,6 +18,7 @@ mod reads;
 use self::{calls::Calls, lanes::words_in, module::type_code};
 pub(crate) use self::{
     flatten::flatten,
+    glsl::Glsl,
     module::{Module, Shader},
 };
 use super::plan::{Family, Feed, Kernel};
