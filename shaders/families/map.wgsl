@@ -46,6 +46,7 @@ fn store_chunk(chunk: u32) {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn map_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    prepare_workgroup(thread);
     let group = group_number(id);
     var chunk = group * WORKGROUP_SIZE * params.family.turns + thread;
     var end = 0xFFFFFFFFu;

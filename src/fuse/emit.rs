@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{
     Fuser,
-    fused::{Fused, Guards, Origin, Table},
+    fused::{Fused, Guards, Operand, Origin, Table},
     region::{Item, Link, MAX_LIST_BYTES, Mask, Region},
 };
 use crate::{
@@ -88,7 +88,13 @@ impl Fuser<'_> {
         // Any node can be read from a temporary; the engine refuses one that it cannot fill.
         let (origin, layout) = in_place.unwrap_or_else(|| (Origin::Buffer(self.temporary(item.node).buffer), packed));
         let (layout, guards) = region.resolve(layout, item.context)?;
-        Ok(fused.load(origin, node.ty, layout, guards))
+        let operand = Operand { origin, ty: node.ty, layout, guards };
+        // One entry of a list, as when a channel is taken of a chain, is a scalar.
+        let is_uniform = operand.layout.long_axes().all(|(_, stride)| stride == 0);
+        Ok(match operand.listed(operand.layout.offset).filter(|_| is_uniform) {
+            Some(bits) => fused.program.constant(node.ty, bits),
+            None => fused.load(operand.origin, node.ty, operand.layout, guards),
+        })
     }
 
     fn emit_node(&mut self, fused: &mut Fused, item: &Item, inputs: &[u8]) -> u8 {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::Tabulated;
 use crate::{
     base::{dtype::Ty, layout::Layout, memory::SharedBytes},
     graph::{Func, Place, Program, TableFunc, UserFunction},
@@ -17,6 +18,8 @@ pub(crate) struct Fused {
     /// Each with the function that reads it.
     pub tables: Vec<(TableFunc, Table)>,
     pub functions: Vec<Arc<UserFunction>>,
+    /// What [`Func::Tabulated`] reads.
+    pub tabulated: Option<Tabulated>,
 }
 
 #[derive(Debug, Clone)]

@@ -8,6 +8,7 @@ mod emit;
 mod fused;
 mod magnitude;
 mod region;
+mod tabulate;
 
 use smallvec::SmallVec;
 
@@ -23,6 +24,7 @@ pub(crate) use self::{
     fused::{Fused, Guards, Operand, Origin},
     magnitude::{Magnitude, magnitudes},
     region::{MAX_LIST_BYTES, MAX_LOOPING_STEPS},
+    tabulate::Tabulated,
 };
 
 /// What one pass can read.

@@ -2,7 +2,7 @@
 
 mod program;
 
-pub(crate) use self::program::{Func, MAX_ARITY, Program, Step, TableFunc};
+pub(crate) use self::program::{Func, MAX_ARITY, Program, Step, TableFunc, ancestors};
 use std::sync::Arc;
 
 use smallvec::SmallVec;

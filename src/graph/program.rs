@@ -75,6 +75,8 @@ pub(crate) enum Func {
     Blend,
     /// Kernels only: a function that reads the table of this number.
     Lookup(TableFunc, u8),
+    /// Kernels only: the entry of the kernel's own table for an 8-bit value, and for a channel if there is a second operand.
+    Tabulated,
     /// Kernels only: the caller's function of this number.
     Custom(u8),
     /// Kernels only: what a reduction makes of its operand's many values. Later steps see only this.
@@ -110,6 +112,24 @@ impl Step {
     pub fn args(&self) -> &[u8] {
         &self.args[..self.arity.into()]
     }
+
+    /// The same call, in a program whose steps have other numbers.
+    pub fn renumbered(mut self, new_number: impl Fn(u8) -> u8) -> Self {
+        self.args[..self.arity.into()].iter_mut().for_each(|arg| *arg = new_number(*arg));
+        self
+    }
+}
+
+/// The steps that `root` depends on, itself included, in order. `descend` can stop the search.
+pub(crate) fn ancestors(steps: &[Step], root: usize, descend: impl Fn(usize) -> bool) -> Vec<usize> {
+    let mut needed = vec![false; root + 1];
+    needed[root] = true;
+    for step in (0..=root).rev() {
+        if needed[step] && descend(step) {
+            steps[step].args().iter().for_each(|&arg| needed[usize::from(arg)] = true);
+        }
+    }
+    (0..=root).filter(|&step| needed[step]).collect()
 }
 
 /// Straight-line code for one element. The last step is the result.

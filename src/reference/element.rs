@@ -94,7 +94,13 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::UnpackHalf => f16::from_bits(a.1 as u16).to_f32().to_bits().into(),
         Func::SrgbCurve => rounded(ty, srgb_curve(real(a))),
         Func::UlpError { half } => rounded(ty, ulp_error(real(a), real(b), half)),
-        Func::Input(_) | Func::Const(_) | Func::Blend | Func::Lookup(..) | Func::Custom(_) | Func::Total => {
+        Func::Input(_)
+        | Func::Const(_)
+        | Func::Blend
+        | Func::Lookup(..)
+        | Func::Tabulated
+        | Func::Custom(_)
+        | Func::Total => {
             unreachable!("{func:?} is not a function of a graph's elements")
         }
     }

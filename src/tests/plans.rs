@@ -66,6 +66,28 @@ fn each_kind_of_work_takes_its_kernels() -> Result<()> {
 }
 
 #[test]
+fn costly_steps_on_one_byte_become_a_table() {
+    let (a, b, wide) = (zeros(IMAGE, U8), zeros(IMAGE, U8), zeros(IMAGE, U16));
+    let normalised = convert((convert(&a, F32) - [1, 2, 3]) / [4, 5, 6], F16);
+    let cases = [
+        ("a fraction, which takes f64", &a * 0.7, Some(1)),
+        ("a gain for each channel", &a * [0.5, 0.7, 1.1], Some(3)),
+        ("a table", lut(&a, zeros(&[256], F32)), Some(1)),
+        ("channels that have become planes", Expr::from(normalised).permute(&[2, 0, 1]), Some(3)),
+        ("a computed byte, within a chain", absdiff(&a, &b) * 0.7 + &b, Some(1)),
+        ("cheap steps", convert(&a, F32).alpha(0.5).into(), None),
+        ("two bytes", add_weighted(&a, 0.7, &b, 0.3, 0.0).into(), None),
+        ("16 bits", &wide * 0.7, None),
+    ];
+    for (case, expr, channels) in cases {
+        let plan = plan_eval(expr, LIMITS);
+        let tables: Vec<_> =
+            plan.dispatches.iter().map(|own| own.kernel.entries.as_ref().map(|table| table.1)).collect();
+        assert_eq!(tables, [channels], "{case}");
+    }
+}
+
+#[test]
 fn packed_axes_merge_and_regions_keep_their_rows() -> Result<()> {
     let a = zeros(&[4, 40, 50, 3], U8);
     let outer_axes = |expr: Expr| plan_eval(expr, LIMITS).dispatches[0].kernel.outer_axes;

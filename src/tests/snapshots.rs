@@ -56,6 +56,7 @@ fn map_kernels() -> Result<()> {
     check("map_doubles", plan_eval(sqrt(&doubles + 1), LIMITS), NATIVE);
     check("map_shifted_mirror", plan_eval(shift(a.flip(&[1])?, 0, 2), LIMITS), NATIVE);
     check("map_table", plan_eval(take(&floats, &[0, 5, 1, 1, 2, 3, 9, 8, 7], 0), LIMITS), NATIVE);
+    check("map_tabulated", plan_eval(&a * [0.5, 0.7, 1.1], LIMITS), NATIVE);
     check("map_srgb", plan_eval(pack(&floats, srgb), LIMITS), NATIVE);
     Ok(())
 }

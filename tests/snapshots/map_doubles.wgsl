@@ -40,6 +40,7 @@ alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
+fn prepare_workgroup(thread: u32) {}
 override T0_TYPE: u32;
 
 // linked: CLAMP_READS Cursor Grid INFINITY_F64 IN_PLACE MapParams

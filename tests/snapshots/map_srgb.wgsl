@@ -63,6 +63,7 @@ alias FamilyParams = MapParams;
 alias Chunk = vec2u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1]); }
 fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1]); }
+fn prepare_workgroup(thread: u32) {}
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 override T2_TYPE: u32;

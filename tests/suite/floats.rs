@@ -137,6 +137,30 @@ fn every_half_converts_both_ways() {
 }
 
 #[test]
+fn chains_of_one_byte_match_as_tables() {
+    type Chain = fn(&Array) -> Result<Expr>;
+    let chains: [(&str, Chain); 6] = [
+        ("gains", |a| Ok(a * [0.5, -0.7, 1.1])),
+        ("a model's input", |a| {
+            let normalised = (convert(a.flip(&[2])?, DType::F32) - [123.7, 116.3, 0.0]) / [58.4, 0.0, 1e-42];
+            Ok(Expr::from(convert(normalised, DType::F16)).permute(&[2, 0, 1]))
+        }),
+        ("a computed byte", |a| Ok(absdiff(a, a.flip(&[1])?) * 0.7 + a)),
+        ("a table for each channel", |a| Ok(lut(a, a.reshape([a.len() / 3, 3])?.slice(s![..256])?) * 0.3)),
+        ("gains beside a border", |a| Ok(pad(a * [0.5, 0.7, 1.1], &[(1, 2), (2, 1), (0, 1)]).into())),
+        ("gains on some channels", |a| {
+            let some = a.slice(s![.., 1.., 1..])?;
+            some.assign(&some * [0.3, 1.7]).map(|()| a.into())
+        }),
+    ];
+    for (engine, dtype) in [(&GPU, DType::U8), (&GPU, DType::I8), (&PORTABLE, DType::U8)] {
+        for (name, chain) in chains {
+            check(engine, name, 1, |engine, rng| chain(&random(engine, rng, dtype, &[37, 131, 3]))?.eval());
+        }
+    }
+}
+
+#[test]
 fn every_quotient_of_bytes_rounds_to_even() {
     let pairs: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_le_bytes).collect();
     for (dtype, result) in [(DType::U8, DType::U8), (DType::I8, DType::I8), (DType::I8, DType::I32)] {

@@ -39,6 +39,9 @@ pub(crate) struct Kernel {
     /// What is known of each step's values.
     pub magnitudes: SmallVec<[Magnitude; 16]>,
     pub functions: Vec<Arc<UserFunction>>,
+    /// The steps of its [`Tabulated`](crate::fuse::Tabulated) if it has one, and that table's channels.
+    /// Their constants follow those of `steps`.
+    pub entries: Option<(Vec<Step>, usize)>,
 }
 
 impl Kernel {

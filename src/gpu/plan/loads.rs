@@ -22,14 +22,9 @@ impl Planner<'_> {
             && whole_pixels(walk.lanes as i32)
             && whole_pixels(params.lead)
             && params.axes.iter().all(|axis| whole_pixels(axis[0]));
-        let constant = |step: &Step| match step.func {
-            Func::Const(number) => {
-                let bits = fused.program.constants[usize::from(number)];
-                let bits = if step.ty.is_float() { bits } else { step.ty.decode_int(bits) as u64 };
-                Some([bits as u32, (bits >> 32) as u32, 0, 0])
-            }
-            _ => None,
-        };
+        let (program, table) = (&fused.program, fused.tabulated.as_ref());
+        let table_constants =
+            table.into_iter().flat_map(|table| constants(&table.steps, &table.constants, table.channels));
         let mut dispatch = Dispatch {
             kernel: Kernel {
                 family: walk.family,
@@ -44,13 +39,14 @@ impl Planner<'_> {
                 steps: fused.program.steps.clone(),
                 magnitudes: magnitudes(fused),
                 functions: fused.functions.clone(),
+                entries: table.map(|table| (table.steps.to_vec(), table.channels)),
             },
             bindings: smallvec::smallvec![walk.destination],
             grid: Grid::of(groups),
             walk: params,
             family,
             sources: SmallVec::new(),
-            data: fused.program.steps.iter().filter_map(constant).collect(),
+            data: constants(&program.steps, &program.constants, 1).chain(table_constants).collect(),
             work: walk.layout.count() as u64 * work::per_element(fused, self.limits),
         };
         for index in 0..fused.operands.len() {
@@ -166,6 +162,18 @@ impl Planner<'_> {
         };
         (feed, params)
     }
+}
+
+/// The parameters of some steps' constants, of which each step has `each`. An integer is extended by its sign.
+fn constants<'a>(steps: &'a [Step], bits: &'a [u64], each: usize) -> impl Iterator<Item = [u32; 4]> + 'a {
+    let types = steps
+        .iter()
+        .filter(|step| matches!(step.func, Func::Const(_)))
+        .flat_map(move |step| std::iter::repeat_n(step.ty, each));
+    types.zip(bits).map(|(ty, &bits)| {
+        let bits = if ty.is_float() { bits } else { ty.decode_int(bits) as u64 };
+        [bits as u32, (bits >> 32) as u32, 0, 0]
+    })
 }
 
 /// An operand's guards without those that always hold: a mask that changes with the channel

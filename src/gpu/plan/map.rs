@@ -35,6 +35,7 @@ impl Planner<'_> {
         if let Some(dispatch) = self.transpose(&fused, &destination) {
             return self.dispatches.push(dispatch);
         }
+        fused.tabulate(self.limits.f32.add_multiply);
         self.bridge_gaps(&mut fused, &mut destination);
 
         let Place { buffer, ty, layout } = &destination;
@@ -52,8 +53,13 @@ impl Planner<'_> {
             walk.lanes /= 2;
         }
         // Launching an invocation costs as much as a short run, but small arrays need them all.
-        let most_turns = if walk.outer_axes() == 0 { 2 } else { 4 };
-        let turns = (layout.count() / walk.lanes / BUSY_INVOCATIONS).clamp(1, most_turns);
+        let (most_turns, busy) = match walk.outer_axes() {
+            // Each workgroup fills the table anew.
+            _ if fused.tabulated.is_some() => (16, BUSY_INVOCATIONS / 2),
+            0 => (2, BUSY_INVOCATIONS),
+            _ => (4, BUSY_INVOCATIONS),
+        };
+        let turns = (layout.count() / walk.lanes / busy).clamp(1, most_turns);
         let origin = walk.destination.element(layout.offset, *ty);
         let params = MapParams { origin, turns: turns as u32, ..MapParams::default() };
         let groups = walk.params().positions().div_ceil(walk.lanes * WORKGROUP_SIZE * turns);

@@ -61,7 +61,9 @@ pub(super) struct Calls<'a> {
     /// Rounding to u8 or u16 starts by dividing by 256 or 65,536. Where the value is a weighted sum,
     /// the kernel divides the weights instead, once for all lanes. This has the rounding's step for
     /// each such weight and for the rounding itself.
-    scaled_for: Vec<Option<usize>>,
+    pub scaled_for: Vec<Option<usize>>,
+    /// For the steps of a table: where their constants start, and the channels that each has.
+    pub by_channel: Option<(usize, usize)>,
 }
 
 /// The constants through which a step can be scaled: multiplying them all by a power of two
@@ -93,7 +95,7 @@ impl<'a> Calls<'a> {
                 weights.into_iter().map(usize::from).chain([index]).for_each(|step| scaled_for[step] = Some(index));
             }
         }
-        Self { module, kernel, behaviour, scaled_for }
+        Self { module, kernel, behaviour, scaled_for, by_channel: None }
     }
 
     pub fn ty(&self, step: u8) -> Ty {
@@ -135,7 +137,12 @@ impl<'a> Calls<'a> {
                     let weight = format!("params.data[{number}].x");
                     module.call("fence", module.call_for(rounded_to, "native_fraction_of_range", weight))
                 }
-                None => format!("params.data[{number}].{}", if ty.size() == 8 { "xy" } else { "x" }),
+                None => {
+                    let of_channel =
+                        |(first, channels)| format!("{}u + channel", first + usize::from(number) * channels);
+                    let place = self.by_channel.map_or(number.to_string(), of_channel);
+                    format!("params.data[{place}].{}", if ty.size() == 8 { "xy" } else { "x" })
+                }
             },
             Func::Cast if self.scaled_for[index].is_some() => module.call_for(ty, "native_unsigned_of_fraction", args),
             Func::Cast => return self.cast(index, exact),
@@ -181,6 +188,8 @@ impl<'a> Calls<'a> {
             Func::UlpError { half } => return (module.call("ulp_error", format!("{args}, {half}")), Effort::Soft),
             Func::Lookup(TableFunc::Entry, table) => format!("look_up{table}({})", wide(0)),
             Func::Lookup(TableFunc::SrgbCode, table) => format!("look_up{table}({args})"),
+            Func::Tabulated if step.args().len() == 1 => module.call("tabulated", format!("{args}, 0u")),
+            Func::Tabulated => module.call("tabulated", args),
             Func::Custom(number) => {
                 let function = &self.kernel.functions[usize::from(number)];
                 let args = list(function.parameters.iter().enumerate(), |(number, ty)| {

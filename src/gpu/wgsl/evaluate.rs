@@ -9,7 +9,10 @@ use super::{
     line, list,
     reads::Reads,
 };
-use crate::{base::dtype::Ty, gpu::plan::Kernel, graph::Func};
+use crate::{
+    base::dtype::Ty,
+    graph::{Func, ancestors},
+};
 
 /// The most steps, summed over lanes, that are written out rather than looped over.
 const MAX_UNROLLED: usize = 1024;
@@ -17,24 +20,12 @@ const MAX_UNROLLED: usize = 1024;
 const MAX_UNROLLED_LONG: usize = 16;
 const SOFT_LENGTH: usize = 4;
 
-/// The steps that `root` depends on, itself included, in order. `descend` can stop the search.
-fn ancestors(kernel: &Kernel, root: usize, descend: impl Fn(usize) -> bool) -> Vec<usize> {
-    let mut needed = vec![false; root + 1];
-    needed[root] = true;
-    for step in (0..=root).rev() {
-        if needed[step] && descend(step) {
-            kernel.steps[step].args().iter().for_each(|&arg| needed[usize::from(arg)] = true);
-        }
-    }
-    (0..=root).filter(|&step| needed[step]).collect()
-}
-
 pub(super) fn declare(calls: &Calls, reads: &Reads) {
     let (kernel, last) = (calls.kernel, calls.kernel.evaluated().0);
     let mut body = reads.code.clone();
 
     // Packed steps can follow one step that needs lanes. If two need them, every step uses lanes.
-    let tail = ancestors(kernel, last, |step| is_packed(kernel, step));
+    let tail = ancestors(&kernel.steps, last, |step| is_packed(kernel, step));
     let all_by_lanes = tail.iter().filter(|&&step| !is_packed(kernel, step)).count() > 1;
     let mut words = vec![Vec::new(); kernel.steps.len()];
     for step in if all_by_lanes { vec![last] } else { tail } {
@@ -74,7 +65,7 @@ impl<'a> LaneFunction<'a> {
     fn new(calls: &'a Calls, root: usize, reads: &'a Reads) -> Self {
         let steps = &calls.kernel.steps;
         let (mut parameters, mut computed) = (Vec::new(), Vec::new());
-        for step in ancestors(calls.kernel, root, |_| true) {
+        for step in ancestors(steps, root, |_| true) {
             match steps[step].func {
                 Func::Input(load) => {
                     parameters.push(Parameter { step, ty: steps[step].ty, words: &reads.loads[usize::from(load)] });

@@ -1,11 +1,16 @@
 //! Generates the functions that a family's entry point calls, where they depend on a run's length
 //! or on the kernel's steps.
 
-use super::{calls::Calls, lanes::words_in, line, list};
+use super::{
+    calls::{Calls, Effort},
+    lanes::words_in,
+    line, list,
+};
 use crate::{
     base::dtype::Ty,
-    gpu::plan::Family,
-    graph::{Fold, SUM_RADIX},
+    fuse::Magnitude,
+    gpu::plan::{Family, Kernel},
+    graph::{Fold, Func, SUM_RADIX, Step},
 };
 
 /// For `shaders/families/map.wgsl`.
@@ -20,6 +25,41 @@ pub(super) fn for_map(calls: &Calls) {
     module.alias("Chunk", chunk);
     module.formula("run_of", "(chunk: Chunk) -> Run", format!("Run({unpacked})"));
     module.formula("chunk_of", "(run: Run) -> Chunk", format!("Chunk({packed})"));
+    let preparation = calls.kernel.entries.as_ref().map_or(String::new(), |(steps, channels)| {
+        declare_table_entry(calls, steps, *channels);
+        module.call("fill_table", "thread") + ";"
+    });
+    module.declare("prepare_workgroup", format!("fn prepare_workgroup(thread: u32) {{{preparation}}}"));
+}
+
+/// For `shaders/families/table.wgsl`.
+fn declare_table_entry(calls: &Calls, steps: &[Step], channels: usize) {
+    let (module, kernel) = (calls.module, calls.kernel);
+    module.constant("TABLE_CHANNELS", "u32", channels);
+    // It runs so seldom that nothing is gained by knowing its values.
+    let magnitudes = steps.iter().map(|_| Magnitude::Unknown).collect();
+    let own = Kernel { steps: steps.into(), magnitudes, ..kernel.clone() };
+    let first = kernel.steps.iter().filter(|step| matches!(step.func, Func::Const(_))).count();
+    let calls = Calls { by_channel: Some((first, channels)), ..Calls::new(module, &own, calls.behaviour) };
+    let declare = |name: &str, exact: bool| {
+        let (mut lines, mut is_checked) = (String::new(), false);
+        for (index, step) in steps.iter().enumerate() {
+            let (call, effort) = match step.func {
+                Func::Input(_) => (module.call_for(step.ty, "element", "value, 0u"), Effort::Plain),
+                _ => calls.lane(index, exact),
+            };
+            line!(lines, "let v{index} = {call};");
+            is_checked |= effort == Effort::Checked;
+        }
+        if is_checked {
+            line!(lines, "if {} != 0u {{ return exact_entry(value, channel); }}", module.call("take_doubt", "0u"));
+        }
+        module.function(name, "(value: u32, channel: u32) -> u32", &lines, format!("v{}", steps.len() - 1));
+        is_checked
+    };
+    if declare("table_entry", false) {
+        declare("exact_entry", true);
+    }
 }
 
 /// For `shaders/families/count.wgsl`.

@@ -29,6 +29,7 @@ const FILES: &[&str] = &[
     include_str!("../../../shaders/families/params.wgsl"),
     include_str!("../../../shaders/families/probe.wgsl"),
     include_str!("../../../shaders/families/reduce.wgsl"),
+    include_str!("../../../shaders/families/table.wgsl"),
     include_str!("../../../shaders/families/tally.wgsl"),
     include_str!("../../../shaders/families/transpose.wgsl"),
     include_str!("../../../shaders/families/walk.wgsl"),

@@ -110,7 +110,8 @@ fn walking(
     add_hooks: fn(&Calls),
     family_settings: &[(&str, f64)],
 ) -> Result<Shader> {
-    let module = Module::new(kernel.steps.iter().map(|step| step.ty));
+    let module =
+        Module::new(kernel.steps.iter().chain(kernel.entries.iter().flat_map(|(steps, _)| steps)).map(|step| step.ty));
     let ty = kernel.evaluated().1;
     let run_words = words_in(kernel.lanes, ty);
     module.constant("LANES", "i32", kernel.lanes);

@@ -1,0 +1,216 @@
+// entry point: map_main
+// override T0_TYPE = 1
+// override T1_TYPE = 40
+// override PHASED = 1
+// override IN_PLACE = 0
+// override CLAMP_READS = 0
+
+const LANES: i32 = 16;
+const OUTER_AXES: i32 = 0;
+const CHANNELS: i32 = 3;
+const SOURCES: u32 = 3;
+alias Run = array<u32, 4>;
+fn fast_lane(v0: u32, v2: u32) -> u32 {
+let v3 = tabulated(v2, v0);
+return v3;
+}
+fn evaluate(at: Cursor, old: Run) -> Run {
+let start0 = address(params.sources[0], at, true);
+let w1 = start0 + 0 * params.sources[0].pixel + 0 * params.sources[0].channel + (0);
+let w2 = params_data_word(word_at(params.sources[0], w1, 0, true));
+let w3 = params_data_word(word_at(params.sources[0], w1, 1, true));
+let w4 = params_data_word(word_at(params.sources[0], w1, 2, true));
+let w5 = params_data_word(word_at(params.sources[0], w1, 3, true));
+let w6 = params_data_word(word_at(params.sources[0], w1, 4, true));
+let w7 = params_data_word(word_at(params.sources[0], w1, 5, true));
+let start1 = address(params.sources[1], at, false);
+let w109 = start1 + 0 * params.sources[1].pixel + 0 * params.sources[1].channel + (0);
+let w110 = source0[chunk_at(params.sources[1], w109, 0, false)];
+let start2 = address(params.sources[2], at, true);
+let w115 = start2 + 0 * params.sources[2].pixel + 0 * params.sources[2].channel + (0);
+let w116 = params_data_word(word_at(params.sources[2], w115, 0, true));
+let w117 = params_data_word(word_at(params.sources[2], w115, 1, true));
+let w8 = w2;
+let w9 = w3;
+let w10 = w4;
+let w11 = w5;
+let w12 = w6;
+let w13 = w7;
+let w14 = w2;
+let w15 = w3;
+let w16 = w4;
+let w17 = w5;
+let w18 = w6;
+let w19 = w7;
+let w20 = w2;
+let w21 = w3;
+let w22 = w4;
+let w23 = w5;
+let w24 = w6;
+let w25 = w7;
+let w26 = w2;
+let w27 = w3;
+let w28 = w4;
+let w29 = w5;
+let w30 = w6;
+let w31 = w7;
+let w32 = w2;
+let w33 = w3;
+let w34 = w4;
+let w35 = w5;
+let w36 = w6;
+let w37 = w7;
+let w38 = w2;
+let w39 = w3;
+let w40 = w4;
+let w41 = w5;
+let w42 = w6;
+let w43 = w7;
+let w44 = by_bit(w8, w12, at.phase * 8, 16);
+let w45 = by_bit(w9, w13, at.phase * 8, 16);
+let w46 = by_bit(w10, w14, at.phase * 8, 16);
+let w47 = by_bit(w11, w15, at.phase * 8, 16);
+let w48 = by_bit(w12, w16, at.phase * 8, 16);
+let w49 = by_bit(w13, w17, at.phase * 8, 16);
+let w50 = by_bit(w14, w18, at.phase * 8, 16);
+let w51 = by_bit(w15, w19, at.phase * 8, 16);
+let w52 = by_bit(w16, w20, at.phase * 8, 16);
+let w53 = by_bit(w17, w21, at.phase * 8, 16);
+let w54 = by_bit(w18, w22, at.phase * 8, 16);
+let w55 = by_bit(w19, w23, at.phase * 8, 16);
+let w56 = by_bit(w20, w24, at.phase * 8, 16);
+let w57 = by_bit(w21, w25, at.phase * 8, 16);
+let w58 = by_bit(w22, w26, at.phase * 8, 16);
+let w59 = by_bit(w23, w27, at.phase * 8, 16);
+let w60 = by_bit(w24, w28, at.phase * 8, 16);
+let w61 = by_bit(w25, w29, at.phase * 8, 16);
+let w62 = by_bit(w26, w30, at.phase * 8, 16);
+let w63 = by_bit(w27, w31, at.phase * 8, 16);
+let w64 = by_bit(w28, w32, at.phase * 8, 16);
+let w65 = by_bit(w29, w33, at.phase * 8, 16);
+let w66 = by_bit(w30, w34, at.phase * 8, 16);
+let w67 = by_bit(w31, w35, at.phase * 8, 16);
+let w68 = by_bit(w32, w36, at.phase * 8, 16);
+let w69 = by_bit(w33, w37, at.phase * 8, 16);
+let w70 = by_bit(w34, w38, at.phase * 8, 16);
+let w71 = by_bit(w35, w39, at.phase * 8, 16);
+let w72 = by_bit(w36, w40, at.phase * 8, 16);
+let w73 = by_bit(w37, w41, at.phase * 8, 16);
+let w74 = by_bit(w38, w42, at.phase * 8, 16);
+let w75 = by_bit(w39, w43, at.phase * 8, 16);
+let w76 = by_bit(w44, w46, at.phase * 8, 8);
+let w77 = by_bit(w45, w47, at.phase * 8, 8);
+let w78 = by_bit(w46, w48, at.phase * 8, 8);
+let w79 = by_bit(w47, w49, at.phase * 8, 8);
+let w80 = by_bit(w48, w50, at.phase * 8, 8);
+let w81 = by_bit(w49, w51, at.phase * 8, 8);
+let w82 = by_bit(w50, w52, at.phase * 8, 8);
+let w83 = by_bit(w51, w53, at.phase * 8, 8);
+let w84 = by_bit(w52, w54, at.phase * 8, 8);
+let w85 = by_bit(w53, w55, at.phase * 8, 8);
+let w86 = by_bit(w54, w56, at.phase * 8, 8);
+let w87 = by_bit(w55, w57, at.phase * 8, 8);
+let w88 = by_bit(w56, w58, at.phase * 8, 8);
+let w89 = by_bit(w57, w59, at.phase * 8, 8);
+let w90 = by_bit(w58, w60, at.phase * 8, 8);
+let w91 = by_bit(w59, w61, at.phase * 8, 8);
+let w92 = by_bit(w60, w62, at.phase * 8, 8);
+let w93 = by_bit(w61, w63, at.phase * 8, 8);
+let w94 = by_bit(w62, w64, at.phase * 8, 8);
+let w95 = by_bit(w63, w65, at.phase * 8, 8);
+let w96 = by_bit(w64, w66, at.phase * 8, 8);
+let w97 = by_bit(w65, w67, at.phase * 8, 8);
+let w98 = by_bit(w66, w68, at.phase * 8, 8);
+let w99 = by_bit(w67, w69, at.phase * 8, 8);
+let w100 = by_bit(w68, w70, at.phase * 8, 8);
+let w101 = by_bit(w69, w71, at.phase * 8, 8);
+let w102 = by_bit(w70, w72, at.phase * 8, 8);
+let w103 = by_bit(w71, w73, at.phase * 8, 8);
+let w104 = by_bit(w72, w74, at.phase * 8, 8);
+let w105 = by_bit(w73, w75, at.phase * 8, 8);
+let w106 = by_bit(w74, w40, at.phase * 8, 8);
+let w107 = by_bit(w75, w41, at.phase * 8, 8);
+let w108 = by_bit(w40, w42, at.phase * 8, 8);
+let w111 = w110.x;
+let w112 = w110.y;
+let w113 = w110.z;
+let w114 = w110.w;
+let w118 = funnel(w116, w117, w115);
+let w119 = with_bytes(w118, 3u, w118, 0u, 1u);
+let w120 = with_bytes(with_bytes(w118, 0u, w118, 1u, 2u), 2u, w118, 0u, 2u);
+let w121 = with_bytes(with_bytes(w118, 0u, w118, 2u, 1u), 1u, w118, 0u, 3u);
+let w122 = with_bytes(w118, 3u, w118, 0u, 1u);
+let w123 = with_bytes(0u, 0u, w118, 1u, 2u);
+let w124 = funnel(w119, w120, at.phase * 1);
+let w125 = funnel(w120, w121, at.phase * 1);
+let w126 = funnel(w121, w122, at.phase * 1);
+let w127 = funnel(w122, w123, at.phase * 1);
+var out0 = 0u;
+var out1 = 0u;
+var out2 = 0u;
+var out3 = 0u;
+let r0 = fast_lane(element_for_T0_TYPE(w124, 0u), element_for_T0_TYPE(w111, 0u));
+out0 += placed_for_T0_TYPE(r0, 0u);
+let r1 = fast_lane(element_for_T0_TYPE(w124, 1u), element_for_T0_TYPE(w111, 1u));
+out0 += placed_for_T0_TYPE(r1, 1u);
+let r2 = fast_lane(element_for_T0_TYPE(w124, 2u), element_for_T0_TYPE(w111, 2u));
+out0 += placed_for_T0_TYPE(r2, 2u);
+let r3 = fast_lane(element_for_T0_TYPE(w124, 3u), element_for_T0_TYPE(w111, 3u));
+out0 += placed_for_T0_TYPE(r3, 3u);
+let r4 = fast_lane(element_for_T0_TYPE(w125, 4u), element_for_T0_TYPE(w112, 4u));
+out1 += placed_for_T0_TYPE(r4, 4u);
+let r5 = fast_lane(element_for_T0_TYPE(w125, 5u), element_for_T0_TYPE(w112, 5u));
+out1 += placed_for_T0_TYPE(r5, 5u);
+let r6 = fast_lane(element_for_T0_TYPE(w125, 6u), element_for_T0_TYPE(w112, 6u));
+out1 += placed_for_T0_TYPE(r6, 6u);
+let r7 = fast_lane(element_for_T0_TYPE(w125, 7u), element_for_T0_TYPE(w112, 7u));
+out1 += placed_for_T0_TYPE(r7, 7u);
+let r8 = fast_lane(element_for_T0_TYPE(w126, 8u), element_for_T0_TYPE(w113, 8u));
+out2 += placed_for_T0_TYPE(r8, 8u);
+let r9 = fast_lane(element_for_T0_TYPE(w126, 9u), element_for_T0_TYPE(w113, 9u));
+out2 += placed_for_T0_TYPE(r9, 9u);
+let r10 = fast_lane(element_for_T0_TYPE(w126, 10u), element_for_T0_TYPE(w113, 10u));
+out2 += placed_for_T0_TYPE(r10, 10u);
+let r11 = fast_lane(element_for_T0_TYPE(w126, 11u), element_for_T0_TYPE(w113, 11u));
+out2 += placed_for_T0_TYPE(r11, 11u);
+let r12 = fast_lane(element_for_T0_TYPE(w127, 12u), element_for_T0_TYPE(w114, 12u));
+out3 += placed_for_T0_TYPE(r12, 12u);
+let r13 = fast_lane(element_for_T0_TYPE(w127, 13u), element_for_T0_TYPE(w114, 13u));
+out3 += placed_for_T0_TYPE(r13, 13u);
+let r14 = fast_lane(element_for_T0_TYPE(w127, 14u), element_for_T0_TYPE(w114, 14u));
+out3 += placed_for_T0_TYPE(r14, 14u);
+let r15 = fast_lane(element_for_T0_TYPE(w127, 15u), element_for_T0_TYPE(w114, 15u));
+out3 += placed_for_T0_TYPE(r15, 15u);
+return Run(out0, out1, out2, out3);
+}
+@group(0) @binding(2) var<storage, read> source0: array<vec4u>;
+fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
+fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+alias FamilyParams = MapParams;
+alias Chunk = vec4u;
+fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
+fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
+const TABLE_CHANNELS: u32 = 3;
+fn table_entry(value: u32, channel: u32) -> u32 {
+let v0 = params.data[0u + channel].xy;
+let v1 = element_for_T0_TYPE(value, 0u);
+let v2 = native_f64_of_word_for_T0_TYPE(v1);
+let v3 = native_multiply_f64(v0, other_fence_f64(v2));
+let v4 = native_narrow_of_f64_for_T0_TYPE(fence_f64(v3));
+return v4;
+}
+fn prepare_workgroup(thread: u32) {fill_table(thread);}
+override T0_TYPE: u32;
+override T1_TYPE: u32;
+
+// linked: BIAS_F32 BIAS_F64 CLAMP_READS Cursor Grid INFINITY_F32
+// linked: INFINITY_F64 IN_PLACE MapParams PHASED Params ROUNDER_F64
+// linked: SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams
+// linked: address as_f64 bits_of_f64 blend bounded by_bit
+// linked: chunk_at complete destination divide_axis divide_by element_at_bit_for_T0_TYPE
+// linked: element_for_T0_TYPE element_mask_for_T0_TYPE fence fence_f64 fill_table funnel
+// linked: group_number highest_for_T0_TYPE is_nan_f32 is_nan_f64 is_signed_for_T0_TYPE is_whole
+// linked: lane_mask_for_T0_TYPE line_start locate lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE
+// linked: native_f64_of_word_for_T0_TYPE native_multiply_f64 native_narrow_of_f64_for_T0_TYPE other_fence other_fence_f64 params
+// linked: params_data_word placed_for_T0_TYPE power_of_two saturate_i32_for_T0_TYPE size_of_for_T0_TYPE store_chunk
+// linked: table_entries tabulated width_of_for_T0_TYPE with_bytes word_at
