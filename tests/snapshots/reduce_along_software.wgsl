@@ -47,11 +47,51 @@ fn term_of(run: Run, lane: i32) -> vec2u { return f64_of_real(real_of_f32(elemen
 const GROUP_RESULTS: u32 = 1;
 fn accumulate_run(start: Totals, run: Run) -> Totals {
 var own = start;
+var top = 1u;
+var sum: FixedSum;
+top = top_f32(top, run[0]);
+top = top_f32(top, run[1]);
+top = top_f32(top, run[2]);
+top = top_f32(top, run[3]);
+top = top_f32(top, run[4]);
+top = top_f32(top, run[5]);
+top = top_f32(top, run[6]);
+top = top_f32(top, run[7]);
+top = top_f32(top, run[8]);
+top = top_f32(top, run[9]);
+top = top_f32(top, run[10]);
+top = top_f32(top, run[11]);
+top = top_f32(top, run[12]);
+top = top_f32(top, run[13]);
+top = top_f32(top, run[14]);
+top = top_f32(top, run[15]);
+sum = add_fixed_f32(sum, run[0], top);
+sum = add_fixed_f32(sum, run[1], top);
+sum = add_fixed_f32(sum, run[2], top);
+sum = add_fixed_f32(sum, run[3], top);
+sum = add_fixed_f32(sum, run[4], top);
+sum = add_fixed_f32(sum, run[5], top);
+sum = add_fixed_f32(sum, run[6], top);
+sum = add_fixed_f32(sum, run[7], top);
+sum = add_fixed_f32(sum, run[8], top);
+sum = add_fixed_f32(sum, run[9], top);
+sum = add_fixed_f32(sum, run[10], top);
+sum = add_fixed_f32(sum, run[11], top);
+sum = add_fixed_f32(sum, run[12], top);
+sum = add_fixed_f32(sum, run[13], top);
+sum = add_fixed_f32(sum, run[14], top);
+sum = add_fixed_f32(sum, run[15], top);
+if is_exact_sum(sum, top, BIAS_F32) { own[0] = f64_of_fixed(sum, top, BIAS_F32); return own; }
 for (var i = 0; i < LANES; i++) { own[0] = accumulate(own[0], term_of(run, i)); }
 return own;
 }
 fn combine_totals(first: u32, stride: u32) -> vec2u {
 var total = neutral();
+var top = 1u;
+var sum: FixedSum;
+for (var i = 0u; i < 16u; i++) { top = top_f64(top, totals[first + i * stride]); }
+for (var i = 0u; i < 16u; i++) { sum = add_fixed_f64(sum, totals[first + i * stride], top); }
+if is_exact_sum(sum, top, BIAS_F64) { return f64_of_fixed(sum, top, BIAS_F64); }
 for (var i = 0u; i < 16u; i++) { total = combine(total, totals[first + i * stride]); }
 return total;
 }
@@ -62,19 +102,20 @@ return vec2u(v2);
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: BIAS_F32 BIAS_F64 CLAMP_READS Cursor FINITE FLOAT_BIT
-// linked: FOLD Grid INFINITE INFINITY_F64 MIN NAN
-// linked: NAN_F64 PHASED Params RADIX RESULT_TYPE Real
-// linked: ReduceParams SIGN SIGNED_BIT SIZE_BITS STAGED SUM
-// linked: SourceParams TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO
-// linked: accumulate add64 add_real add_special address blend
-// linked: canonical_f64 chunk_at combine complete divide_axis divide_by
-// linked: element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real
-// linked: fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE
+// linked: BIAS_F32 BIAS_F64 CLAMP_READS Cursor FINE_DIGITS FINITE
+// linked: FLOAT_BIT FOLD FixedSum Grid INFINITE INFINITY_F64
+// linked: MIN NAN NAN_F64 PHASED Params RADIX
+// linked: RESULT_TYPE Real ReduceParams SIGN SIGNED_BIT SIZE_BITS
+// linked: STAGED SUM SourceParams TERM_TYPE Totals WORKGROUP_SIZE
+// linked: WalkParams ZERO accumulate add64 add_fixed_f32 add_fixed_f64
+// linked: add_real add_special address blend canonical_f64 chunk_at
+// linked: combine complete divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
+// linked: element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_fixed f64_of_real fetch
+// linked: group_number highest_for_TERM_TYPE is_exact_sum is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE
 // linked: is_signed_for_TERM_TYPE is_smaller is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64
 // linked: less_i64 less_u64 locate low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE
 // linked: negate_if neutral normalised params real_of_f32 real_of_f64
 // linked: reduce_along_main results round_off shift_left64 shift_right64 shift_sticky
 // linked: sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_TERM_TYPE special splat_for_T0_TYPE
-// linked: stage_total store_result subtract64 totals widen_for_TERM_TYPE width_of_for_RESULT_TYPE
-// linked: width_of_for_T0_TYPE width_of_for_TERM_TYPE
+// linked: stage_total store_result subtract64 top_f32 top_f64 totals
+// linked: widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE

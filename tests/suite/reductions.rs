@@ -106,3 +106,20 @@ fn every_code_falls_in_numpys_bin() -> Result<()> {
     }
     Ok(())
 }
+
+/// Terms of similar size are added in fixed point, and a wider spread in software.
+#[test]
+fn float_sums_match_without_f64_at_every_spread_of_sizes() {
+    for (dtype, middle) in
+        [(DType::F32, 0), (DType::F32, -140), (DType::F32, 118), (DType::F64, 0), (DType::F64, -1060)]
+    {
+        for spread in [1, 12, 13, 14, 20, 40] {
+            check(&BASIC, &format!("{dtype} within {spread} binades of {middle}"), 1, |engine, rng| {
+                let mut term =
+                    |_| libm::ldexp(f64::from(rng.i32(-1 << 24..1 << 24)), middle - 24 + rng.i32(-spread..spread));
+                let terms = engine.upload(&(0..40 * 4096).map(&mut term).collect::<Vec<_>>(), [40, 4096])?;
+                sum(convert(terms, dtype).eval()?).axis(&[1]).eval()
+            });
+        }
+    }
+}

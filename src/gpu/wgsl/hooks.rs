@@ -2,6 +2,7 @@
 //! or on the kernel's steps.
 
 use super::{
+    Module,
     calls::{Calls, Effort},
     lanes::words_in,
     line, list,
@@ -137,6 +138,12 @@ fn declare_accumulate_run(calls: &Calls) {
             line!(lines, "{}", accumulate(result, &bytes));
         }
     } else if sums_in_software(calls) {
+        // A float sum takes one run, so its start is zero.
+        if ty == Ty::F32 {
+            let each_term =
+                |statement: &dyn Fn(&str) -> String| words.iter().map(|word| statement(word) + "\n").collect();
+            lines += &exact_sum(module, ty, each_term, |total| format!("own[0] = {total}; return own;"));
+        }
         line!(lines, "for (var i = 0; i < LANES; i++) {{ {} }}", accumulate(0, "term_of(run, i)"));
     } else {
         for lane in 0..kernel.lanes {
@@ -156,11 +163,35 @@ fn declare_combine_totals(calls: &Calls) {
     };
     let mut lines = format!("var total = {};\n", module.call("neutral", ""));
     if sums_in_software(calls) {
-        line!(lines, "for (var i = 0u; i < {SUM_RADIX}u; i++) {{ {} }}", combine("i"));
+        let in_a_loop = |statement: String| format!("for (var i = 0u; i < {SUM_RADIX}u; i++) {{ {statement} }}\n");
+        let each_term = |statement: &dyn Fn(&str) -> String| in_a_loop(statement("totals[first + i * stride]"));
+        lines += &exact_sum(module, Ty::F64, each_term, |total| format!("return {total};"));
+        lines += &in_a_loop(combine("i"));
     } else {
         (0..SUM_RADIX).for_each(|i| line!(lines, "{}", combine(&format!("{i}u"))));
     }
     module.function("combine_totals", "(first: u32, stride: u32) -> vec2u", &lines, "total");
+}
+
+/// Lines that try `shaders/arithmetic/exact_sum.wgsl` on some terms, and `leave` with its total if it is right.
+fn exact_sum(
+    module: &Module,
+    ty: Ty,
+    each_term: impl Fn(&dyn Fn(&str) -> String) -> String,
+    leave: impl Fn(String) -> String,
+) -> String {
+    let mut lines = format!("var top = 1u;\nvar sum: {};\n", module.need("FixedSum"));
+    lines += &each_term(&|term| format!("top = {};", module.call(&format!("top_{ty}"), format!("top, {term}"))));
+    lines +=
+        &each_term(&|term| format!("sum = {};", module.call(&format!("add_fixed_{ty}"), format!("sum, {term}, top"))));
+    let arguments = format!("sum, top, {}", module.need(if ty == Ty::F32 { "BIAS_F32" } else { "BIAS_F64" }));
+    line!(
+        lines,
+        "if {} {{ {} }}",
+        module.call("is_exact_sum", &arguments),
+        leave(module.call("f64_of_fixed", &arguments))
+    );
+    lines
 }
 
 /// The steps that follow the total, which is the step after the terms.

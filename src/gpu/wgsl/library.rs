@@ -16,6 +16,7 @@ const FOR: &str = "_for_";
 
 const FILES: &[&str] = &[
     include_str!("../../../shaders/arithmetic/checked_float.wgsl"),
+    include_str!("../../../shaders/arithmetic/exact_sum.wgsl"),
     include_str!("../../../shaders/arithmetic/float_bits.wgsl"),
     include_str!("../../../shaders/arithmetic/fma.wgsl"),
     include_str!("../../../shaders/arithmetic/integer.wgsl"),
