@@ -8,11 +8,13 @@ use crate::{
         layout::{Shape, count, resolve_axes, with_extent},
     },
     graph::{Fold, Func, Op},
-    term::{Term, mask::masked_with, recipe::Recipe},
+    term::{Term, mask::masked_with, operand::Operand, recipe::Recipe},
 };
 
 /// The most tests that [`fold_tests`] combines lane by lane.
 const FEW_TESTS: usize = 8;
+/// Likewise for the terms of any fold.
+const FEW_TERMS: usize = 4;
 
 /// The elements that a reduction takes.
 #[derive(Debug, Clone, Default)]
@@ -52,7 +54,7 @@ impl Scope {
             "an exact sum of {len} elements of {} could overflow; convert them to f64",
             terms.ty
         );
-        Recipe::of(operation, [&folded(Fold::Sum, &terms, axes, 0)], |recipe, [sum]| {
+        Recipe::of(operation, [&folded(Fold::Sum, &terms, axes, 0)?], |recipe, [sum]| {
             recipe.call(Func::Cast, Ty::F64, &[sum])
         })
     }
@@ -62,7 +64,7 @@ impl Scope {
         let terms = self.masked(operation, a, a.ty.encode(empty))?;
         let axes = self.axes(operation, a.shape.len())?;
         if !a.ty.is_float() {
-            let extreme = folded(fold, &terms, axes, a.ty.decode_int(a.ty.encode(empty)) as u64);
+            let extreme = folded(fold, &terms, axes, a.ty.decode_int(a.ty.encode(empty)) as u64)?;
             return Recipe::of(operation, [&extreme], |recipe, [value]| recipe.cast(value, a.ty));
         }
         // Floats are folded as integers that have the same order, so no device can flush one.
@@ -75,7 +77,7 @@ impl Scope {
         })?;
         let magnitude = key.decode_int(work.encode(empty.abs()));
         let empty_key = if empty < 0.0 { !magnitude } else { magnitude };
-        Recipe::of(operation, [&folded(fold, &keys, axes, empty_key as u64)], |recipe, [value]| {
+        Recipe::of(operation, [&folded(fold, &keys, axes, empty_key as u64)?], |recipe, [value]| {
             let value = recipe.cast(value, key);
             let value = recipe.call(Func::OrderKey, work, &[value]);
             recipe.cast(value, a.ty)
@@ -119,12 +121,38 @@ pub(super) fn kept_shape(shape: &[usize], axes: &[usize]) -> Shape {
 }
 
 /// A fold into i64 or f64, whose bits are `empty` if there are no terms.
-fn folded(fold: Fold, terms: &Term, axes: Shape, empty: u64) -> Term {
+fn folded(fold: Fold, terms: &Term, axes: Shape, empty: u64) -> Result<Term> {
     let (ty, shape) = (if terms.ty.is_float() { Ty::F64 } else { Ty::I64 }, kept_shape(&terms.shape, &axes));
     if count(&terms.shape) == 0 {
-        return Term::filled(ty, &shape, empty).on_engine_of(terms);
+        return Ok(Term::filled(ty, &shape, empty).on_engine_of(terms));
     }
-    Term::new(Op::Reduce(fold, axes), ty, &shape, [terms.clone()])
+    if let [axis] = axes[..]
+        && (2..=FEW_TERMS).contains(&terms.shape[axis])
+        && !shape.is_empty()
+    {
+        return Ok(folded_in_steps(fold, terms, axis)?.reshape(&shape));
+    }
+    Ok(Term::new(Op::Reduce(fold, axes), ty, &shape, [terms.clone()]))
+}
+
+/// A fold along a short axis, such as a pixel's channels, as steps that fuse like any others.
+/// Its type is no wider than it needs to be.
+fn folded_in_steps(fold: Fold, terms: &Term, axis: usize) -> Result<Term> {
+    let (func, ty) = match fold {
+        Fold::Min => (Func::Min, terms.ty),
+        Fold::Max => (Func::Max, terms.ty),
+        Fold::Sum if terms.ty.is_float() => (Func::Add, Ty::F64),
+        Fold::Sum => (Func::Add, if terms.ty.is_narrow() { Ty::I32 } else { Ty::I64 }),
+    };
+    let mut recipe = Recipe::over("reduce", &[&Operand::Term(terms.range(axis, 0, 1))])?;
+    // A float sum starts from +0.
+    let mut total = (ty == Ty::F64).then(|| recipe.number(ty, 0.0));
+    for index in 0..terms.shape[axis] {
+        let term = recipe.input(&terms.range(axis, index, 1));
+        let term = if ty == Ty::F64 { recipe.cast(term, ty) } else { term };
+        total = Some(total.map_or(term, |total| recipe.call(func, ty, &[total, term])));
+    }
+    Ok(recipe.finish(total.unwrap_or_default()))
 }
 
 /// `And` or `Or` of tests (255 or 0) along an axis, which keeps an extent of 1.
