@@ -71,6 +71,10 @@ fn field(value: u32, shift: u32, mask: u32) -> u32 {
     return (value >> shift) & mask;
 }
 
+fn with_high_word(value: vec2u, high: u32) -> vec2u {
+    return vec2u(value.x, high);
+}
+
 fn sign_extend(value: u32) -> vec2u {
     return vec2u(value, u32(i32(value) >> 31u));
 }

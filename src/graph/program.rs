@@ -51,6 +51,8 @@ pub(crate) enum Func {
     /// `a >> b & c` on u32.
     Field,
     CountOnes,
+    /// The i64 whose low word is that of the i64 `a`, and whose high word is the i32 `b`.
+    WithHighWord,
     /// Between f32 and i32, or f64 and i64, so that integer order is float order.
     OrderKey,
     /// An f32 clamped to 0..=1, or to -1..=1. NaN gives zero.

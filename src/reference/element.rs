@@ -77,6 +77,7 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::MultiplyAdd => a.1.wrapping_mul(b.1).wrapping_add(c.1) & ty.all_bits(),
         Func::Field => a.1 >> b.1 & c.1,
         Func::CountOnes => a.1.count_ones().into(),
+        Func::WithHighWord => b.1 << 32 | a.1 & Ty::U32.all_bits(),
         Func::OrderKey => {
             let magnitude = ty.all_bits() >> 1;
             if a.1 > magnitude { a.1 ^ magnitude } else { a.1 }

@@ -48,6 +48,7 @@ pub(super) fn function_name(func: Func) -> &'static str {
         Func::Equal => "equal",
         Func::MultiplyAdd => "multiply_add",
         Func::Field => "field",
+        Func::WithHighWord => "with_high_word",
         Func::UnpackHalf => "unpack_half",
         Func::SrgbCurve => "srgb_curve",
         other => unreachable!("{other:?} has no function of its own name"),
@@ -197,7 +198,7 @@ impl<'a> Calls<'a> {
                 });
                 module.call("fence", format!("bitcast<u32>({}({args}))", function.name))
             }
-            Func::MultiplyAdd | Func::Field | Func::UnpackHalf | Func::SrgbCurve => {
+            Func::MultiplyAdd | Func::Field | Func::WithHighWord | Func::UnpackHalf | Func::SrgbCurve => {
                 module.call(function_name(step.func), args)
             }
         };
