@@ -157,20 +157,28 @@ impl Histogram {
             let distance = recipe.with(Func::Subtract, value, edges[0]);
             let args = [distance, recipe.number(work, density), recipe.number(work, (edges[0] - self.low) * density)];
             let estimate = recipe.call(Func::Fma, work, &args);
-            let nearest = recipe.cast(estimate, Ty::U32);
+            // Rounding to 16 bits takes fewer instructions.
+            let nearest = recipe.cast(estimate, if self.bins <= 1 << 16 { Ty::U16 } else { Ty::U32 });
             // The last bin includes its upper edge, so that one is never compared with.
             recipe.with(Func::Min, nearest, bins - 1.0)
         })?;
-        let table = Term::constant(exact, &[edges.len()], edges.iter().map(|&edge| exact.encode(edge)))?;
+        // Values are compared as integers in their order, in which NaNs lie beyond the infinities.
+        // Of the zeros, -0 is the lower there, so it stands for a zero that starts a bin.
+        let key = if exact == Ty::F32 { Ty::I32 } else { Ty::I64 };
+        let key_of = |edge: f64| exact.encode(edge) ^ if edge.is_sign_negative() { key.all_bits() >> 1 } else { 0 };
+        let start_of = |edge: f64| key_of(if edge == 0.0 { -0.0 } else { edge });
+        let table = Term::constant(key, &[self.bins], edges.iter().copied().map(start_of))?;
         let edge = table.look_up(TableFunc::Entry, &nearest);
         Recipe::of(NAME, [a, &nearest, &edge], |recipe, [value, nearest, edge]| {
-            let value = recipe.cast(value, exact);
+            let (value, nearest) = (recipe.cast(value, exact), recipe.cast(nearest, Ty::U32));
+            let value = recipe.call(Func::OrderKey, key, &[value]);
             let (below, previous) = (recipe.test(Func::Less, value, edge), recipe.with(Func::Subtract, nearest, 1.0));
             let bin = recipe.select(below, previous, nearest);
-            let (first, last) = (recipe.number(exact, edges[0]), recipe.number(exact, edges[self.bins]));
-            let tests = [recipe.test(Func::LessEqual, first, value), recipe.test(Func::LessEqual, value, last)];
-            let (inside, nowhere) = (recipe.call(Func::And, Ty::U8, &tests), recipe.bits(Ty::U32, NOWHERE));
-            recipe.select(inside, bin, nowhere)
+            let (first, last) =
+                (recipe.bits(key, start_of(edges[0])), recipe.bits(key, key_of(edges[self.bins] + 0.0)));
+            let (nowhere, is_low) = (recipe.bits(Ty::U32, NOWHERE), recipe.test(Func::Less, value, first));
+            let (bin, is_high) = (recipe.select(is_low, nowhere, bin), recipe.test(Func::Less, last, value));
+            recipe.select(is_high, nowhere, bin)
         })
     }
 }
