@@ -1,6 +1,7 @@
 // Adds to each bin how often its number occurs. Reference: `reference::compute`, matched exactly.
 //
-// Few bins are counted in workgroup memory first, which spares the buffer most of the contention.
+// Where the generated LOCAL_COUNTS is not 0, bins are counted in workgroup memory first, which spares
+// the buffer most of the contention.
 
 struct CountParams {
     // The element of the destination's binding that holds the first bin.
@@ -12,28 +13,32 @@ struct CountParams {
     bins: u32,
 }
 
-override LOCAL: bool;
+// Whether a dispatch counts only some of the bins.
+override WINDOWED: bool;
 
-// 16,352 bytes, which is what a downlevel device has.
-const LOCAL_COUNTS: u32 = 4088u;
 const NO_BIN: u32 = 0xFFFFFFFFu;
 
 @group(0) @binding(1) var<storage, read_write> counts: array<atomic<u32>>;
 
-var<workgroup> local_counts: array<atomic<u32>, LOCAL_COUNTS>;
+var<workgroup> local_counts: array<atomic<u32>, max(LOCAL_COUNTS, 1u)>;
 
 fn count_value(value: u32) {
-    if LOCAL {
+    let bin = value - params.family.first_bin;
+    if LOCAL_COUNTS > 0u && !WINDOWED {
         // One more bin takes the values that are skipped, which costs less than a branch.
         atomicAdd(&local_counts[min(value, params.family.bins)], 1u);
-    } else if value - params.family.first_bin < params.family.bins {
-        atomicAdd(&counts[params.family.origin + value - params.family.first_bin], 1u);
+    } else if bin < params.family.bins {
+        if LOCAL_COUNTS > 0u {
+            atomicAdd(&local_counts[bin], 1u);
+        } else {
+            atomicAdd(&counts[params.family.origin + bin], 1u);
+        }
     }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn count_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let local_bins = select(0u, params.family.bins, LOCAL);
+    let local_bins = select(0u, params.family.bins, LOCAL_COUNTS > 0u);
     for (var bin = thread; bin < local_bins; bin += WORKGROUP_SIZE) {
         atomicStore(&local_counts[bin], 0u);
     }

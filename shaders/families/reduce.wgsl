@@ -7,12 +7,14 @@
 struct ReduceParams {
     // The element of the destination's binding that the first result goes to.
     origin: u32,
-    // The runs that each invocation of `reduce_along_main` evaluates.
+    // The runs that each invocation evaluates.
     turns: u32,
     // The terms of each result, the results, and their reciprocal for `divide_by`.
     terms: u32,
     outputs: u32,
     outputs_reciprocal: u32,
+    // In `reduce_across_main`, 2^this invocations share a run of results.
+    slice_bits: u32,
 }
 
 override FOLD: u32;
@@ -28,8 +30,6 @@ const RADIX: i32 = 16;
 // For each of a workgroup's results: each invocation's total, then each 16 invocations'.
 const STAGED: u32 = WORKGROUP_SIZE + u32(RADIX);
 var<workgroup> totals: array<vec2u, STAGED * GROUP_RESULTS>;
-
-alias Totals = array<vec2u, 4>;
 
 // The term that changes no result.
 fn neutral() -> vec2u {
@@ -107,7 +107,7 @@ fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation
     let first = i32(block.y * params.family.terms);
     let end = select(0, first + i32(params.family.terms), (group < params.grid.groups) & (thread < threads));
     var start = first + i32(block.x) * turns * stride + i32(thread) * LANES;
-    var own = Totals(neutral(), neutral(), neutral(), neutral());
+    var own = neutral_totals();
     for (var turn = 0; turn < turns && start < end; turn++) {
         own = accumulate_run(own, fetch(start, end, repeated(neutral())));
         start += stride;
@@ -128,35 +128,64 @@ fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation
     }
 }
 
-// One invocation folds one block of the terms of four neighbouring results.
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn reduce_across_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+// Four lanes of each invocation at a time, on their way from `reduce_across_main` to the results.
+var<workgroup> quartets: array<vec2u, 4u * WORKGROUP_SIZE>;
+
+// The totals of `turns` terms of the run of results that starts at `column`, from the term `first` on.
+fn fold_slice(first: i32, column: i32) -> Totals {
     let outputs = i32(params.family.outputs);
-    let runs = (params.family.outputs + 3u) / 4u;
-    let job = group_number(id) * WORKGROUP_SIZE + thread;
-    let block = i32(job / runs);
-    let column = i32(job % runs) * 4;
-    let terms = i32(params.family.terms);
-    if block >= (terms + RADIX * RADIX - 1) / (RADIX * RADIX) {
-        return;
-    }
-    let empty = array(neutral(), neutral(), neutral(), neutral());
-    var total = empty;
-    var part = empty;
-    let end = min(terms, (block + 1) * RADIX * RADIX);
-    for (var term = block * RADIX * RADIX; term < end; term++) {
-        let run = fetch(term * outputs + column, (term + 1) * outputs, repeated(neutral()));
-        part = accumulate_four(part, array(term_of(run, 0), term_of(run, 1), term_of(run, 2), term_of(run, 3)));
-        if term % RADIX == RADIX - 1 || term == end - 1 {
-            total = accumulate_four(total, part);
-            part = empty;
+    let end = min(i32(params.family.terms), first + i32(params.family.turns));
+    var total = neutral_totals();
+    var part = total;
+    for (var term = first; term < end; term++) {
+        part = accumulate_run(part, fetch(term * outputs + column, (term + 1) * outputs, repeated(neutral())));
+        if is_float(TERM_TYPE) && (term % RADIX == RADIX - 1 || term == end - 1) {
+            total = add_totals(total, part);
+            part = neutral_totals();
         }
     }
-    for (var lane = 0; lane < min(4, outputs - column); lane++) {
-        store_result(u32(block * outputs + column + lane), total[lane]);
+    if is_float(TERM_TYPE) {
+        return total;
     }
+    return part;
 }
 
-fn accumulate_four(a: Totals, b: Totals) -> Totals {
-    return array(accumulate(a[0], b[0]), accumulate(a[1], b[1]), accumulate(a[2], b[2]), accumulate(a[3], b[3]));
+// A job is one block of the terms of one run of neighbouring results. Gives its block and its first result.
+fn place_of_job(job: u32) -> vec2u {
+    let runs = (params.family.outputs + u32(LANES) - 1u) / u32(LANES);
+    return vec2u(job / runs, job % runs * u32(LANES));
+}
+
+// Each job takes one invocation, or where jobs are few, one for each of 16 slices of its block.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn reduce_across_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let slice_bits = params.family.slice_bits;
+    let jobs = WORKGROUP_SIZE >> slice_bits;
+    let first_job = group_number(id) * jobs;
+    let block_terms = params.family.turns << slice_bits;
+    let own = place_of_job(first_job + (thread & (jobs - 1u)));
+    // A job beyond the last starts beyond the terms, and so has none.
+    let first = min(own.x, params.family.terms / block_terms + 1u) * block_terms + thread / jobs * params.family.turns;
+    let total = fold_slice(i32(first), i32(own.y));
+
+    for (var lane = 0u; lane < u32(LANES); lane += 4u) {
+        let four = quartet(total, lane);
+        quartets[4u * thread] = four[0];
+        quartets[4u * thread + 1u] = four[1];
+        quartets[4u * thread + 2u] = four[2];
+        quartets[4u * thread + 3u] = four[3];
+        workgroupBarrier();
+        for (var item = thread; item < 4u * jobs; item += WORKGROUP_SIZE) {
+            var folded = quartets[item];
+            for (var slice = 1u; slice < (1u << slice_bits); slice++) {
+                folded = combine(folded, quartets[item + 4u * jobs * slice]);
+            }
+            let place = place_of_job(first_job + item / 4u);
+            let output = place.y + lane + item % 4u;
+            if place.x <= (params.family.terms - 1u) / block_terms && output < params.family.outputs {
+                store_result(place.x * params.family.outputs + output, folded);
+            }
+        }
+        workgroupBarrier();
+    }
 }

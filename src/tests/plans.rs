@@ -4,7 +4,7 @@ use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
     api::evaluate,
     base::dtype::DType::*,
-    gpu::plan::{Family, Feed, INTEGRATED_BUDGET, Limits, Plan},
+    gpu::plan::{Counters, Family, Feed, INTEGRATED_BUDGET, Limits, Plan},
     graph::Fold,
     *,
 };
@@ -42,7 +42,7 @@ fn each_kind_of_work_takes_its_kernels() -> Result<()> {
     use Family::*;
     let (a, b, large) = (zeros(IMAGE, U8), zeros(IMAGE, U8), zeros(&[500, 700, 3], U8));
     let (along, across) = (|results| ReduceAlong(Fold::Sum, results), ReduceAcross(Fold::Max));
-    let cases: [(&str, Expr, &[Family]); 13] = [
+    let cases: [(&str, Expr, &[Family]); 14] = [
         ("a chain", maximum(absdiff(add_weighted(&a, 0.7, &b, 0.3, 0.0) - [1, 2, 3], &a), 3), &[Map]),
         ("views of a chain", (&a + &b).flip(&[1]).slice(s![1..;2]).permute(&[2, 0, 1]) + 1, &[Map]),
         ("movements", pad(roll(shift(&a, 1, 2), 0, 3), &[(1, 1)]).into(), &[Map]),
@@ -54,8 +54,13 @@ fn each_kind_of_work_takes_its_kernels() -> Result<()> {
         ("a short mean, with its division", mean(&a + &b).into(), &[along(1)]),
         ("long sums of channels", sum(&large).axis(&[0, 1]).into(), &[along(3), along(3)]),
         ("maxima of columns", convert(max(&a).axis(&[0]), I32).into(), &[across]),
+        ("sums of each pixel's channels", sum(&a + &b).axis(&[2]).into(), &[Map]),
         ("a reduction within a chain", &a - max(&a), &[ReduceAlong(Fold::Max, 1), Map]),
-        ("a histogram clears its bins first", histogram(&a, 8, (0.0, 8.0)).into(), &[Map, Count { local: true }]),
+        (
+            "a histogram clears its bins first",
+            histogram(&a, 8, (0.0, 8.0)).into(),
+            &[Map, Count(Counters::Local(4088))],
+        ),
     ];
     for (case, expr, expected) in cases {
         let plan = plan_eval(expr, LIMITS);

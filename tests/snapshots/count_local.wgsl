@@ -3,7 +3,7 @@
 // override T1_TYPE = 4
 // override PHASED = 0
 // override CLAMP_READS = 0
-// override LOCAL = 1
+// override WINDOWED = 0
 
 const LANES: i32 = 32;
 const OUTER_AXES: i32 = 0;
@@ -129,6 +129,7 @@ return Run(out0, out1, out2, out3, out4, out5, out6, out7, out8, out9, out10, ou
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T1_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T1_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T1_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T1_TYPE(old[3], value[3], first, last, 3u), merge_word_for_T1_TYPE(old[4], value[4], first, last, 4u), merge_word_for_T1_TYPE(old[5], value[5], first, last, 5u), merge_word_for_T1_TYPE(old[6], value[6], first, last, 6u), merge_word_for_T1_TYPE(old[7], value[7], first, last, 7u), merge_word_for_T1_TYPE(old[8], value[8], first, last, 8u), merge_word_for_T1_TYPE(old[9], value[9], first, last, 9u), merge_word_for_T1_TYPE(old[10], value[10], first, last, 10u), merge_word_for_T1_TYPE(old[11], value[11], first, last, 11u), merge_word_for_T1_TYPE(old[12], value[12], first, last, 12u), merge_word_for_T1_TYPE(old[13], value[13], first, last, 13u), merge_word_for_T1_TYPE(old[14], value[14], first, last, 14u), merge_word_for_T1_TYPE(old[15], value[15], first, last, 15u), merge_word_for_T1_TYPE(old[16], value[16], first, last, 16u), merge_word_for_T1_TYPE(old[17], value[17], first, last, 17u), merge_word_for_T1_TYPE(old[18], value[18], first, last, 18u), merge_word_for_T1_TYPE(old[19], value[19], first, last, 19u), merge_word_for_T1_TYPE(old[20], value[20], first, last, 20u), merge_word_for_T1_TYPE(old[21], value[21], first, last, 21u), merge_word_for_T1_TYPE(old[22], value[22], first, last, 22u), merge_word_for_T1_TYPE(old[23], value[23], first, last, 23u), merge_word_for_T1_TYPE(old[24], value[24], first, last, 24u), merge_word_for_T1_TYPE(old[25], value[25], first, last, 25u), merge_word_for_T1_TYPE(old[26], value[26], first, last, 26u), merge_word_for_T1_TYPE(old[27], value[27], first, last, 27u), merge_word_for_T1_TYPE(old[28], value[28], first, last, 28u), merge_word_for_T1_TYPE(old[29], value[29], first, last, 29u), merge_word_for_T1_TYPE(old[30], value[30], first, last, 30u), merge_word_for_T1_TYPE(old[31], value[31], first, last, 31u)); }
 alias FamilyParams = CountParams;
+const LOCAL_COUNTS: u32 = 4088;
 fn repeated(value: vec2u) -> Run { return Run(splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x), splat_for_T1_TYPE(value.x)); }
 fn count_run(run: Run) {
 count_value(run[0]);
@@ -167,11 +168,10 @@ count_value(run[31]);
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
-// linked: CLAMP_READS CountParams Cursor Grid LOCAL LOCAL_COUNTS
-// linked: NO_BIN PHASED Params SIGNED_BIT SIZE_BITS SourceParams
-// linked: WORKGROUP_SIZE WalkParams address blend chunk_at complete
-// linked: count_main count_value counts divide_axis divide_by element_at_bit_for_T0_TYPE
-// linked: element_for_T0_TYPE element_mask_for_T1_TYPE fetch group_number is_signed_for_T0_TYPE is_signed_for_T1_TYPE
-// linked: is_whole lane_mask_for_T1_TYPE local_counts locate low_bits_for_T1_TYPE merge_word_for_T1_TYPE
-// linked: params placed_for_T1_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE
-// linked: width_of_for_T1_TYPE
+// linked: CLAMP_READS CountParams Cursor Grid NO_BIN PHASED
+// linked: Params SIGNED_BIT SIZE_BITS SourceParams WINDOWED WORKGROUP_SIZE
+// linked: WalkParams address blend chunk_at complete count_main
+// linked: count_value counts divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
+// linked: element_mask_for_T1_TYPE fetch group_number is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole
+// linked: lane_mask_for_T1_TYPE local_counts locate low_bits_for_T1_TYPE merge_word_for_T1_TYPE params
+// linked: placed_for_T1_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE

@@ -53,35 +53,11 @@ alias FamilyParams = ReduceParams;
 fn repeated(value: vec2u) -> Run { return Run(splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x)); }
 fn add_terms(a: vec2u, b: vec2u) -> vec2u { return a; }
 fn term_of(run: Run, lane: i32) -> vec2u { return widen_for_T2_TYPE(element_for_T2_TYPE(select(select(select(run[0], run[1], lane >= 1), run[2], lane >= 2), run[3], lane >= 3), u32(lane))); }
-const GROUP_RESULTS: u32 = 1;
-fn accumulate_run(start: Totals, run: Run) -> Totals {
-var own = start;
-own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[0], 0u)));
-own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[1], 1u)));
-own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[2], 2u)));
-own[0] = accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[3], 3u)));
-return own;
-}
-fn combine_totals(first: u32, stride: u32) -> vec2u {
-var total = neutral();
-total = combine(total, totals[first + 0u * stride]);
-total = combine(total, totals[first + 1u * stride]);
-total = combine(total, totals[first + 2u * stride]);
-total = combine(total, totals[first + 3u * stride]);
-total = combine(total, totals[first + 4u * stride]);
-total = combine(total, totals[first + 5u * stride]);
-total = combine(total, totals[first + 6u * stride]);
-total = combine(total, totals[first + 7u * stride]);
-total = combine(total, totals[first + 8u * stride]);
-total = combine(total, totals[first + 9u * stride]);
-total = combine(total, totals[first + 10u * stride]);
-total = combine(total, totals[first + 11u * stride]);
-total = combine(total, totals[first + 12u * stride]);
-total = combine(total, totals[first + 13u * stride]);
-total = combine(total, totals[first + 14u * stride]);
-total = combine(total, totals[first + 15u * stride]);
-return total;
-}
+alias Totals = array<vec2u, 4>;
+fn neutral_totals() -> Totals { return Totals(neutral(), neutral(), neutral(), neutral()); }
+fn accumulate_run(own: Totals, run: Run) -> Totals { return Totals(accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[0], 0u))), accumulate(own[1], widen_for_T2_TYPE(element_for_T2_TYPE(run[1], 1u))), accumulate(own[2], widen_for_T2_TYPE(element_for_T2_TYPE(run[2], 2u))), accumulate(own[3], widen_for_T2_TYPE(element_for_T2_TYPE(run[3], 3u)))); }
+fn add_totals(own: Totals, other: Totals) -> Totals { return Totals(accumulate(own[0], other[0]), accumulate(own[1], other[1]), accumulate(own[2], other[2]), accumulate(own[3], other[3])); }
+fn quartet(own: Totals, first: u32) -> array<vec2u, 4> { return array(own[0], own[1], own[2], own[3]); }
 fn finish(v5: vec2u) -> vec2u {
 let v6 = saturate_i64_for_T2_TYPE(v5);
 let v7 = order_key32(v6);
@@ -94,15 +70,15 @@ override T3_TYPE: u32;
 
 // linked: CLAMP_READS Cursor FLOAT_BIT FOLD Grid INFINITY_F32
 // linked: MIN PHASED Params RADIX RESULT_TYPE ReduceParams
-// linked: SIGN SIGNED_BIT SIZE_BITS STAGED SUM SourceParams
-// linked: TERM_TYPE Totals WORKGROUP_SIZE WalkParams accumulate accumulate_four
-// linked: add64 address blend combine complete divide_axis
-// linked: divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_for_T0_TYPE element_for_T2_TYPE element_mask_for_RESULT_TYPE
-// linked: element_mask_for_T2_TYPE element_mask_for_TERM_TYPE equal_f32 fetch group_number highest_for_T2_TYPE
-// linked: highest_for_TERM_TYPE is_float_for_TERM_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_signed_for_TERM_TYPE
-// linked: is_whole is_zero64 lane_mask_for_T2_TYPE less_i64 locate low_bits_for_T2_TYPE
-// linked: lowest_for_T2_TYPE lowest_for_TERM_TYPE merge_word_for_T2_TYPE neutral order_key32 ordered_f32
-// linked: params placed_for_T2_TYPE rank_f32 reduce_across_main results saturate_i32_for_T2_TYPE
+// linked: SIGN SIGNED_BIT SIZE_BITS SUM SourceParams TERM_TYPE
+// linked: WORKGROUP_SIZE WalkParams accumulate add64 address blend
+// linked: combine complete divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE
+// linked: element_for_T0_TYPE element_for_T2_TYPE element_mask_for_RESULT_TYPE element_mask_for_T2_TYPE element_mask_for_TERM_TYPE equal_f32
+// linked: fetch fold_slice group_number highest_for_T2_TYPE highest_for_TERM_TYPE is_float_for_TERM_TYPE
+// linked: is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_signed_for_TERM_TYPE is_whole is_zero64
+// linked: lane_mask_for_T2_TYPE less_i64 locate low_bits_for_T2_TYPE lowest_for_T2_TYPE lowest_for_TERM_TYPE
+// linked: merge_word_for_T2_TYPE neutral order_key32 ordered_f32 params place_of_job
+// linked: placed_for_T2_TYPE quartets rank_f32 reduce_across_main results saturate_i32_for_T2_TYPE
 // linked: saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_TERM_TYPE
-// linked: splat_for_T2_TYPE store_result totals truth widen_for_T1_TYPE widen_for_T2_TYPE
-// linked: widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_TERM_TYPE word_at
+// linked: splat_for_T2_TYPE store_result truth widen_for_T1_TYPE widen_for_T2_TYPE widen_for_TERM_TYPE
+// linked: width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_TERM_TYPE word_at

@@ -35,6 +35,8 @@ alias FamilyParams = ReduceParams;
 fn repeated(value: vec2u) -> Run { return Run(splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x)); }
 fn add_terms(a: vec2u, b: vec2u) -> vec2u { return a; }
 fn term_of(run: Run, lane: i32) -> vec2u { return widen_for_T0_TYPE(element_for_T0_TYPE(select(select(select(select(select(select(select(run[0], run[1], lane >= 4), run[2], lane >= 8), run[3], lane >= 12), run[4], lane >= 16), run[5], lane >= 20), run[6], lane >= 24), run[7], lane >= 28), u32(lane))); }
+alias Totals = array<vec2u, 4>;
+fn neutral_totals() -> Totals { return Totals(neutral(), neutral(), neutral(), neutral()); }
 const GROUP_RESULTS: u32 = 3;
 fn accumulate_run(start: Totals, run: Run) -> Totals {
 var own = start;
@@ -98,15 +100,14 @@ override T2_TYPE: u32;
 // linked: Grid INFINITE INFINITY_F64 MIN NAN NAN_F64
 // linked: PHASED Params RADIX RESULT_TYPE Real ReduceParams
 // linked: SIGN SIGNED_BIT SIZE_BITS STAGED SUM SourceParams
-// linked: TERM_TYPE Totals WORKGROUP_SIZE WalkParams ZERO accumulate
-// linked: add64 address as_f64 bits_of_f64 blend canonical_f64
-// linked: chunk_at combine complete divide_axis divide_by element_at_bit_for_T0_TYPE
-// linked: element_for_T0_TYPE element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real fence
-// linked: fence_f64 fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64
-// linked: is_signed_for_T0_TYPE is_signed_for_TERM_TYPE is_whole lane_mask_for_T0_TYPE leading_zeros64 less_i64
-// linked: locate low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE native_multiply_f64 negate_if
-// linked: neutral normalised params real_of_i64 reduce_along_main results
-// linked: round_off shift_left64 shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE
-// linked: size_of_for_T0_TYPE size_of_for_TERM_TYPE splat_for_T0_TYPE stage_total store_result subtract64
-// linked: sum_of_bytes totals widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE
-// linked: width_of_for_TERM_TYPE
+// linked: TERM_TYPE WORKGROUP_SIZE WalkParams ZERO accumulate add64
+// linked: address as_f64 bits_of_f64 blend canonical_f64 chunk_at
+// linked: combine complete divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
+// linked: element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_real fence fence_f64
+// linked: fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE
+// linked: is_signed_for_TERM_TYPE is_whole lane_mask_for_T0_TYPE leading_zeros64 less_i64 locate
+// linked: low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE native_multiply_f64 negate_if neutral
+// linked: normalised params real_of_i64 reduce_along_main results round_off
+// linked: shift_left64 shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE
+// linked: size_of_for_TERM_TYPE splat_for_T0_TYPE stage_total store_result subtract64 sum_of_bytes
+// linked: totals widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE

@@ -44,6 +44,8 @@ alias FamilyParams = ReduceParams;
 fn repeated(value: vec2u) -> Run { return Run(splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x)); }
 fn add_terms(a: vec2u, b: vec2u) -> vec2u { return f64_of_real(add_real(real_of_f64(a), real_of_f64(b))); }
 fn term_of(run: Run, lane: i32) -> vec2u { return f64_of_real(real_of_f32(element_for_T0_TYPE(select(select(select(select(select(select(select(select(select(select(select(select(select(select(select(run[0], run[1], lane >= 1), run[2], lane >= 2), run[3], lane >= 3), run[4], lane >= 4), run[5], lane >= 5), run[6], lane >= 6), run[7], lane >= 7), run[8], lane >= 8), run[9], lane >= 9), run[10], lane >= 10), run[11], lane >= 11), run[12], lane >= 12), run[13], lane >= 13), run[14], lane >= 14), run[15], lane >= 15), u32(lane)))); }
+alias Totals = array<vec2u, 4>;
+fn neutral_totals() -> Totals { return Totals(neutral(), neutral(), neutral(), neutral()); }
 const GROUP_RESULTS: u32 = 1;
 fn accumulate_run(start: Totals, run: Run) -> Totals {
 var own = start;
@@ -106,16 +108,16 @@ override T1_TYPE: u32;
 // linked: FLOAT_BIT FOLD FixedSum Grid INFINITE INFINITY_F64
 // linked: MIN NAN NAN_F64 PHASED Params RADIX
 // linked: RESULT_TYPE Real ReduceParams SIGN SIGNED_BIT SIZE_BITS
-// linked: STAGED SUM SourceParams TERM_TYPE Totals WORKGROUP_SIZE
-// linked: WalkParams ZERO accumulate add64 add_fixed_f32 add_fixed_f64
-// linked: add_real add_special address blend canonical_f64 chunk_at
-// linked: combine complete divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
-// linked: element_mask_for_RESULT_TYPE element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_fixed f64_of_real fetch
-// linked: group_number highest_for_TERM_TYPE is_exact_sum is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE
-// linked: is_signed_for_TERM_TYPE is_smaller is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64
-// linked: less_i64 less_u64 locate low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE
-// linked: negate_if neutral normalised params real_of_f32 real_of_f64
-// linked: reduce_along_main results round_off shift_left64 shift_right64 shift_sticky
-// linked: sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_TERM_TYPE special splat_for_T0_TYPE
-// linked: stage_total store_result subtract64 top_f32 top_f64 totals
-// linked: widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE
+// linked: STAGED SUM SourceParams TERM_TYPE WORKGROUP_SIZE WalkParams
+// linked: ZERO accumulate add64 add_fixed_f32 add_fixed_f64 add_real
+// linked: add_special address blend canonical_f64 chunk_at combine
+// linked: complete divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_RESULT_TYPE
+// linked: element_mask_for_T0_TYPE element_mask_for_TERM_TYPE f64_of_fixed f64_of_real fetch group_number
+// linked: highest_for_TERM_TYPE is_exact_sum is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE is_signed_for_TERM_TYPE
+// linked: is_smaller is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64 less_i64
+// linked: less_u64 locate low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE negate_if
+// linked: neutral normalised params real_of_f32 real_of_f64 reduce_along_main
+// linked: results round_off shift_left64 shift_right64 shift_sticky sign_extend
+// linked: size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_TERM_TYPE special splat_for_T0_TYPE stage_total
+// linked: store_result subtract64 top_f32 top_f64 totals widen_for_TERM_TYPE
+// linked: width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE

@@ -123,3 +123,66 @@ fn float_sums_match_without_f64_at_every_spread_of_sizes() {
         }
     }
 }
+
+#[test]
+fn columns_fold_alike_however_their_terms_are_shared_out() {
+    for dtype in [DType::U8, DType::I16, DType::U32, DType::F32] {
+        for shape in [[5, 1501], [128, 37], [129, 37], [256, 64], [700, 99]] {
+            for (name, fold) in [("sum", sum as fn(Expr) -> _), ("max", max)] {
+                check(&GPU, &format!("{name} of {dtype} {shape:?}"), 1, |engine, rng| {
+                    fold(clamp(random(engine, rng, dtype, &shape), -1e9, 1e9)).axis(&[0]).eval()
+                });
+            }
+        }
+    }
+}
+
+#[test]
+fn a_short_axis_folds_as_a_long_one_does() -> Result<()> {
+    for engine in both() {
+        let a = engine.upload(&[-0.0, -0.0, -0.0, 1e30f32, 1.0, -1e30, f32::NAN, 2.0, -3.0], [3, 3])?;
+        let sums = values::<f64>(sum(&a).axis(&[1]));
+        assert_eq!(sums.iter().map(|sum| sum.to_bits()).collect::<Vec<_>>(), [0, 0, 0x7FF8 << 48]);
+        assert_eq!(values::<f32>(max(&a).axis(&[1])), [0.0, 1e30, 2.0]);
+        let wide = engine.upload(&[u32::MAX, 1, u32::MAX, 2], [2, 2])?;
+        assert_eq!(values::<f64>(sum(&wide).axis(&[0])), [2.0 * f64::from(u32::MAX), 3.0]);
+        assert_eq!(values::<u32>(min(&wide).axis(&[1])), [1, 2]);
+    }
+    Ok(())
+}
+
+/// f64 takes a pass for each value and each place, and the other types one for all four.
+#[test]
+fn extrema_found_in_one_pass_equal_those_of_f64() -> Result<()> {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for &dtype in DType::ALL {
+        for (low, high) in [(f64::NEG_INFINITY, f64::INFINITY), (-0.0, 9.0), (-9.0, 0.0)] {
+            let a = clamp(random(&GPU, &mut rng, dtype, &[90, 101]), low, high).eval()?;
+            let wide = convert(&a, DType::F64).eval()?;
+            let mask = random_mask(&GPU, &mut rng, &[90]);
+            let found =
+                |a: &Array| Ok::<_, Error>(format!("{:?}", [min_max_loc(a).get()?, min_max_loc(a).mask(&mask).get()?]));
+            assert_eq!(found(&a)?, found(&wide)?, "{dtype} from {low} to {high}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn many_bins_are_counted_window_by_window() {
+    check(&GPU, "windows", 1, |engine, rng| {
+        let values: Vec<_> = (0..(1 << 22) + 5).map(|_| rng.u16(..40_100)).collect();
+        histogram(engine.upload(&values, [values.len()])?, 40_000, (0.0, 40_000.0)).eval()
+    });
+}
+
+#[test]
+fn both_zeros_fall_into_the_bin_that_starts_at_zero() -> Result<()> {
+    for engine in both() {
+        let a = engine.upload(&[-0.0f32, 0.0, -1e-45, 1e-45, f32::NAN, -f32::NAN], [6])?;
+        assert_eq!(values::<u32>(histogram(&a, 2, (-1.0, 1.0))), [1, 3]);
+        assert_eq!(values::<u32>(histogram(&a, 1, (0.0, 1.0))), [3]);
+        assert_eq!(values::<u32>(histogram(&a, 1, (-1.0, -0.0))), [3]);
+    }
+    Ok(())
+}

@@ -17,6 +17,9 @@ pub(crate) const WORKGROUP_SIZE: usize = 256;
 /// The longest last axis that a kernel treats as the channels of a pixel.
 pub(crate) const MAX_CHANNELS: usize = 16;
 
+/// The most results that one workgroup of [`Family::ReduceAlong`] folds together: the channels of a pixel.
+pub(crate) const MAX_GROUP_RESULTS: usize = 4;
+
 /// Everything that a pipeline depends on. Sizes, offsets and scalars are not here.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Kernel {
@@ -65,8 +68,19 @@ pub(crate) enum Family {
     ReduceAlong(Fold, usize),
     /// Folds many runs into one, lane by lane.
     ReduceAcross(Fold),
-    /// Counts each value, first in workgroup memory if it is `local`.
-    Count { local: bool },
+    /// Counts each value.
+    Count(Counters),
+}
+
+/// Where a kernel counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Counters {
+    /// In this many words of workgroup memory, which hold all the bins and one more.
+    Local(usize),
+    /// Likewise for a window of the bins; other dispatches take the rest.
+    Window(usize),
+    /// In the destination.
+    Global,
 }
 
 /// A way of reading a run, which loads from neighbouring channels share.

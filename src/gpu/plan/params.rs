@@ -62,7 +62,7 @@ shared_structs! {
         bands_reciprocal: u32,
         padding: [u32; 2],
     }
-    ReduceParams { origin: u32, turns: u32, terms: u32, outputs: u32, outputs_reciprocal: u32, padding: [u32; 3] }
+    ReduceParams { origin: u32, turns: u32, terms: u32, outputs: u32, outputs_reciprocal: u32, slice_bits: u32, padding: [u32; 2] }
     CountParams { origin: u32, turns: u32, first_bin: u32, bins: u32 }
 }
 

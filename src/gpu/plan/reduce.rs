@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::{
-    Binding, Family, FamilyParams, Planner, ReduceParams, WORKGROUP_SIZE,
+    Binding, CHUNK_BYTES, Family, FamilyParams, MAX_GROUP_RESULTS, Planner, ReduceParams, WORKGROUP_SIZE,
     binding::MAX_POSITIONS,
     reciprocal,
     walk::{MAX_STRETCH_BYTES, Walk, simplify},
@@ -21,13 +21,12 @@ use crate::{
     graph::{Fold, Func, Op, Place, Program, SUM_RADIX},
 };
 
-// `shaders/families/reduce.wgsl` has the same figures.
-const ACROSS_LANES: usize = 4;
+/// The terms of a block of [`Family::ReduceAcross`]: two levels of a float sum's tree.
 const ACROSS_TERMS: usize = SUM_RADIX * SUM_RADIX;
+/// Its shader hands on this many lanes at a time.
+const LEAST_ACROSS_LANES: usize = 4;
 /// With fewer results side by side in memory, a warp that goes across them would read too little at once.
 const MIN_COLUMNS: usize = 32;
-/// The most results that one workgroup folds together: the channels of a pixel.
-const MAX_GROUP_RESULTS: usize = 4;
 /// The floats that one workgroup sums: a whole subtree.
 const FLOAT_BLOCK: usize = SUM_RADIX * WORKGROUP_SIZE;
 /// Longer blocks would leave the largest devices with idle cores.
@@ -96,10 +95,20 @@ pub(super) fn advanced(place: &Place, elements: usize) -> Place {
     place
 }
 
+/// The size of the widest elements that a program reads from memory.
+fn widest_read(fused: &Fused) -> usize {
+    let read = fused.operands.iter().filter(|operand| matches!(operand.origin, Origin::Buffer(_)));
+    read.map(|operand| operand.ty.size()).max().unwrap_or(1)
+}
+
+/// The integer results that one invocation folds side by side: a chunk's worth of terms.
+fn across_lanes(fused: &Fused) -> usize {
+    (CHUNK_BYTES / widest_read(fused).max(fused.ty().size())).max(LEAST_ACROSS_LANES)
+}
+
 /// The length of a run of terms whose order does not matter.
 pub(super) fn unordered_lanes(fused: &Fused) -> usize {
-    let read = fused.operands.iter().filter(|operand| matches!(operand.origin, Origin::Buffer(_)));
-    let lanes = MAX_STRETCH_BYTES / read.map(|operand| operand.ty.size()).max().unwrap_or(1);
+    let lanes = MAX_STRETCH_BYTES / widest_read(fused);
     // Each lane of a long program takes time to compile, and only flat runs can have 32.
     let short = fused.program.steps.len() <= 2 && fused.operands.iter().all(|operand| operand.layout.is_contiguous());
     if short { lanes } else { lanes.min(SUM_RADIX) }
@@ -229,12 +238,26 @@ impl<'a> Planner<'a> {
             fused.layouts().for_each(|layout| layout.permute(&order));
             shape.rotate_left(*kept);
         }
-        let (family, lanes, groups) = if across {
-            let groups = (blocks * outputs.div_ceil(ACROSS_LANES)).div_ceil(WORKGROUP_SIZE);
-            (Family::ReduceAcross(*fold), ACROSS_LANES, groups)
+        let (family, lanes, groups, turns, slices) = if across {
+            let lanes = if total.is_float() { LEAST_ACROSS_LANES } else { across_lanes(fused) };
+            let jobs = blocks * outputs.div_ceil(lanes);
+            let slices = if jobs < BUSY_GROUPS * WORKGROUP_SIZE && terms > ACROSS_TERMS / 2 { SUM_RADIX } else { 1 };
+            (
+                Family::ReduceAcross(*fold),
+                lanes,
+                (jobs * slices).div_ceil(WORKGROUP_SIZE),
+                ACROSS_TERMS / slices,
+                slices,
+            )
         } else {
             let lanes = if total.is_float() { SUM_RADIX } else { unordered_lanes(fused) };
-            (Family::ReduceAlong(*fold, together), lanes, blocks * outputs / together)
+            (
+                Family::ReduceAlong(*fold, together),
+                lanes,
+                blocks * outputs / together,
+                *along / (lanes * WORKGROUP_SIZE),
+                1,
+            )
         };
         let program = &mut fused.program;
         if program.ty(program.result()) == Ty::F16 {
@@ -246,7 +269,8 @@ impl<'a> Planner<'a> {
         let (destination, origin) = self.results_binding(results, blocks * outputs);
         let params = ReduceParams {
             origin,
-            turns: (*along / (lanes * WORKGROUP_SIZE)) as u32,
+            turns: turns as u32,
+            slice_bits: slices.ilog2(),
             terms: (terms * together) as u32,
             outputs: (outputs / together) as u32,
             outputs_reciprocal: reciprocal(outputs / together, blocks),

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::dtype::Ty,
     fuse::Magnitude,
-    gpu::plan::{Family, Kernel},
+    gpu::plan::{Counters, Family, Kernel, MAX_GROUP_RESULTS},
     graph::{Fold, Func, SUM_RADIX, Step},
 };
 
@@ -66,6 +66,11 @@ fn declare_table_entry(calls: &Calls, steps: &[Step], channels: usize) {
 /// For `shaders/families/count.wgsl`.
 pub(super) fn for_count(calls: &Calls) {
     calls.module.family_params("CountParams");
+    let words = match calls.kernel.family {
+        Family::Count(Counters::Local(words) | Counters::Window(words)) => words,
+        _ => 0,
+    };
+    calls.module.constant("LOCAL_COUNTS", "u32", words);
     declare_repeated(calls);
     let mut lines = String::new();
     (0..calls.kernel.lanes)
@@ -89,8 +94,14 @@ pub(super) fn for_reduction(calls: &Calls) {
     module.formula("add_terms", "(a: vec2u, b: vec2u) -> vec2u", sum);
     let any_term = term(calls, module.variable_lane_of(&run_words(calls), ty));
     module.formula("term_of", "(run: Run, lane: i32) -> vec2u", any_term);
-    declare_accumulate_run(calls);
-    declare_combine_totals(calls);
+    if let Family::ReduceAlong(_, results) = calls.kernel.family {
+        declare_totals(module, MAX_GROUP_RESULTS);
+        declare_accumulate_run(calls, results);
+        declare_combine_totals(calls);
+    } else {
+        declare_totals(module, calls.kernel.lanes);
+        declare_across(calls);
+    }
     declare_finish(calls);
 }
 
@@ -122,10 +133,35 @@ fn declare_repeated(calls: &Calls) {
     module.formula("repeated", "(value: vec2u) -> Run", format!("Run({words})"));
 }
 
+/// The type of an invocation's totals, of which it has this many.
+fn declare_totals(module: &Module, count: usize) {
+    module.alias("Totals", format!("array<vec2u, {count}>"));
+    let neutral = list(0..count, |_| module.call("neutral", ""));
+    module.formula("neutral_totals", "() -> Totals", format!("Totals({neutral})"));
+}
+
+/// For `reduce_across_main`, in which each lane has a total. No array is indexed by a variable,
+/// because that would keep the totals in memory.
+fn declare_across(calls: &Calls) {
+    let (module, lanes, ty, words) = (calls.module, calls.kernel.lanes, calls.kernel.evaluated().1, run_words(calls));
+    let by_lanes = |name: &str, parameter: &str, second: &dyn Fn(usize) -> String| {
+        let totals = list(0..lanes, |lane| module.call("accumulate", format!("own[{lane}], {}", second(lane))));
+        module.formula(name, format!("(own: Totals, {parameter}) -> Totals"), format!("Totals({totals})"));
+    };
+    by_lanes("accumulate_run", "run: Run", &|lane| term(calls, module.lane_of(&words, lane, ty)));
+    by_lanes("add_totals", "other: Totals", &|lane| format!("other[{lane}]"));
+    let pick = |first: usize| {
+        let later = (first + 4..lanes).step_by(4);
+        later.fold(format!("own[{first}]"), |earlier, lane| {
+            format!("select({earlier}, own[{lane}], first >= {}u)", lane - first)
+        })
+    };
+    module.formula("quartet", "(own: Totals, first: u32) -> array<vec2u, 4>", format!("array({})", list(0..4, pick)));
+}
+
 /// Folds each lane of a run into the total of its result. Lanes go to the results in turn.
-fn declare_accumulate_run(calls: &Calls) {
+fn declare_accumulate_run(calls: &Calls, results: usize) {
     let (module, kernel, ty, words) = (calls.module, calls.kernel, calls.kernel.evaluated().1, run_words(calls));
-    let results = if let Family::ReduceAlong(_, results) = kernel.family { results } else { 1 };
     module.constant("GROUP_RESULTS", "u32", results);
     let accumulate = |result: usize, term: &str| {
         format!("own[{result}] = {};", module.call("accumulate", format!("own[{result}], {term}")))
@@ -150,8 +186,7 @@ fn declare_accumulate_run(calls: &Calls) {
             line!(lines, "{}", accumulate(lane % results, &term(calls, module.lane_of(&words, lane, ty))));
         }
     }
-    let totals = module.need("Totals");
-    module.function("accumulate_run", format!("(start: {totals}, run: Run) -> {totals}"), &lines, "own");
+    module.function("accumulate_run", "(start: Totals, run: Run) -> Totals", &lines, "own");
 }
 
 /// Folds sixteen of a workgroup's staged totals, from left to right.

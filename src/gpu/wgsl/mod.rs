@@ -21,7 +21,7 @@ pub(crate) use self::{
     glsl::Glsl,
     module::{Module, Shader},
 };
-use super::plan::{Family, Feed, Kernel};
+use super::plan::{Counters, Family, Feed, Kernel};
 use crate::{
     base::{dtype::Ty, error::Result, info::ExactFloats},
     graph::Fold,
@@ -65,7 +65,10 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
         Family::Map => walking(kernel, device, "map_main", hooks::for_map, &[]),
         Family::ReduceAlong(fold, _) => reduction(kernel, device, "reduce_along_main", fold),
         Family::ReduceAcross(fold) => reduction(kernel, device, "reduce_across_main", fold),
-        Family::Count { local } => walking(kernel, device, "count_main", hooks::for_count, &[("LOCAL", local.into())]),
+        Family::Count(counters) => {
+            let windowed = matches!(counters, Counters::Window(_));
+            walking(kernel, device, "count_main", hooks::for_count, &[("WINDOWED", windowed.into())])
+        }
     }
 }
 
