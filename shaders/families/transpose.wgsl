@@ -8,7 +8,8 @@ struct TransposeParams {
     // The sides of the destination, in pixels.
     width: u32,
     height: u32,
-    // Where the destination starts in its binding, and its strides, in words. Then the source's.
+    // Where the destination starts in its binding, and its strides, then the source's. Each entry
+    // point has its own unit: words, bytes or chunks.
     origin: i32,
     row_stride: i32,
     image_stride: i32,
@@ -23,6 +24,8 @@ struct TransposeParams {
     columns_reciprocal: u32,
     bands: u32,
     bands_reciprocal: u32,
+    // The last word of the source's binding.
+    source_last: u32,
 }
 
 override PIXEL_BYTES: u32;
@@ -37,18 +40,21 @@ const TILE_ROWS: u32 = 64u;
 
 var<workgroup> tile_words: array<u32, TILE_ROWS * (48u + 1u)>;
 
-// Four pixels of a source row, each in the low bytes of a word.
-fn read_pixels(word: i32) -> vec4u {
-    let a = upright_words[word];
+// The four pixels in up to three words, each in the low bytes of a word.
+fn pixels_of(a: u32, b: u32, c: u32) -> vec4u {
     if PIXEL_BYTES == 1u {
         return vec4u(a & 0xFFu, (a >> 8u) & 0xFFu, (a >> 16u) & 0xFFu, a >> 24u);
     }
-    let b = upright_words[word + 1];
     if PIXEL_BYTES == 2u {
         return vec4u(a & 0xFFFFu, a >> 16u, b & 0xFFFFu, b >> 16u);
     }
-    let c = upright_words[word + 2];
     return vec4u(a & 0xFFFFFFu, (a >> 24u) | ((b & 0xFFFFu) << 8u), (b >> 16u) | ((c & 0xFFu) << 16u), c >> 8u);
+}
+
+// Four pixels of a source row.
+fn read_pixels(word: i32) -> vec4u {
+    let last = i32(PIXEL_BYTES) - 1;
+    return pixels_of(upright_words[word], upright_words[word + min(1, last)], upright_words[word + last]);
 }
 
 fn stage_pixels(word: u32, a: u32, b: u32, c: u32, d: u32) {
@@ -70,10 +76,11 @@ fn stage_block(image: i32, corner: vec2u, local: vec2u) {
     let block = min(corner + local, vec2u(params.family.width, params.family.height) / 4u - 1u);
     let pitch = params.family.source_row_stride;
     let word = params.family.source_origin + image * params.family.source_image_stride + i32(block.x * 4u) * pitch + i32(block.y * PIXEL_BYTES);
-    let a = read_pixels(word);
-    let b = read_pixels(word + pitch);
-    let c = read_pixels(word + 2 * pitch);
-    let d = read_pixels(word + 3 * pitch);
+    stage_turned(local, read_pixels(word), read_pixels(word + pitch), read_pixels(word + 2 * pitch), read_pixels(word + 3 * pitch));
+}
+
+// Stages the columns of four source rows.
+fn stage_turned(local: vec2u, a: vec4u, b: vec4u, c: vec4u, d: vec4u) {
     // Row `4 * y + k` is kept as row `16 * k + y`, so that neighbours write neighbouring rows.
     let staged = local.y * (TILE_WORDS + 1u) + local.x * PIXEL_BYTES;
     let next = 16u * (TILE_WORDS + 1u);
@@ -125,6 +132,81 @@ fn transpose_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_in
         store_column(start, staged, thread % 16u, columns);
         store_column(start, staged, thread % 16u + 16u, columns);
         store_column(start, staged, thread % 16u + 32u, columns);
+    }
+}
+
+// Any sides, and rows that start at any byte. Strides count bytes here.
+//
+// The tile is staged as above. Each row's words are then shifted to where that row starts, so a
+// tile also stages the block before its own. A word at a row's end has two writers, which each
+// change only their own bytes.
+
+@group(0) @binding(1) var<storage, read_write> shared_words: array<atomic<u32>>;
+
+fn word_within(word: u32) -> u32 {
+    return upright_words[min(word, params.family.source_last)];
+}
+
+// Four pixels from a byte of the source's row `x` on. Beyond the image, any will do.
+fn read_skewed(start: i32, x: i32) -> vec4u {
+    let byte = start + clamp(x, 0, i32(params.family.width) - 1) * params.family.source_row_stride;
+    let word = u32(byte) >> 2u;
+    let a = word_within(word);
+    let b = word_within(word + 1u);
+    let c = word_within(word + min(2u, PIXEL_BYTES));
+    let d = word_within(word + PIXEL_BYTES);
+    return pixels_of(funnel(a, b, byte), funnel(b, c, byte), funnel(c, d, byte));
+}
+
+fn stage_skewed(image: i32, corner: vec2u, local: vec2u) {
+    let y = min((corner.y + local.y) * 4u, params.family.height - 1u);
+    let start = params.family.source_origin + image * params.family.source_image_stride + i32(y * PIXEL_BYTES);
+    let x = (i32(corner.x + local.x) - 1) * 4;
+    stage_turned(local, read_skewed(start, x), read_skewed(start, x + 1), read_skewed(start, x + 2), read_skewed(start, x + 3));
+}
+
+// Stores a word of the row that starts at byte `start`: the one `column` after the tile's `first`.
+fn store_skewed(start: i32, staged: u32, first: u32, column: u32) {
+    // The bytes of the word that come before the row, and those that come before its end.
+    let skew = u32(start) & 3u;
+    let before = i32(skew) - i32(4u * (first + column));
+    let within = before + i32(params.family.width * PIXEL_BYTES);
+    if column + PIXEL_BYTES < TILE_WORDS && within > 0 {
+        let own = staged + PIXEL_BYTES + column;
+        let value = (tile_words[own] << (8u * skew)) | ((tile_words[own - 1u] >> 1u) >> (31u - 8u * skew));
+        let word = (u32(start) >> 2u) + first + column;
+        if before <= 0 && within >= 4 {
+            atomicStore(&shared_words[word], value);
+        } else {
+            let mask = (0xFFFFFFFFu << (8u * u32(max(before, 0)))) & (0xFFFFFFFFu >> (32u - 8u * u32(min(within, 4))));
+            atomicAnd(&shared_words[word], ~mask);
+            atomicOr(&shared_words[word], value & mask);
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn transpose_skewed_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let group = min(group_number(id), params.grid.groups - 1u);
+    let tile = tile_of(group);
+    let image = i32(tile.z);
+    let corner = tile.xy * vec2u(TILE_BLOCKS - 1u, TILE_ROWS / 4u);
+    stage_skewed(image, corner, vec2u(thread / 16u, thread % 16u));
+    if TILE_BLOCKS > 16u {
+        stage_skewed(image, corner, vec2u(thread / 16u + 16u, thread % 16u));
+        stage_skewed(image, corner, vec2u(thread / 16u + 32u, thread % 16u));
+    }
+    workgroupBarrier();
+
+    for (var k = 0u; k < 4u; k++) {
+        let row = (corner.y + thread / 16u) * 4u + k;
+        if row < params.family.height && group == group_number(id) {
+            let start = params.family.origin + image * params.family.image_stride + i32(row) * params.family.row_stride;
+            let staged = (16u * k + thread / 16u) * (TILE_WORDS + 1u);
+            store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u);
+            store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u + 16u);
+            store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u + 32u);
+        }
     }
 }
 

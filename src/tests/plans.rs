@@ -42,14 +42,15 @@ fn each_kind_of_work_takes_its_kernels() -> Result<()> {
     use Family::*;
     let (a, b, large) = (zeros(IMAGE, U8), zeros(IMAGE, U8), zeros(&[500, 700, 3], U8));
     let (along, across) = (|results| ReduceAlong(Fold::Sum, results), ReduceAcross(Fold::Max));
-    let cases: [(&str, Expr, &[Family]); 14] = [
+    let cases: [(&str, Expr, &[Family]); 15] = [
         ("a chain", maximum(absdiff(add_weighted(&a, 0.7, &b, 0.3, 0.0) - [1, 2, 3], &a), 3), &[Map]),
         ("views of a chain", (&a + &b).flip(&[1]).slice(s![1..;2]).permute(&[2, 0, 1]) + 1, &[Map]),
         ("movements", pad(roll(shift(&a, 1, 2), 0, 3), &[(1, 1)]).into(), &[Map]),
         ("a reshape that is no view", (a.flip(&[1])? + 1).reshape([6000]) + 1, &[Map, Map]),
         ("eight parts blend", stack([&a; 8], 0), &[Map]),
         ("nine parts are written one by one", stack([&a; 9], 0), &[Map; 9]),
-        ("a plain transpose", copy(zeros(&[64, 64], U8).rot90(1)?), &[Transpose]),
+        ("a plain transpose", copy(zeros(&[64, 64], U8).rot90(1)?), &[Transpose { skewed: false }]),
+        ("one with odd sides", copy(zeros(&[65, 63], U8).rot90(1)?), &[Transpose { skewed: true }]),
         ("a transpose with arithmetic", zeros(&[64, 64], U8).rot90(1)? + 1, &[Map]),
         ("a short mean, with its division", mean(&a + &b).into(), &[along(1)]),
         ("long sums of channels", sum(&large).axis(&[0, 1]).into(), &[along(3), along(3)]),

@@ -65,6 +65,7 @@ fn families(dtype: DType) -> Result<Vec<Expr>> {
         convert(sqrt(convert(shift(a.rot90(1)?, 1, 2), DType::F64)), dtype).into(),
         less(take(&a, &[0, 5, 1, 1, 2, 3, 9, 8, 7], 0), 3),
         copy(engine.zeros([64, 64], dtype)?.rot90(1)?),
+        copy(engine.zeros([65, 63], dtype)?.rot90(1)?),
         &a * [0.5, 0.7, 1.1],
         sum(&a).into(),
         max(&a).axis(&[0]).into(),
@@ -109,7 +110,7 @@ fn every_family_translates_for_every_type() -> Result<()> {
             entry_points.insert(shader.entry_point);
         }
     }
-    assert_eq!(entry_points.len(), 6);
+    assert_eq!(entry_points.len(), 7);
     Ok(())
 }
 

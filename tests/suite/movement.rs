@@ -146,3 +146,27 @@ fn transposes_match_by_tiles_and_in_general() {
         copy(random(engine, rng, DType::U16, &[700, 801, 3]).permute(&[2, 0, 1])?).eval()
     });
 }
+
+/// The sides lie around the widths of the tiles, and the margins put rows at every byte of a word.
+#[test]
+fn transposes_of_any_sides_leave_their_surroundings() {
+    for (dtype, channels) in [(DType::U8, 1), (DType::U8, 2), (DType::U8, 3), (DType::U16, 1)] {
+        for seed in 0..u64::from(cases(25)) {
+            check(&GPU, &format!("{channels} of {dtype}"), seed, |engine, rng| {
+                let [height, width] = [(); 2].map(|()| pick(rng, &[32, 57, 117, 185, 373]) + rng.usize(..9));
+                let ([before, after], images) = ([(); 2].map(|()| rng.usize(..3)), rng.usize(1..3));
+                let source = random(engine, rng, dtype, &[images, width, after + height, channels]).slice(s![
+                    ..,
+                    ..,
+                    after..
+                ])?;
+                let flipped = pick(rng, &[&[][..], &[1], &[2], &[1, 2]]);
+                let parent = random(engine, rng, dtype, &[images, height, before + width + after, channels]);
+                parent
+                    .slice(s![.., .., before..before + width])?
+                    .assign(source.flip(flipped)?.permute(&[0, 2, 1, 3])?)?;
+                Ok(parent)
+            });
+        }
+    }
+}

@@ -62,8 +62,9 @@ pub(crate) enum Family {
     /// Stores them.
     #[default]
     Map,
-    /// Has no steps to evaluate: it copies tiles of pixels, swapping two axes.
-    Transpose,
+    /// Has no steps to evaluate: it copies tiles of pixels, swapping two axes. If it is `skewed`,
+    /// rows may start and end at any byte.
+    Transpose { skewed: bool },
     /// Folds the lanes of many runs into this many results per workgroup, which they go to in turn.
     ReduceAlong(Fold, usize),
     /// Folds many runs into one, lane by lane.

@@ -60,7 +60,8 @@ shared_structs! {
         columns_reciprocal: u32,
         bands: u32,
         bands_reciprocal: u32,
-        padding: [u32; 2],
+        source_last: u32,
+        padding: u32,
     }
     ReduceParams { origin: u32, turns: u32, terms: u32, outputs: u32, outputs_reciprocal: u32, slice_bits: u32, padding: [u32; 2] }
     CountParams { origin: u32, turns: u32, first_bin: u32, bins: u32 }

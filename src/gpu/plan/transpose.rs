@@ -1,7 +1,8 @@
 //! Plans plain transposes of pixels of up to a word.
 //!
 //! The general kernel reads such pixels one by one. `shaders/families/transpose.wgsl` reads four at a time,
-//! but only copies, and needs aligned rows and sides that are multiples of four.
+//! but only copies. It is quickest on aligned rows and sides that are multiples of four, which pixels of
+//! a whole word need.
 
 use smallvec::SmallVec;
 
@@ -9,12 +10,12 @@ use super::{
     CHUNK_BYTES, Dispatch, Family, FamilyParams, Grid, Kernel, Planner, TransposeParams, WalkParams, reciprocal, work,
 };
 use crate::{
-    base::layout::Layout,
     fuse::{Fused, Origin},
     graph::Place,
 };
 
-// The sides of a tile in pixels, as in the shader.
+// The sides of a block and of a tile in pixels, as in the shader.
+const BLOCK_SIDE: usize = 4;
 const TILE_ROWS: usize = 64;
 const TILE_WIDTH: usize = 64;
 const BYTE_TILE_WIDTH: usize = 192;
@@ -40,7 +41,7 @@ impl Planner<'_> {
         let x = last - usize::from(channels > 1);
         let y = (0..x).find(|&axis| from.strides[axis].abs() == channels as i64)?;
         let (width, height, pixel_bytes) = (to.shape[x], to.shape[y], channels * ty.size());
-        let sides_fit = [width, height].iter().all(|&side| side % 4 == 0 && side >= MIN_SIDE);
+        let sides_fit = [width, height].iter().all(|&side| side >= MIN_SIDE);
         // A tile of words is 32 bytes more than a downlevel device has.
         let tile_fits = pixel_bytes <= 4 && TILE_ROWS * TILE_WIDTH * pixel_bytes <= self.limits.workgroup_bytes;
         if !tile_fits || x > 2 || to.strides[x] != channels as i64 || !sides_fit {
@@ -51,41 +52,55 @@ impl Planner<'_> {
         }
 
         let bindings = [self.binding(destination.buffer, ty, to.span()), self.binding(buffer, ty, from.span())];
-        let unit = if pixel_bytes == 4 { CHUNK_BYTES as i64 } else { 4 };
-        let units = |elements: i64| {
-            Some(elements * ty.size() as i64).filter(|bytes| bytes % unit == 0).map(|bytes| bytes / unit)
-        };
-        let start = |layout: &Layout, binding: usize| {
-            Some((units(layout.offset)? - bindings[binding].offset as i64 / unit) as i32)
-        };
         let batch = (x == 2).then(|| 1 - y);
-        let stride = |layout: &Layout, axis: Option<usize>| {
-            axis.map_or(Some(0), |axis| Some(units(layout.strides[axis])? as i32))
-        };
+        // The start, the row stride and the image stride of each, in bytes.
+        let places = [(&to, y, 0), (&from, x, 1)].map(|(layout, rows, binding)| {
+            let [start, row, image] =
+                [layout.offset, layout.strides[rows], batch.map_or(0, |axis| layout.strides[axis])]
+                    .map(|n| n * ty.size() as i64);
+            [start - bindings[binding].offset as i64, row, image]
+        });
+        let aligned_unit = if pixel_bytes == 4 { CHUNK_BYTES as i64 } else { 4 };
+        let skewed = width % BLOCK_SIDE != 0
+            || height % BLOCK_SIDE != 0
+            || places.as_flattened().iter().any(|bytes| bytes % aligned_unit != 0);
+        if skewed && pixel_bytes == 4 {
+            return None;
+        }
+        let unit = if skewed { 1 } else { aligned_unit };
+        let [[origin, row_stride, image_stride], [source_origin, source_row_stride, source_image_stride]] =
+            places.map(|place| place.map(|bytes| (bytes / unit) as i32));
         let images = batch.map_or(1, |axis| to.shape[axis]);
         let tile_width = if pixel_bytes == 1 { BYTE_TILE_WIDTH } else { TILE_WIDTH };
-        let (tiles, columns) = (height.div_ceil(TILE_ROWS), width.div_ceil(tile_width));
+        // A skewed tile starts with a block of its neighbour's, and a skewed row reaches into one more word.
+        let columns = if skewed {
+            (width + BLOCK_SIDE - 1).div_ceil(tile_width - BLOCK_SIDE)
+        } else {
+            width.div_ceil(tile_width)
+        };
+        let tiles = height.div_ceil(TILE_ROWS);
         let bands = tiles.div_ceil(if pixel_bytes == 4 { WORD_BAND } else { BAND });
         let band = tiles.div_ceil(bands);
         let params = TransposeParams {
             width: width as u32,
             height: height as u32,
-            origin: start(&to, 0)?,
-            row_stride: stride(&to, Some(y))?,
-            image_stride: stride(&to, batch)?,
-            source_origin: start(&from, 1)?,
-            source_row_stride: stride(&from, Some(x))?,
-            source_image_stride: stride(&from, batch)?,
+            origin,
+            row_stride,
+            image_stride,
+            source_origin,
+            source_row_stride,
+            source_image_stride,
             band: band as u32,
             band_reciprocal: reciprocal(band, images * bands * columns),
             columns: columns as u32,
             columns_reciprocal: reciprocal(columns, images * bands),
             bands: bands as u32,
             bands_reciprocal: reciprocal(bands, images),
+            source_last: (bindings[1].size / 4 - 1) as u32,
             ..TransposeParams::default()
         };
         let kernel = Kernel {
-            family: Family::Transpose,
+            family: Family::Transpose { skewed },
             channels,
             bindings: 1,
             steps: fused.program.steps.clone(),

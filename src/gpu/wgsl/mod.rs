@@ -61,7 +61,7 @@ fn list<T>(items: impl IntoIterator<Item = T>, text: impl FnMut(T) -> String) ->
 
 pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
     match kernel.family {
-        Family::Transpose => transpose(kernel),
+        Family::Transpose { skewed } => transpose(kernel, skewed),
         Family::Map => walking(kernel, device, "map_main", hooks::for_map, &[]),
         Family::ReduceAlong(fold, _) => reduction(kernel, device, "reduce_along_main", fold),
         Family::ReduceAcross(fold) => reduction(kernel, device, "reduce_across_main", fold),
@@ -90,9 +90,13 @@ fn without_sources(family_params: &str) -> Module {
     module
 }
 
-fn transpose(kernel: &Kernel) -> Result<Shader> {
+fn transpose(kernel: &Kernel, skewed: bool) -> Result<Shader> {
     let (module, pixel_bytes) = (without_sources("TransposeParams"), kernel.channels * kernel.evaluated().1.size());
-    let entry_point = if pixel_bytes == 4 { "transpose_words_main" } else { "transpose_main" };
+    let entry_point = match pixel_bytes {
+        _ if skewed => "transpose_skewed_main",
+        4 => "transpose_words_main",
+        _ => "transpose_main",
+    };
     module.link(entry_point, &[("PIXEL_BYTES", pixel_bytes as f64)])
 }
 
