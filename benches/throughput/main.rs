@@ -1,7 +1,9 @@
 //! Times each kernel family on large resident arrays, as a share of the device's copy speed.
 //!
-//!     cargo bench --bench throughput -- [--mib 256] [--cuda-copy GB/S] [--portable] [--no-check] [NAME...]
+//!     cargo bench --bench throughput -- [--mib 256] [--cuda-copy GB/S] [--portable] [--profile NAMES]
+//!         [--no-check] [NAME...]
 //!
+//! `--profile` runs the code for other GPUs: any of `fast-math,no-fma,no-f64,default-limits`.
 //! Without `--cuda-copy`, the copy is the faster of wgpu's buffer copy and our copy kernel.
 
 mod rows;
@@ -12,8 +14,8 @@ use std::{
     time::Instant,
 };
 
-use rows::{Operands, Row};
-use wgpix::{Array, DType, Engine, EngineOptions, Result, interop::wgpu31, s};
+use rows::{ODD_SLABS, Operands, Row};
+use wgpix::{Array, DType, Engine, EngineOptions, Result, f16, interop::wgpu31, less, min_max_loc, s};
 
 const SAMPLES: usize = 5;
 /// Regions lose this many pixels of their parents' width.
@@ -22,19 +24,23 @@ const MARGIN: usize = 7;
 struct Settings {
     bytes: usize,
     cuda_copy: Option<f64>,
-    portable: bool,
+    options: EngineOptions,
     check: bool,
     names: Vec<String>,
 }
 
 fn settings() -> std::result::Result<Settings, Box<dyn std::error::Error>> {
-    let mut settings = Settings { bytes: 256 << 20, cuda_copy: None, portable: false, check: true, names: Vec::new() };
+    let mut settings =
+        Settings { bytes: 256 << 20, cuda_copy: None, options: EngineOptions::new(), check: true, names: Vec::new() };
     let mut args = std::env::args().skip(1);
     while let Some(arg) = args.next() {
         match arg.as_str() {
             "--mib" => settings.bytes = args.next().ok_or("--mib needs a number")?.parse::<usize>()? << 20,
             "--cuda-copy" => settings.cuda_copy = Some(args.next().ok_or("--cuda-copy needs a number")?.parse()?),
-            "--portable" => settings.portable = true,
+            "--portable" => settings.options = settings.options.portable(true),
+            "--profile" => {
+                settings.options = settings.options.profile(args.next().ok_or("--profile needs names")?.parse()?)
+            }
             "--no-check" => settings.check = false,
             "--bench" => {}
             _ => settings.names.push(arg),
@@ -46,6 +52,7 @@ fn settings() -> std::result::Result<Settings, Box<dyn std::error::Error>> {
 /// Random elements of each kind, a little more than one image's worth. Floats are in 0..1.
 struct Noise {
     integers: Vec<u8>,
+    halves: Vec<f16>,
     singles: Vec<f32>,
     doubles: Vec<f64>,
     mask: Vec<u8>,
@@ -58,12 +65,14 @@ impl Noise {
         rng.fill(&mut integers);
         let (singles, doubles) = ((0..len / 4).map(|_| rng.f32()).collect(), (0..len / 8).map(|_| rng.f64()).collect());
         let mask = integers.iter().rev().map(|byte| (byte & 1) * 255).collect();
-        Self { integers, singles, doubles, mask }
+        let halves = (0..len / 2).map(|_| f16::from_f32(rng.f32())).collect();
+        Self { integers, halves, singles, doubles, mask }
     }
 
     /// The `number`th image of a shape.
     fn image(&self, engine: &Engine, dtype: DType, shape: &[usize], number: usize) -> Result<Array> {
         let bytes = match dtype {
+            DType::F16 => bytemuck::cast_slice(&self.halves),
             DType::F32 => bytemuck::cast_slice(&self.singles),
             DType::F64 => bytemuck::cast_slice(&self.doubles),
             _ => &self.integers[..],
@@ -85,20 +94,29 @@ impl<'a> Job<'a> {
     fn new(engine: &Engine, row: &'a Row, noise: &Noise, bytes: usize) -> Result<Self> {
         let pixels = bytes / row.channels / row.dtype.size();
         let width = (pixels.isqrt() / 256).max(1) * 256;
-        let shape = [pixels.div_ceil(width).next_multiple_of(64), width, row.channels];
+        let [height, width] = match pixels.div_ceil(width) {
+            height if row.odd => [((height / ODD_SLABS) | 1) * ODD_SLABS, width - 3],
+            height => [height.next_multiple_of(64), width],
+        };
+        let shape = [height, width, row.channels];
         let image = |number| noise.image(engine, row.dtype, &shape, number);
         let region = |image: &Array, left: usize| {
             if row.region { image.slice(s![.., left..left + width - MARGIN]) } else { Ok(image.clone()) }
         };
         let mask = engine.upload(&noise.mask[..shape[0] * width], &shape[..2])?;
         let operands = Operands { a: region(&image(0)?, 1)?, b: region(&image(1)?, 2)?, c: image(2)?, mask };
+        if let Some(value) = row.sprinkled {
+            operands.b.assign_where(less(&operands.c, 0.01), value)?;
+        }
         let parent = if row.region || row.masked { image(3)? } else { (row.work)(&operands).eval()? };
         Ok(Self { row, operands, destination: region(&parent, 3)?, parent })
     }
 
     fn run(&self) -> Result<()> {
         let value = (self.row.work)(&self.operands);
-        if self.row.masked {
+        if self.row.searches {
+            min_max_loc(value).get().map(drop)
+        } else if self.row.masked {
             self.destination.assign_where(&self.operands.mask, value)
         } else {
             self.destination.assign(value)
@@ -107,7 +125,11 @@ impl<'a> Job<'a> {
 
     fn digest(&self) -> Result<u64> {
         let mut hasher = DefaultHasher::new();
-        hasher.write(&self.parent.to_bytes()?);
+        if self.row.searches {
+            hasher.write(format!("{:?}", min_max_loc(&self.parent).get()?).as_bytes());
+        } else {
+            hasher.write(&self.parent.to_bytes()?);
+        }
         Ok(hasher.finish())
     }
 }
@@ -170,7 +192,7 @@ fn wrong_rows(results: Vec<(&Row, u64)>, noise: &Noise, bytes: usize) -> Vec<Str
 
 fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let settings = settings()?;
-    let engine = Engine::with_options(EngineOptions::new().portable(settings.portable))?;
+    let engine = Engine::with_options(settings.options)?;
     let (adapter, noise) = (engine.info().adapter, Noise::new(settings.bytes));
     println!("{} ({}, {}), operands of {} MiB.", adapter.name, adapter.backend, adapter.driver, settings.bytes >> 20);
     let own_copy = own_copy_rate(&engine, &noise, settings.bytes)?;

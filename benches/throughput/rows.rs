@@ -2,6 +2,9 @@
 
 use wgpix::{DType::*, *};
 
+/// What the height of an odd image is a multiple of.
+pub const ODD_SLABS: usize = 63;
+
 /// One timed piece of work on images of one type.
 pub struct Row {
     pub name: String,
@@ -13,6 +16,12 @@ pub struct Row {
     pub region: bool,
     /// Whether the result is assigned through the mask.
     pub masked: bool,
+    /// Whether both sides of the images are odd.
+    pub odd: bool,
+    /// What one in a hundred of `b`'s f32 elements is replaced by.
+    pub sprinkled: Option<f32>,
+    /// Whether it finds the extrema of its result, and waits for them, rather than storing it.
+    pub searches: bool,
     pub work: fn(&Operands) -> Expr,
 }
 
@@ -33,7 +42,19 @@ fn weighted(x: &Operands) -> Expr {
 }
 
 fn row(name: &str, dtype: DType, channels: usize, traffic: f64, work: fn(&Operands) -> Expr) -> Row {
-    Row { name: format!("{name} {dtype}x{channels}"), dtype, channels, traffic, region: false, masked: false, work }
+    let name = format!("{name} {dtype}x{channels}");
+    Row {
+        name,
+        dtype,
+        channels,
+        traffic,
+        region: false,
+        masked: false,
+        odd: false,
+        sprinkled: None,
+        searches: false,
+        work,
+    }
 }
 
 pub fn all() -> Vec<Row> {
@@ -77,12 +98,48 @@ pub fn all() -> Vec<Row> {
     rows.push(row("pack half", F32, 4, 1.5, |x| pack(&x.a, format("RGBA", "HALF_FLOAT")).into()));
     rows.push(row("pack sRGB", F32, 4, 1.25, |x| pack(&x.a, format("sRGBA", "UNORM_INT8")).into()));
     rows.push(row("unpack UNORM_INT8", U8, 4, 5.0, |x| unpack(&x.a, format("RGBA", "UNORM_INT8")).into()));
+    rows.extend(everyday().map(|row| Row { name: format!("odd {}", row.name), odd: true, ..row }));
     rows
 }
 
-/// An image's rows as 64 slabs, or as one where they do not divide.
+/// Work on data as it comes: with odd sides, fractions for gains, and holes.
+fn everyday() -> impl Iterator<Item = Row> {
+    let sprinkled = |value, row| Row { sprinkled: Some(value), ..row };
+    [
+        sprinkled(f32::NAN, row("add with 1% NaN", F32, 1, 3.0, |x| &x.a + &x.b)),
+        sprinkled(0.0, row("divide by 1% zeros", F32, 1, 3.0, |x| &x.a / &x.b)),
+        sprinkled(1e-40, row("multiply by 1% denormals", F32, 1, 3.0, |x| &x.a * &x.b)),
+        row("add", F16, 1, 3.0, |x| &x.a + &x.b),
+        row("lut", U8, 1, 2.0, |x| lut(&x.a, Expr::from(&x.b).slice(s![0, ..256, 0]))),
+        row("times 0.7", U8, 1, 2.0, |x| &x.a * 0.7),
+        row("times gains", U8, 3, 2.0, |x| &x.a * [0.9, 1.1, 1.3]),
+        row("BGR to normalised CHW f16", U8, 3, 3.0, |x| {
+            let rgb = convert(Expr::from(&x.a).flip(&[2]), F32);
+            Expr::from(convert((rgb - [123.7, 116.3, 103.5]) / [58.4, 57.1, 57.4], F16)).permute(&[2, 0, 1])
+        }),
+        row("times 1.3", U16, 1, 2.0, |x| &x.a * 1.3),
+        row("in_range", U8, 3, 4.0 / 3.0, |x| in_range(&x.a, [10, 20, 30], [200, 210, 220])),
+        row("pad", U8, 3, 2.0, |x| pad(&x.a, &[(5, 5), (5, 5), (0, 0)]).into()),
+        row("stack of three", U8, 1, 6.0, |x| {
+            stack([&x.a, &x.b, &x.c].map(|plane| Expr::from(plane).slice(s![.., .., 0])), 2)
+        }),
+        row("transpose", U8, 1, 2.0, |x| Expr::from(&x.a).permute(&[1, 0, 2])),
+        row("rot90", U8, 3, 2.0, |x| Expr::from(&x.a).rot90(1)),
+        row("max along a volume's first axis", F32, 1, 1.0 + 1.0 / 63.0, |x| max(volume(&x.a)).axis(&[0]).into()),
+        row("row sums", F32, 1, 1.0, |x| sum(&x.a).axis(&[1]).into()),
+        row("column means", U8, 1, 1.0, |x| mean(&x.a).axis(&[0]).into()),
+        row("max of channels", U8, 3, 4.0 / 3.0, |x| max(&x.a).axis(&[2]).into()),
+        row("sum of channels", U8, 3, 11.0 / 3.0, |x| sum(&x.a).axis(&[2]).into()),
+        Row { searches: true, ..row("min_max_loc", F32, 1, 1.0, |x| Expr::from(&x.a)) },
+        row("histogram", F32, 1, 1.0, |x| histogram(&x.a, 256, (0.0, 1.0)).into()),
+        row("histogram of 65,536 bins", U16, 1, 1.0, |x| histogram(&x.a, 1 << 16, (0.0, 65536.0)).into()),
+    ]
+    .into_iter()
+}
+
+/// An image's rows as 64 slabs. An odd image has 63, which are odd too.
 fn volume(image: &Array) -> Expr {
     let (height, width) = (image.shape()[0], image.shape()[1]);
-    let slabs = if height % 64 == 0 { 64 } else { 1 };
+    let slabs = if height % 64 == 0 { 64 } else { ODD_SLABS };
     Expr::from(image).reshape([slabs, height / slabs, width])
 }
