@@ -262,8 +262,19 @@ pub fn in_range(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Ex
         let ty = common_type("in_range", &[&a, &low, &high])?;
         let mut recipe = Recipe::over("in_range", &[&a, &low, &high])?;
         let value = recipe.operand(&a, ty)?;
-        let least = bound(&mut recipe, &low, ty, f64::round_ties_even, f64::INFINITY)?;
-        let most = bound(&mut recipe, &high, ty, f64::round_ties_even, f64::NEG_INFINITY)?;
+        // Bounds that leave some of the type inside can be clamped to it, and then compared a word at a time.
+        let all = |bound: &Operand, test: &dyn Fn(f64) -> bool| matches!(bound, Operand::Scalar(scalar) if scalar.values.iter().all(|&value| test(value)));
+        let clamps = matches!(ty, Ty::U8 | Ty::U16)
+            && all(&low, &|low| low <= ty.all_bits() as f64)
+            && all(&high, &|high| high >= 0.0);
+        let mut load = |operand, nan| {
+            if clamps {
+                recipe.operand(operand, ty)
+            } else {
+                bound(&mut recipe, operand, ty, f64::round_ties_even, nan)
+            }
+        };
+        let (least, most) = (load(&low, f64::INFINITY)?, load(&high, f64::NEG_INFINITY)?);
         let tests = [recipe.test(Func::LessEqual, least, value), recipe.test(Func::LessEqual, value, most)];
         let both = recipe.call(Func::And, Ty::U8, &tests);
         let inside = recipe.finish(both);
