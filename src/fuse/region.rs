@@ -325,8 +325,25 @@ impl<'a> Fuser<'a> {
         parts.sort_by_key(|&(part, ..)| {
             matches!(self.nodes[part].inputs[..], [input] if matches!(self.nodes[input].op, Op::Constant(_)))
         });
+        // The last part takes all that remains, so an earlier fill of the same number needs no range.
+        let number_of = |part: usize| match self.nodes[part].inputs[..] {
+            [input]
+                if self.nodes[input].shape.is_empty()
+                    && matches!((self.nodes[part].op, self.nodes[input].op), (Op::View(_), Op::Constant(_))) =>
+            {
+                Some(input)
+            }
+            _ => None,
+        };
+        let is_by_index = parts.len() == len;
+        while let [.., (earlier, ..), (last, ..)] = parts[..]
+            && parts.len() > 2
+            && number_of(last).is_some_and(|number| number_of(earlier) == Some(number))
+        {
+            parts.pop();
+        }
         // Parts of one index each are broadcast along the axis, which lets channels share a source.
-        let step = if parts.len() == len { 0 } else { 1 };
+        let step = if is_by_index { 0 } else { 1 };
         let mut elsewhere = context;
         let mut inputs = SmallVec::new();
         for (number, &(part, low, high)) in parts.iter().enumerate() {
