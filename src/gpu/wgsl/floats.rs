@@ -103,6 +103,10 @@ impl Calls<'_> {
             _ if ty == Ty::F64 && f64_is_native => {
                 (self.canonical(index, module.call(&format!("native_{name}_f64"), args())), Effort::Plain)
             }
+            // Only the outer step of a split blend is used, and that has the checks.
+            Func::Fma if is_normal && !exact && self.is_within_split_blend(index) => {
+                (module.call("exact_fma", args()), Effort::Plain)
+            }
             Func::Fma if is_normal => match self.split_fma(index).filter(|_| !exact) {
                 Some(call) => (call, Effort::Checked),
                 None => (module.call("exact_fma", args()), Effort::Plain),
@@ -141,6 +145,12 @@ impl Calls<'_> {
         let operands = self.weighted_byte(index as u8).filter(|_| !self.behaviour.f32.fma)?;
         let function = if operands.len() == 3 { "split_fma" } else { "split_blend" };
         Some(self.module.call(function, list(operands, |arg| format!("v{arg}"))))
+    }
+
+    fn is_within_split_blend(&self, index: usize) -> bool {
+        let steps = &self.kernel.steps;
+        let mut users = (index + 1..steps.len()).filter(|&user| steps[user].args().contains(&(index as u8))).peekable();
+        users.peek().is_some() && users.all(|user| self.weighted_byte(user as u8).is_some())
     }
 
     /// The bytes and weights of `b * beta + gamma` or `a * alpha + (b * beta + gamma)`, in that order.
