@@ -112,6 +112,9 @@ impl Calls<'_> {
                 None => (module.call("exact_fma", args()), Effort::Plain),
             },
             _ if is_normal => (module.call(&format!("native_{name}"), args()), Effort::Plain),
+            _ if is_native && self.stays_clear_of_denormals(step) => {
+                (self.canonical(index, module.call(&format!("native_{name}"), args())), Effort::Plain)
+            }
             Func::Fma if is_native && !exact && not_tiny(1) => {
                 checked(module.call("checked_weighted", format!("{}, {}", args(), not_tiny(2))))
             }
@@ -127,6 +130,21 @@ impl Calls<'_> {
                 (self.rounded(call, ty), Effort::Soft)
             }
         }
+    }
+
+    /// Whether a step's operands are halves or everyday numbers, on a device that needs no help with
+    /// infinities. Their last digits are 2^-47 or more, and so those of a product are normal too.
+    fn stays_clear_of_denormals(&self, step: &Step) -> bool {
+        let is_coarse = |&arg: &u8| {
+            let operand = &self.kernel.steps[usize::from(arg)];
+            self.magnitude(arg) == Magnitude::NotTiny
+                || (operand.func == Func::Cast && self.ty(operand.args()[0]) == Ty::F16)
+        };
+        let has_instruction = match step.func {
+            Func::Fma => self.behaviour.f32.fma,
+            func => matches!(func, Func::Add | Func::Subtract | Func::Multiply),
+        };
+        self.behaviour.specials && has_instruction && step.args().iter().all(is_coarse)
     }
 
     /// Whether a step builds a fused multiply-add from other instructions, of which it takes dozens.
