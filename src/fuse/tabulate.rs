@@ -120,8 +120,9 @@ impl Fused {
             let mut layout = Layout { offset: 0, ..self.operands[0].layout.clone() };
             layout.strides.fill(0);
             layout.strides[axis] = 1;
-            let numbers: Vec<_> = (0..channels as u8).collect();
-            self.load(Origin::List(numbers.into()), Ty::U8, layout, Guards::default())
+            // As words, the lanes of one channel are one value, with nothing to extract.
+            let numbers: Vec<_> = (0..channels as u32).flat_map(u32::to_le_bytes).collect();
+            self.load(Origin::List(numbers.into()), Ty::U32, layout, Guards::default())
         });
         old.steps[root] = Step::new(Func::Tabulated, old.steps[root].ty, &[key as u8]);
         let kept = ancestors(&old.steps, old.steps.len() - 1, |_| true);
