@@ -1,7 +1,7 @@
 //! Generates the reads that bring each load's run into packed words.
 //!
-//! Elements that lie close together are read as one window: as chunks if it is aligned, and else as
-//! words. The window is shifted to its byte address, and then shuffled into lanes by a pattern that
+//! Elements that lie close together are read as one window: as chunks if it is aligned or long,
+//! and else as words. The window is shifted to its byte address, and then shuffled into lanes by a pattern that
 //! is fixed when the kernel compiles. A run that can start within a pixel is shuffled from the
 //! pixel's start, and then shifted to its first lane.
 
@@ -19,6 +19,9 @@ use crate::{
 };
 
 const WORD_BYTES: usize = 4;
+/// Unaligned chunks need two selections a word, which cost more than reading words, unless a window
+/// is this long: then each read of a warp touches so many cache lines that fewer reads win.
+const LONG_WINDOW_BYTES: usize = 48;
 
 /// The generated reads of a kernel.
 pub(super) struct Reads {
@@ -212,11 +215,10 @@ impl<'a> Reader<'a> {
         let alignment = if key == (0, 0) { usize::from(source.alignment) } else { source.ty.size() };
         let low = low - low.rem_euclid(alignment as i32);
         let bytes = (high + 1 - low) as usize;
-        // Unaligned chunks would need a dozen selections, which cost more than reading words.
-        let by_chunks = bytes > 3 * WORD_BYTES && alignment == CHUNK_BYTES;
+        let by_chunks = (bytes > 3 * WORD_BYTES && alignment == CHUNK_BYTES) || bytes >= LONG_WINDOW_BYTES;
         let unit = if by_chunks { CHUNK_BYTES } else { WORD_BYTES };
-        // How far into its first word the window may start.
-        let slack = WORD_BYTES.saturating_sub(alignment);
+        // How far into its first unit the window may start.
+        let slack = unit.saturating_sub(alignment);
         let (params, address) = (format!("params.sources[{number}]"), self.name());
         line!(
             self.reads,
