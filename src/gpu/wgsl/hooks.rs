@@ -198,10 +198,13 @@ fn declare_combine_totals(calls: &Calls) {
     };
     let mut lines = format!("var total = {};\n", module.call("neutral", ""));
     if sums_in_software(calls) {
-        let in_a_loop = |statement: String| format!("for (var i = 0u; i < {SUM_RADIX}u; i++) {{ {statement} }}\n");
-        let each_term = |statement: &dyn Fn(&str) -> String| in_a_loop(statement("totals[first + i * stride]"));
+        // Few invocations get here, so only the overlap of their terms hides the instructions' latency.
+        (0..SUM_RADIX).for_each(|i| line!(lines, "let term{i} = totals[first + {i}u * stride];"));
+        let each_term = |statement: &dyn Fn(&str) -> String| {
+            (0..SUM_RADIX).map(|i| statement(&format!("term{i}")) + "\n").collect()
+        };
         lines += &exact_sum(module, Ty::F64, each_term, |total| format!("return {total};"));
-        lines += &in_a_loop(combine("i"));
+        line!(lines, "for (var i = 0u; i < {SUM_RADIX}u; i++) {{ {} }}", combine("i"));
     } else {
         (0..SUM_RADIX).for_each(|i| line!(lines, "{}", combine(&format!("{i}u"))));
     }
