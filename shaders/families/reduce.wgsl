@@ -131,15 +131,32 @@ fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation
 // Four lanes of each invocation at a time, on their way from `reduce_across_main` to the results.
 var<workgroup> quartets: array<vec2u, 4u * WORKGROUP_SIZE>;
 
+// Whether the walk has one row, and the steps are few enough to be compiled five times.
+override READS_AHEAD: bool;
+
+// A run of such a walk. Lanes beyond the last result hold anything, and are never stored.
+fn flat_run(start: i32) -> Run {
+    return evaluate(locate(start, 0, params.walk.span), Run());
+}
+
 // The totals of `turns` terms of the run of results that starts at `column`, from the term `first` on.
 fn fold_slice(first: i32, column: i32) -> Totals {
     let outputs = i32(params.family.outputs);
     let end = min(i32(params.family.terms), first + i32(params.family.turns));
     var total = neutral_totals();
     var part = total;
-    for (var term = first; term < end; term++) {
-        part = accumulate_run(part, fetch(term * outputs + column, (term + 1) * outputs, repeated(neutral())));
-        if is_float(TERM_TYPE) && (term % RADIX == RADIX - 1 || term == end - 1) {
+    for (var term = first; term < end;) {
+        // Four reads that are under way together hide the time that memory takes to answer.
+        if READS_AHEAD && term + 4 <= end {
+            let start = term * outputs + column;
+            let runs = array(flat_run(start), flat_run(start + outputs), flat_run(start + 2 * outputs), flat_run(start + 3 * outputs));
+            part = accumulate_run(accumulate_run(accumulate_run(accumulate_run(part, runs[0]), runs[1]), runs[2]), runs[3]);
+            term += 4;
+        } else {
+            part = accumulate_run(part, fetch(term * outputs + column, (term + 1) * outputs, repeated(neutral())));
+            term++;
+        }
+        if is_float(TERM_TYPE) && (term % RADIX == 0 || term == end) {
             total = add_totals(total, part);
             part = neutral_totals();
         }
@@ -156,7 +173,7 @@ fn place_of_job(job: u32) -> vec2u {
     return vec2u(job / runs, job % runs * u32(LANES));
 }
 
-// Each job takes one invocation, or where jobs are few, one for each of 16 slices of its block.
+// Each job takes one invocation, or where jobs are few, one for each of up to 16 slices of its block.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn reduce_across_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let slice_bits = params.family.slice_bits;

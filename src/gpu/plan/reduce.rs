@@ -23,6 +23,8 @@ use crate::{
 
 /// The terms of a block of [`Family::ReduceAcross`]: two levels of a float sum's tree.
 const ACROSS_TERMS: usize = SUM_RADIX * SUM_RADIX;
+/// Integers have no tree, and longer blocks leave fewer partial results.
+const ACROSS_INTEGERS: usize = 2 * ACROSS_TERMS;
 /// Its shader hands on this many lanes at a time.
 const LEAST_ACROSS_LANES: usize = 4;
 /// With fewer results side by side in memory, a warp that goes across them would read too little at once.
@@ -72,7 +74,11 @@ impl Reduction<'_> {
 
     /// The terms of each partial result.
     fn block(&self) -> usize {
-        if self.across() { ACROSS_TERMS } else { self.along / WORKGROUP_SIZE * (WORKGROUP_SIZE / self.group_results()) }
+        match self.across() {
+            true if self.fused.ty().is_float() => ACROSS_TERMS,
+            true => ACROSS_INTEGERS,
+            false => self.along / WORKGROUP_SIZE * (WORKGROUP_SIZE / self.group_results()),
+        }
     }
 
     /// The type of partial results.
@@ -232,6 +238,7 @@ impl<'a> Planner<'a> {
         let (outputs, terms, across) = (reduction.outputs(), reduction.terms(), reduction.across());
         let (blocks, together, total) =
             (terms.div_ceil(reduction.block()), reduction.group_results(), reduction.total());
+        let reduction_block = reduction.block();
         let Reduction { fold, fused, shape, kept, along, finish, .. } = &mut reduction;
         if across || together > 1 {
             let order: Shape = (*kept..shape.len()).chain(0..*kept).collect();
@@ -241,14 +248,14 @@ impl<'a> Planner<'a> {
         let (family, lanes, groups, turns, slices) = if across {
             let lanes = if total.is_float() { LEAST_ACROSS_LANES } else { across_lanes(fused) };
             let jobs = blocks * outputs.div_ceil(lanes);
-            let slices = if jobs < BUSY_GROUPS * WORKGROUP_SIZE && terms > ACROSS_TERMS / 2 { SUM_RADIX } else { 1 };
-            (
-                Family::ReduceAcross(*fold),
-                lanes,
-                (jobs * slices).div_ceil(WORKGROUP_SIZE),
-                ACROSS_TERMS / slices,
-                slices,
-            )
+            let block = terms.min(reduction_block);
+            let slices = match jobs < BUSY_GROUPS * WORKGROUP_SIZE {
+                true => block.div_ceil(SUM_RADIX).next_power_of_two().min(SUM_RADIX),
+                false => 1,
+            };
+            // A slice of a float sum is then a whole subtree.
+            let turns = block.div_ceil(slices).next_multiple_of(SUM_RADIX);
+            (Family::ReduceAcross(*fold), lanes, (jobs * slices).div_ceil(WORKGROUP_SIZE), turns, slices)
         } else {
             let lanes = if total.is_float() { SUM_RADIX } else { unordered_lanes(fused) };
             (

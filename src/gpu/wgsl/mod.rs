@@ -101,9 +101,13 @@ fn transpose(kernel: &Kernel, skewed: bool) -> Result<Shader> {
 }
 
 fn reduction(kernel: &Kernel, device: Behaviour, entry_point: &'static str, fold: Fold) -> Result<Shader> {
+    const FEW_STEPS: usize = 8;
+    let (terms, ty) = kernel.evaluated();
+    let in_software = ty.is_float() && !device.f64.add_multiply;
     let settings = [
+        ("READS_AHEAD", (kernel.outer_axes == 0 && terms < FEW_STEPS && !in_software).into()),
         ("FOLD", f64::from(fold as u8)),
-        ("TERM_TYPE", type_code(kernel.evaluated().1)),
+        ("TERM_TYPE", type_code(ty)),
         ("RESULT_TYPE", type_code(kernel.steps[kernel.steps.len() - 1].ty)),
     ];
     walking(kernel, device, entry_point, hooks::for_reduction, &settings)
