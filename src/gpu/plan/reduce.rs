@@ -17,7 +17,7 @@ use crate::{
         dtype::Ty,
         layout::{Layout, Shape, count},
     },
-    fuse::{Fused, MAX_LOOPING_STEPS, Origin},
+    fuse::{Fused, MAX_LOOPING_STEPS, Operand, Origin},
     graph::{Fold, Func, Op, Place, Program, SUM_RADIX},
 };
 
@@ -101,10 +101,13 @@ pub(super) fn advanced(place: &Place, elements: usize) -> Place {
     place
 }
 
-/// The size of the widest elements that a program reads from memory.
+fn read_from_memory(fused: &Fused) -> impl Iterator<Item = &Operand> {
+    fused.operands.iter().filter(|operand| matches!(operand.origin, Origin::Buffer(_)))
+}
+
+/// The size of the widest elements that a program reads.
 fn widest_read(fused: &Fused) -> usize {
-    let read = fused.operands.iter().filter(|operand| matches!(operand.origin, Origin::Buffer(_)));
-    read.map(|operand| operand.ty.size()).max().unwrap_or(1)
+    read_from_memory(fused).map(|operand| operand.ty.size()).max().unwrap_or(1)
 }
 
 /// The integer results that one invocation folds side by side: a chunk's worth of terms.
@@ -114,7 +117,10 @@ fn across_lanes(fused: &Fused) -> usize {
 
 /// The length of a run of terms whose order does not matter.
 pub(super) fn unordered_lanes(fused: &Fused) -> usize {
-    let lanes = MAX_STRETCH_BYTES / widest_read(fused);
+    // Where each element is read for two terms, a run of as many bytes has twice the lanes.
+    let is_paired = |operand: &Operand| operand.layout.long_axes().next_back() == Some((2, 0));
+    let repeats = if read_from_memory(fused).all(is_paired) { 2 } else { 1 };
+    let lanes = (repeats * MAX_STRETCH_BYTES / widest_read(fused)).min(MAX_STRETCH_BYTES);
     // Each lane of a long program takes time to compile, and only flat runs can have 32.
     let short = fused.program.steps.len() <= 2 && fused.operands.iter().all(|operand| operand.layout.is_contiguous());
     if short { lanes } else { lanes.min(SUM_RADIX) }
