@@ -166,22 +166,39 @@ fn stage_skewed(image: i32, corner: vec2u, local: vec2u) {
 }
 
 // Stores a word of the row that starts at byte `start`: the one `column` after the tile's `first`.
-fn store_skewed(start: i32, staged: u32, first: u32, column: u32) {
-    // The bytes of the word that come before the row, and those that come before its end.
+fn store_skewed(start: i32, staged: u32, first: u32, column: u32, is_inside: bool) {
+    if column + PIXEL_BYTES >= TILE_WORDS {
+        return;
+    }
     let skew = u32(start) & 3u;
+    let own = staged + PIXEL_BYTES + column;
+    let value = tile_words[own] * (1u << (8u * skew)) + ((tile_words[own - 1u] >> 1u) >> (31u - 8u * skew));
+    let word = (u32(start) >> 2u) + first + column;
+    if is_inside {
+        atomicStore(&shared_words[word], value);
+        return;
+    }
+    // The bytes of the word that come before the row, and those that come before its end.
     let before = i32(skew) - i32(4u * (first + column));
     let within = before + i32(params.family.width * PIXEL_BYTES);
-    if column + PIXEL_BYTES < TILE_WORDS && within > 0 {
-        let own = staged + PIXEL_BYTES + column;
-        let value = (tile_words[own] << (8u * skew)) | ((tile_words[own - 1u] >> 1u) >> (31u - 8u * skew));
-        let word = (u32(start) >> 2u) + first + column;
-        if before <= 0 && within >= 4 {
-            atomicStore(&shared_words[word], value);
-        } else {
-            let mask = (0xFFFFFFFFu << (8u * u32(max(before, 0)))) & (0xFFFFFFFFu >> (32u - 8u * u32(min(within, 4))));
-            atomicAnd(&shared_words[word], ~mask);
-            atomicOr(&shared_words[word], value & mask);
-        }
+    if before <= 0 && within >= 4 {
+        atomicStore(&shared_words[word], value);
+    } else if within > 0 {
+        let mask = (0xFFFFFFFFu << (8u * u32(max(before, 0)))) & (0xFFFFFFFFu >> (32u - 8u * u32(min(within, 4))));
+        atomicAnd(&shared_words[word], ~mask);
+        atomicOr(&shared_words[word], value & mask);
+    }
+}
+
+// Stores a sixteenth of a row of the tile. A tile that `is_inside` touches no edge of the image.
+fn store_skewed_row(image: i32, corner: vec2u, thread: u32, k: u32, is_inside: bool) {
+    let row = (corner.y + thread / 16u) * 4u + k;
+    if is_inside || row < params.family.height {
+        let start = params.family.origin + image * params.family.image_stride + i32(row) * params.family.row_stride;
+        let staged = (16u * k + thread / 16u) * (TILE_WORDS + 1u);
+        store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u, is_inside);
+        store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u + 16u, is_inside);
+        store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u + 32u, is_inside);
     }
 }
 
@@ -198,14 +215,18 @@ fn transpose_skewed_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invoca
     }
     workgroupBarrier();
 
-    for (var k = 0u; k < 4u; k++) {
-        let row = (corner.y + thread / 16u) * 4u + k;
-        if row < params.family.height && group == group_number(id) {
-            let start = params.family.origin + image * params.family.image_stride + i32(row) * params.family.row_stride;
-            let staged = (16u * k + thread / 16u) * (TILE_WORDS + 1u);
-            store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u);
-            store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u + 16u);
-            store_skewed(start, staged, corner.x * PIXEL_BYTES, thread % 16u + 32u);
+    if group != group_number(id) {
+        return;
+    }
+    let far_corner = 4u * corner + vec2u(4u * TILE_BLOCKS, TILE_ROWS);
+    if corner.x > 0u && all(far_corner <= vec2u(params.family.width, params.family.height)) {
+        store_skewed_row(image, corner, thread, 0u, true);
+        store_skewed_row(image, corner, thread, 1u, true);
+        store_skewed_row(image, corner, thread, 2u, true);
+        store_skewed_row(image, corner, thread, 3u, true);
+    } else {
+        for (var k = 0u; k < 4u; k++) {
+            store_skewed_row(image, corner, thread, k, false);
         }
     }
 }
