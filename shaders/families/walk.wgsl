@@ -167,8 +167,14 @@ struct Entry {
     found: bool,
 }
 
+// A lane that is going to be dropped can want any position.
 fn entry_at(table: SourceParams, wanted: vec2u, ty: u32) -> Entry {
+    let byte = u32(table.offset) + min(wanted.x, table.last) * size_of(ty);
+    return Entry(byte >> 2u, (byte & 3u) * 8u, true);
+}
+
+fn entry_in_window(table: SourceParams, wanted: vec2u, ty: u32) -> Entry {
     let index = subtract64(wanted, vec2u(table.bounds));
-    let byte = u32(table.offset) + min(index.x, table.last) * size_of(ty);
-    return Entry(byte >> 2u, (byte & 3u) * 8u, index.y == 0u && index.x <= table.last);
+    let entry = entry_at(table, index, ty);
+    return Entry(entry.word, entry.bit, index.y == 0u && index.x <= table.last);
 }

@@ -22,7 +22,7 @@ impl Fuser<'_> {
     pub fn table(&mut self, node: usize) -> Table {
         let packed = self.in_memory(node).filter(|place| place.layout.is_contiguous());
         let Place { buffer, ty, layout } = packed.unwrap_or_else(|| self.temporary(node));
-        Table { buffer, ty, offset: layout.offset, first: 0, len: layout.count() }
+        Table { buffer, ty, offset: layout.offset, first: 0, len: layout.count(), is_window: false }
     }
 
     /// Writes out a region. Fails with a node that must be packed before it can be reshaped.

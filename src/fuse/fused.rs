@@ -59,11 +59,18 @@ pub(crate) struct Table {
     pub offset: i64,
     pub first: usize,
     pub len: usize,
+    pub is_window: bool,
 }
 
 impl Table {
     pub fn window(self, start: usize, len: usize) -> Self {
-        Self { offset: self.offset + start as i64, first: start, len: len.min(self.len - start), ..self }
+        Self {
+            offset: self.offset + start as i64,
+            first: start,
+            len: len.min(self.len - start),
+            is_window: true,
+            ..self
+        }
     }
 }
 

@@ -88,7 +88,7 @@ pub(crate) enum Func {
 /// A function of one element that reads a table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum TableFunc {
-    /// The entry at a position, in C order. In a kernel, one beyond the table's ends is zero.
+    /// The entry at a position, in C order. In a kernel, one beyond a window of a table is zero.
     Entry,
     /// The sRGB code of an f32, saturated; NaN gives zero. The table is a constant, whose entry `k`
     /// is the least f32 with the code `k`. The reference has no need of it.

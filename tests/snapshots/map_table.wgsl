@@ -67,4 +67,4 @@ override T1_TYPE: u32;
 // linked: divide_axis divide_by element_at_bit_for_T1_TYPE element_mask_for_T1_TYPE entry_at_for_T1_TYPE group_number
 // linked: is_signed_for_T1_TYPE is_whole lane_address lane_mask_for_T1_TYPE line_start locate
 // linked: map_main merge_word_for_T1_TYPE params params_data_word placed_for_T1_TYPE position
-// linked: sign_extend size_of_for_T1_TYPE store_chunk subtract64 width_of_for_T1_TYPE word_at
+// linked: sign_extend size_of_for_T1_TYPE store_chunk width_of_for_T1_TYPE word_at

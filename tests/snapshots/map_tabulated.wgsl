@@ -1,6 +1,7 @@
 // entry point: map_main
-// override T0_TYPE = 1
+// override T0_TYPE = 4
 // override T1_TYPE = 40
+// override T2_TYPE = 1
 // override PHASED = 1
 // override IN_PLACE = 0
 // override CLAMP_READS = 0
@@ -30,6 +31,7 @@ let start2 = address(params.sources[2], at, true);
 let w115 = start2 + 0 * params.sources[2].pixel + 0 * params.sources[2].channel + (0);
 let w116 = params_data_word(word_at(params.sources[2], w115, 0, true));
 let w117 = params_data_word(word_at(params.sources[2], w115, 1, true));
+let w118 = params_data_word(word_at(params.sources[2], w115, 2, true));
 let w8 = w2;
 let w9 = w3;
 let w10 = w4;
@@ -135,57 +137,97 @@ let w111 = w110.x;
 let w112 = w110.y;
 let w113 = w110.z;
 let w114 = w110.w;
-let w118 = funnel(w116, w117, w115);
-let w119 = with_bytes(w118, 3u, w118, 0u, 1u);
-let w120 = with_bytes(with_bytes(w118, 0u, w118, 1u, 2u), 2u, w118, 0u, 2u);
-let w121 = with_bytes(with_bytes(w118, 0u, w118, 2u, 1u), 1u, w118, 0u, 3u);
-let w122 = with_bytes(w118, 3u, w118, 0u, 1u);
-let w123 = with_bytes(0u, 0u, w118, 1u, 2u);
-let w124 = funnel(w119, w120, at.phase * 1);
-let w125 = funnel(w120, w121, at.phase * 1);
-let w126 = funnel(w121, w122, at.phase * 1);
-let w127 = funnel(w122, w123, at.phase * 1);
+let w119 = w116;
+let w120 = w117;
+let w121 = w118;
+let w122 = w116;
+let w123 = w117;
+let w124 = w118;
+let w125 = w116;
+let w126 = w117;
+let w127 = w118;
+let w128 = w116;
+let w129 = w117;
+let w130 = w118;
+let w131 = w116;
+let w132 = w117;
+let w133 = w118;
+let w134 = w116;
+let w135 = w117;
+let w136 = w118;
+let w137 = by_bit(w119, w121, at.phase * 4, 8);
+let w138 = by_bit(w120, w122, at.phase * 4, 8);
+let w139 = by_bit(w121, w123, at.phase * 4, 8);
+let w140 = by_bit(w122, w124, at.phase * 4, 8);
+let w141 = by_bit(w123, w125, at.phase * 4, 8);
+let w142 = by_bit(w124, w126, at.phase * 4, 8);
+let w143 = by_bit(w125, w127, at.phase * 4, 8);
+let w144 = by_bit(w126, w128, at.phase * 4, 8);
+let w145 = by_bit(w127, w129, at.phase * 4, 8);
+let w146 = by_bit(w128, w130, at.phase * 4, 8);
+let w147 = by_bit(w129, w131, at.phase * 4, 8);
+let w148 = by_bit(w130, w132, at.phase * 4, 8);
+let w149 = by_bit(w131, w133, at.phase * 4, 8);
+let w150 = by_bit(w132, w134, at.phase * 4, 8);
+let w151 = by_bit(w133, w135, at.phase * 4, 8);
+let w152 = by_bit(w134, w136, at.phase * 4, 8);
+let w153 = by_bit(w137, w138, at.phase * 4, 4);
+let w154 = by_bit(w138, w139, at.phase * 4, 4);
+let w155 = by_bit(w139, w140, at.phase * 4, 4);
+let w156 = by_bit(w140, w141, at.phase * 4, 4);
+let w157 = by_bit(w141, w142, at.phase * 4, 4);
+let w158 = by_bit(w142, w143, at.phase * 4, 4);
+let w159 = by_bit(w143, w144, at.phase * 4, 4);
+let w160 = by_bit(w144, w145, at.phase * 4, 4);
+let w161 = by_bit(w145, w146, at.phase * 4, 4);
+let w162 = by_bit(w146, w147, at.phase * 4, 4);
+let w163 = by_bit(w147, w148, at.phase * 4, 4);
+let w164 = by_bit(w148, w149, at.phase * 4, 4);
+let w165 = by_bit(w149, w150, at.phase * 4, 4);
+let w166 = by_bit(w150, w151, at.phase * 4, 4);
+let w167 = by_bit(w151, w152, at.phase * 4, 4);
+let w168 = by_bit(w152, w135, at.phase * 4, 4);
 var out0 = 0u;
 var out1 = 0u;
 var out2 = 0u;
 var out3 = 0u;
-let r0 = fast_lane(element_for_T0_TYPE(w124, 0u), element_for_T0_TYPE(w111, 0u));
-out0 += placed_for_T0_TYPE(r0, 0u);
-let r1 = fast_lane(element_for_T0_TYPE(w124, 1u), element_for_T0_TYPE(w111, 1u));
-out0 += placed_for_T0_TYPE(r1, 1u);
-let r2 = fast_lane(element_for_T0_TYPE(w124, 2u), element_for_T0_TYPE(w111, 2u));
-out0 += placed_for_T0_TYPE(r2, 2u);
-let r3 = fast_lane(element_for_T0_TYPE(w124, 3u), element_for_T0_TYPE(w111, 3u));
-out0 += placed_for_T0_TYPE(r3, 3u);
-let r4 = fast_lane(element_for_T0_TYPE(w125, 4u), element_for_T0_TYPE(w112, 4u));
-out1 += placed_for_T0_TYPE(r4, 4u);
-let r5 = fast_lane(element_for_T0_TYPE(w125, 5u), element_for_T0_TYPE(w112, 5u));
-out1 += placed_for_T0_TYPE(r5, 5u);
-let r6 = fast_lane(element_for_T0_TYPE(w125, 6u), element_for_T0_TYPE(w112, 6u));
-out1 += placed_for_T0_TYPE(r6, 6u);
-let r7 = fast_lane(element_for_T0_TYPE(w125, 7u), element_for_T0_TYPE(w112, 7u));
-out1 += placed_for_T0_TYPE(r7, 7u);
-let r8 = fast_lane(element_for_T0_TYPE(w126, 8u), element_for_T0_TYPE(w113, 8u));
-out2 += placed_for_T0_TYPE(r8, 8u);
-let r9 = fast_lane(element_for_T0_TYPE(w126, 9u), element_for_T0_TYPE(w113, 9u));
-out2 += placed_for_T0_TYPE(r9, 9u);
-let r10 = fast_lane(element_for_T0_TYPE(w126, 10u), element_for_T0_TYPE(w113, 10u));
-out2 += placed_for_T0_TYPE(r10, 10u);
-let r11 = fast_lane(element_for_T0_TYPE(w126, 11u), element_for_T0_TYPE(w113, 11u));
-out2 += placed_for_T0_TYPE(r11, 11u);
-let r12 = fast_lane(element_for_T0_TYPE(w127, 12u), element_for_T0_TYPE(w114, 12u));
-out3 += placed_for_T0_TYPE(r12, 12u);
-let r13 = fast_lane(element_for_T0_TYPE(w127, 13u), element_for_T0_TYPE(w114, 13u));
-out3 += placed_for_T0_TYPE(r13, 13u);
-let r14 = fast_lane(element_for_T0_TYPE(w127, 14u), element_for_T0_TYPE(w114, 14u));
-out3 += placed_for_T0_TYPE(r14, 14u);
-let r15 = fast_lane(element_for_T0_TYPE(w127, 15u), element_for_T0_TYPE(w114, 15u));
-out3 += placed_for_T0_TYPE(r15, 15u);
+let r0 = fast_lane(element_for_T0_TYPE(w153, 0u), element_for_T2_TYPE(w111, 0u));
+out0 += placed_for_T2_TYPE(r0, 0u);
+let r1 = fast_lane(element_for_T0_TYPE(w154, 1u), element_for_T2_TYPE(w111, 1u));
+out0 += placed_for_T2_TYPE(r1, 1u);
+let r2 = fast_lane(element_for_T0_TYPE(w155, 2u), element_for_T2_TYPE(w111, 2u));
+out0 += placed_for_T2_TYPE(r2, 2u);
+let r3 = fast_lane(element_for_T0_TYPE(w156, 3u), element_for_T2_TYPE(w111, 3u));
+out0 += placed_for_T2_TYPE(r3, 3u);
+let r4 = fast_lane(element_for_T0_TYPE(w157, 4u), element_for_T2_TYPE(w112, 4u));
+out1 += placed_for_T2_TYPE(r4, 4u);
+let r5 = fast_lane(element_for_T0_TYPE(w158, 5u), element_for_T2_TYPE(w112, 5u));
+out1 += placed_for_T2_TYPE(r5, 5u);
+let r6 = fast_lane(element_for_T0_TYPE(w159, 6u), element_for_T2_TYPE(w112, 6u));
+out1 += placed_for_T2_TYPE(r6, 6u);
+let r7 = fast_lane(element_for_T0_TYPE(w160, 7u), element_for_T2_TYPE(w112, 7u));
+out1 += placed_for_T2_TYPE(r7, 7u);
+let r8 = fast_lane(element_for_T0_TYPE(w161, 8u), element_for_T2_TYPE(w113, 8u));
+out2 += placed_for_T2_TYPE(r8, 8u);
+let r9 = fast_lane(element_for_T0_TYPE(w162, 9u), element_for_T2_TYPE(w113, 9u));
+out2 += placed_for_T2_TYPE(r9, 9u);
+let r10 = fast_lane(element_for_T0_TYPE(w163, 10u), element_for_T2_TYPE(w113, 10u));
+out2 += placed_for_T2_TYPE(r10, 10u);
+let r11 = fast_lane(element_for_T0_TYPE(w164, 11u), element_for_T2_TYPE(w113, 11u));
+out2 += placed_for_T2_TYPE(r11, 11u);
+let r12 = fast_lane(element_for_T0_TYPE(w165, 12u), element_for_T2_TYPE(w114, 12u));
+out3 += placed_for_T2_TYPE(r12, 12u);
+let r13 = fast_lane(element_for_T0_TYPE(w166, 13u), element_for_T2_TYPE(w114, 13u));
+out3 += placed_for_T2_TYPE(r13, 13u);
+let r14 = fast_lane(element_for_T0_TYPE(w167, 14u), element_for_T2_TYPE(w114, 14u));
+out3 += placed_for_T2_TYPE(r14, 14u);
+let r15 = fast_lane(element_for_T0_TYPE(w168, 15u), element_for_T2_TYPE(w114, 15u));
+out3 += placed_for_T2_TYPE(r15, 15u);
 return Run(out0, out1, out2, out3);
 }
 @group(0) @binding(2) var<storage, read> source0: array<vec4u>;
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
-fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
+fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T2_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T2_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T2_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T2_TYPE(old[3], value[3], first, last, 3u)); }
 alias FamilyParams = MapParams;
 alias Chunk = vec4u;
 fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
@@ -193,24 +235,26 @@ fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
 const TABLE_CHANNELS: u32 = 3;
 fn table_entry(value: u32, channel: u32) -> u32 {
 let v0 = params.data[0u + channel].xy;
-let v1 = element_for_T0_TYPE(value, 0u);
-let v2 = native_f64_of_word_for_T0_TYPE(v1);
+let v1 = element_for_T2_TYPE(value, 0u);
+let v2 = native_f64_of_word_for_T2_TYPE(v1);
 let v3 = native_multiply_f64(v0, other_fence_f64(v2));
-let v4 = native_narrow_of_f64_for_T0_TYPE(fence_f64(v3));
+let v4 = native_narrow_of_f64_for_T2_TYPE(fence_f64(v3));
 return v4;
 }
 fn prepare_workgroup(thread: u32) {fill_table(thread);}
 override T0_TYPE: u32;
 override T1_TYPE: u32;
+override T2_TYPE: u32;
 
 // linked: BIAS_F32 BIAS_F64 CLAMP_READS Cursor Grid INFINITY_F32
 // linked: INFINITY_F64 IN_PLACE MapParams PHASED Params ROUNDER_F64
 // linked: SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams
 // linked: address as_f64 bits_of_f64 blend bounded by_bit
 // linked: chunk_at complete destination divide_axis divide_by element_at_bit_for_T0_TYPE
-// linked: element_for_T0_TYPE element_mask_for_T0_TYPE fence fence_f64 fill_table funnel
-// linked: group_number highest_for_T0_TYPE is_nan_f32 is_nan_f64 is_signed_for_T0_TYPE is_whole
-// linked: lane_mask_for_T0_TYPE line_start locate lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE
-// linked: native_f64_of_word_for_T0_TYPE native_multiply_f64 native_narrow_of_f64_for_T0_TYPE other_fence other_fence_f64 params
-// linked: params_data_word placed_for_T0_TYPE power_of_two saturate_i32_for_T0_TYPE size_of_for_T0_TYPE store_chunk
-// linked: table_entries tabulated width_of_for_T0_TYPE with_bytes word_at
+// linked: element_at_bit_for_T2_TYPE element_for_T0_TYPE element_for_T2_TYPE element_mask_for_T2_TYPE fence fence_f64
+// linked: fill_table group_number highest_for_T2_TYPE is_nan_f32 is_nan_f64 is_signed_for_T0_TYPE
+// linked: is_signed_for_T2_TYPE is_whole lane_mask_for_T2_TYPE line_start locate lowest_for_T2_TYPE
+// linked: map_main merge_word_for_T2_TYPE native_f64_of_word_for_T2_TYPE native_multiply_f64 native_narrow_of_f64_for_T2_TYPE other_fence
+// linked: other_fence_f64 params params_data_word placed_for_T2_TYPE power_of_two saturate_i32_for_T2_TYPE
+// linked: size_of_for_T0_TYPE size_of_for_T2_TYPE store_chunk table_entries tabulated width_of_for_T0_TYPE
+// linked: width_of_for_T2_TYPE word_at

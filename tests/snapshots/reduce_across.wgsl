@@ -5,6 +5,7 @@
 // override T3_TYPE = 24
 // override PHASED = 0
 // override CLAMP_READS = 0
+// override READS_AHEAD = 1
 // override FOLD = 2
 // override TERM_TYPE = 20
 // override RESULT_TYPE = 36
@@ -69,16 +70,17 @@ override T2_TYPE: u32;
 override T3_TYPE: u32;
 
 // linked: CLAMP_READS Cursor FLOAT_BIT FOLD Grid INFINITY_F32
-// linked: MIN PHASED Params RADIX RESULT_TYPE ReduceParams
-// linked: SIGN SIGNED_BIT SIZE_BITS SUM SourceParams TERM_TYPE
-// linked: WORKGROUP_SIZE WalkParams accumulate add64 address blend
-// linked: combine complete divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE
-// linked: element_for_T0_TYPE element_for_T2_TYPE element_mask_for_RESULT_TYPE element_mask_for_T2_TYPE element_mask_for_TERM_TYPE equal_f32
-// linked: fetch fold_slice group_number highest_for_T2_TYPE highest_for_TERM_TYPE is_float_for_TERM_TYPE
-// linked: is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_signed_for_TERM_TYPE is_whole is_zero64
-// linked: lane_mask_for_T2_TYPE less_i64 locate low_bits_for_T2_TYPE lowest_for_T2_TYPE lowest_for_TERM_TYPE
-// linked: merge_word_for_T2_TYPE neutral order_key32 ordered_f32 params place_of_job
-// linked: placed_for_T2_TYPE quartets rank_f32 reduce_across_main results saturate_i32_for_T2_TYPE
-// linked: saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_TERM_TYPE
-// linked: splat_for_T2_TYPE store_result truth widen_for_T1_TYPE widen_for_T2_TYPE widen_for_TERM_TYPE
-// linked: width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_TERM_TYPE word_at
+// linked: MIN PHASED Params RADIX READS_AHEAD RESULT_TYPE
+// linked: ReduceParams SIGN SIGNED_BIT SIZE_BITS SUM SourceParams
+// linked: TERM_TYPE WORKGROUP_SIZE WalkParams accumulate add64 address
+// linked: blend combine complete divide_axis divide_by element_at_bit_for_T0_TYPE
+// linked: element_at_bit_for_T2_TYPE element_for_T0_TYPE element_for_T2_TYPE element_mask_for_RESULT_TYPE element_mask_for_T2_TYPE element_mask_for_TERM_TYPE
+// linked: equal_f32 fetch flat_run fold_slice group_number highest_for_T2_TYPE
+// linked: highest_for_TERM_TYPE is_float_for_TERM_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_signed_for_TERM_TYPE
+// linked: is_whole is_zero64 lane_mask_for_T2_TYPE less_i64 locate low_bits_for_T2_TYPE
+// linked: lowest_for_T2_TYPE lowest_for_TERM_TYPE merge_word_for_T2_TYPE neutral order_key32 ordered_f32
+// linked: params place_of_job placed_for_T2_TYPE quartets rank_f32 reduce_across_main
+// linked: results saturate_i32_for_T2_TYPE saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE
+// linked: size_of_for_T2_TYPE size_of_for_TERM_TYPE splat_for_T2_TYPE store_result truth widen_for_T1_TYPE
+// linked: widen_for_T2_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_TERM_TYPE
+// linked: word_at

@@ -89,10 +89,56 @@ return own;
 }
 fn combine_totals(first: u32, stride: u32) -> vec2u {
 var total = neutral();
+let term0 = totals[first + 0u * stride];
+let term1 = totals[first + 1u * stride];
+let term2 = totals[first + 2u * stride];
+let term3 = totals[first + 3u * stride];
+let term4 = totals[first + 4u * stride];
+let term5 = totals[first + 5u * stride];
+let term6 = totals[first + 6u * stride];
+let term7 = totals[first + 7u * stride];
+let term8 = totals[first + 8u * stride];
+let term9 = totals[first + 9u * stride];
+let term10 = totals[first + 10u * stride];
+let term11 = totals[first + 11u * stride];
+let term12 = totals[first + 12u * stride];
+let term13 = totals[first + 13u * stride];
+let term14 = totals[first + 14u * stride];
+let term15 = totals[first + 15u * stride];
 var top = 1u;
 var sum: FixedSum;
-for (var i = 0u; i < 16u; i++) { top = top_f64(top, totals[first + i * stride]); }
-for (var i = 0u; i < 16u; i++) { sum = add_fixed_f64(sum, totals[first + i * stride], top); }
+top = top_f64(top, term0);
+top = top_f64(top, term1);
+top = top_f64(top, term2);
+top = top_f64(top, term3);
+top = top_f64(top, term4);
+top = top_f64(top, term5);
+top = top_f64(top, term6);
+top = top_f64(top, term7);
+top = top_f64(top, term8);
+top = top_f64(top, term9);
+top = top_f64(top, term10);
+top = top_f64(top, term11);
+top = top_f64(top, term12);
+top = top_f64(top, term13);
+top = top_f64(top, term14);
+top = top_f64(top, term15);
+sum = add_fixed_f64(sum, term0, top);
+sum = add_fixed_f64(sum, term1, top);
+sum = add_fixed_f64(sum, term2, top);
+sum = add_fixed_f64(sum, term3, top);
+sum = add_fixed_f64(sum, term4, top);
+sum = add_fixed_f64(sum, term5, top);
+sum = add_fixed_f64(sum, term6, top);
+sum = add_fixed_f64(sum, term7, top);
+sum = add_fixed_f64(sum, term8, top);
+sum = add_fixed_f64(sum, term9, top);
+sum = add_fixed_f64(sum, term10, top);
+sum = add_fixed_f64(sum, term11, top);
+sum = add_fixed_f64(sum, term12, top);
+sum = add_fixed_f64(sum, term13, top);
+sum = add_fixed_f64(sum, term14, top);
+sum = add_fixed_f64(sum, term15, top);
 if is_exact_sum(sum, top, BIAS_F64) { return f64_of_fixed(sum, top, BIAS_F64); }
 for (var i = 0u; i < 16u; i++) { total = combine(total, totals[first + i * stride]); }
 return total;

@@ -117,6 +117,8 @@ pub(crate) enum Feed {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Table {
     pub func: TableFunc,
+    /// Whether it is a part of a longer table, and so gives zero at the positions that it lacks.
+    pub is_window: bool,
     pub binding: usize,
     pub ty: Ty,
 }

@@ -55,7 +55,7 @@ impl Planner<'_> {
         for &(func, table) in &fused.tables {
             let binding = self.binding(table.buffer, table.ty, (table.offset, table.offset + table.len as i64));
             let number = dispatch.bind(binding);
-            dispatch.kernel.tables.push(Table { func, binding: number, ty: table.ty });
+            dispatch.kernel.tables.push(Table { func, is_window: table.is_window, binding: number, ty: table.ty });
             dispatch.sources.push(SourceParams {
                 offset: (table.offset * table.ty.size() as i64 - binding.offset as i64) as i32,
                 last: (table.len - 1) as u32,
