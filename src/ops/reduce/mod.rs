@@ -1,5 +1,6 @@
 //! Reductions, whose results stay on the device.
 
+mod binning;
 pub(crate) mod extrema;
 pub(crate) mod histogram;
 pub(crate) mod norm;
