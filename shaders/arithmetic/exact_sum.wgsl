@@ -37,9 +37,12 @@ fn add_fixed_f32(sum: FixedSum, term: u32, top: u32) -> FixedSum {
 fn add_fixed_f64(sum: FixedSum, term: vec2u, top: u32) -> FixedSum {
     let biased = extractBits(term.y, 20u, 11u);
     let magnitude = shift_left64(vec2u(term.x, (term.y & 0xFFFFFu) | (min(biased, 1u) << 20u)), 5u);
-    let shift = min(top - max(biased, 1u), 63u);
-    let kept = shift_right64(magnitude, shift);
-    let lost = (kept.x & FINE_DIGITS) | u32(any(shift_left64(kept, shift) != magnitude));
+    // A term that lies further down may be fine, but is too rare to pay for a longer shift.
+    let distance = top - max(biased, 1u);
+    let shift = min(distance, 31u);
+    let crossing = (magnitude << vec2u(1u)) << vec2u(31u - shift);
+    let kept = vec2u((magnitude.x >> shift) | crossing.y, magnitude.y >> shift);
+    let lost = (kept.x & FINE_DIGITS) | crossing.x | select(0u, magnitude.x | magnitude.y, distance > 31u);
     return FixedSum(add64(sum.total, negate_if(kept, term.y >= SIGN)), sum.lost | lost);
 }
 
