@@ -49,7 +49,9 @@ impl Planner<'_> {
         };
         // A warp whose invocations each read a long stretch touches too many cache lines at once.
         let lane_bytes = fused.operands.iter().map(|operand| walk.lane_bytes(operand)).max().unwrap_or(0);
-        while walk.lanes * lane_bytes > MAX_STRETCH_BYTES && walk.lanes * ty.size() > 4 && walk.lanes > 2 {
+        // Three channels are the exception: half a run of them would start in the middle of a chunk.
+        let longest = if lane_bytes == 3 { 3 * CHUNK_BYTES } else { MAX_STRETCH_BYTES };
+        while walk.lanes * lane_bytes > longest && walk.lanes * ty.size() > 4 && walk.lanes > 2 {
             walk.lanes /= 2;
         }
         // Launching an invocation costs as much as a short run, but small arrays need them all.
