@@ -25,6 +25,8 @@ use crate::{
 const ACROSS_TERMS: usize = SUM_RADIX * SUM_RADIX;
 /// Integers have no tree, and longer blocks leave fewer partial results.
 const ACROSS_INTEGERS: usize = 2 * ACROSS_TERMS;
+/// With fewer invocations than this, it shares each block among several.
+const ACROSS_INVOCATIONS: usize = 1 << 17;
 /// Its shader hands on this many lanes at a time.
 const LEAST_ACROSS_LANES: usize = 4;
 /// With fewer results side by side in memory, a warp that goes across them would read too little at once.
@@ -255,11 +257,12 @@ impl<'a> Planner<'a> {
             let lanes = if total.is_float() { LEAST_ACROSS_LANES } else { across_lanes(fused) };
             let jobs = blocks * outputs.div_ceil(lanes);
             let block = terms.min(reduction_block);
-            let slices = match jobs < BUSY_GROUPS * WORKGROUP_SIZE {
-                true => block.div_ceil(SUM_RADIX).next_power_of_two().min(SUM_RADIX),
-                false => 1,
+            let most = block.div_ceil(SUM_RADIX).next_power_of_two().min(SUM_RADIX);
+            // The slices of a float sum are all of its subtrees, or the whole.
+            let slices = match ACROSS_INVOCATIONS.div_ceil(jobs).next_power_of_two() {
+                2.. if total.is_float() => most,
+                wanted => wanted.min(most),
             };
-            // A slice of a float sum is then a whole subtree.
             let turns = block.div_ceil(slices).next_multiple_of(SUM_RADIX);
             (Family::ReduceAcross(*fold), lanes, (jobs * slices).div_ceil(WORKGROUP_SIZE), turns, slices)
         } else {
