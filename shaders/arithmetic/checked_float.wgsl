@@ -9,11 +9,11 @@ override TRUSTS_SPECIALS: bool;
 
 var<private> doubtful: bool;
 
-// A lane's bit if it is doubtful. The next lane starts afresh.
-fn take_doubt(lane: u32) -> u32 {
-    let bit = select(0u, 1u << lane, doubtful);
+// Sets a lane's bit if it is doubtful. The next lane starts afresh.
+fn with_doubt(doubts: u32, lane: u32) -> u32 {
+    let marked = select(doubts, doubts | (1u << lane), doubtful);
     doubtful = false;
-    return bit;
+    return marked;
 }
 
 // In the next five, doubling the bits drops the sign, and an unsigned difference that wraps makes

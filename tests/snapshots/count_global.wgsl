@@ -93,28 +93,28 @@ var out7 = 0u;
 var doubts = 0u;
 let r0 = fast_lane(element_for_T0_TYPE(w4, 0u));
 out0 += placed_for_T3_TYPE(r0, 0u);
-doubts |= take_doubt(0u);
+doubts = with_doubt(doubts, 0u);
 let r1 = fast_lane(element_for_T0_TYPE(w5, 1u));
 out1 += placed_for_T3_TYPE(r1, 1u);
-doubts |= take_doubt(1u);
+doubts = with_doubt(doubts, 1u);
 let r2 = fast_lane(element_for_T0_TYPE(w6, 2u));
 out2 += placed_for_T3_TYPE(r2, 2u);
-doubts |= take_doubt(2u);
+doubts = with_doubt(doubts, 2u);
 let r3 = fast_lane(element_for_T0_TYPE(w7, 3u));
 out3 += placed_for_T3_TYPE(r3, 3u);
-doubts |= take_doubt(3u);
+doubts = with_doubt(doubts, 3u);
 let r4 = fast_lane(element_for_T0_TYPE(w8, 4u));
 out4 += placed_for_T3_TYPE(r4, 4u);
-doubts |= take_doubt(4u);
+doubts = with_doubt(doubts, 4u);
 let r5 = fast_lane(element_for_T0_TYPE(w9, 5u));
 out5 += placed_for_T3_TYPE(r5, 5u);
-doubts |= take_doubt(5u);
+doubts = with_doubt(doubts, 5u);
 let r6 = fast_lane(element_for_T0_TYPE(w10, 6u));
 out6 += placed_for_T3_TYPE(r6, 6u);
-doubts |= take_doubt(6u);
+doubts = with_doubt(doubts, 6u);
 let r7 = fast_lane(element_for_T0_TYPE(w11, 7u));
 out7 += placed_for_T3_TYPE(r7, 7u);
-doubts |= take_doubt(7u);
+doubts = with_doubt(doubts, 7u);
 for (doubts &= lanes_of(at); doubts != 0u; doubts &= doubts - 1u) {
 let lane = i32(firstTrailingBit(doubts));
 let r = exact_lane(element_for_T0_TYPE(select(select(select(select(select(select(select(w4, w5, lane >= 1), w6, lane >= 2), w7, lane >= 3), w8, lane >= 4), w9, lane >= 5), w10, lane >= 6), w11, lane >= 7), u32(lane)));
@@ -172,5 +172,5 @@ override T4_TYPE: u32;
 // linked: placed_for_T3_TYPE power_of_two product_kind real_of_f32 rounded_to_odd shift_left64
 // linked: shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE size_of_for_T1_TYPE size_of_for_T2_TYPE
 // linked: size_of_for_T3_TYPE special splat_for_T3_TYPE subtract64 subtract_real subtract_unsigned_for_T3_TYPE
-// linked: take_doubt truth two_product two_sum widen_for_T1_TYPE widen_for_T4_TYPE
-// linked: width_of_for_T0_TYPE width_of_for_T1_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE with_lane_for_T3_TYPE zero_if_nan
+// linked: truth two_product two_sum widen_for_T1_TYPE widen_for_T4_TYPE width_of_for_T0_TYPE
+// linked: width_of_for_T1_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE with_doubt with_lane_for_T3_TYPE zero_if_nan

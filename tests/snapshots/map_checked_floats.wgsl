@@ -42,16 +42,16 @@ var out3 = 0u;
 var doubts = 0u;
 let r0 = fast_lane(element_for_T0_TYPE(w3, 0u), element_for_T0_TYPE(w7, 0u));
 out0 += placed_for_T0_TYPE(r0, 0u);
-doubts |= take_doubt(0u);
+doubts = with_doubt(doubts, 0u);
 let r1 = fast_lane(element_for_T0_TYPE(w4, 1u), element_for_T0_TYPE(w8, 1u));
 out1 += placed_for_T0_TYPE(r1, 1u);
-doubts |= take_doubt(1u);
+doubts = with_doubt(doubts, 1u);
 let r2 = fast_lane(element_for_T0_TYPE(w5, 2u), element_for_T0_TYPE(w9, 2u));
 out2 += placed_for_T0_TYPE(r2, 2u);
-doubts |= take_doubt(2u);
+doubts = with_doubt(doubts, 2u);
 let r3 = fast_lane(element_for_T0_TYPE(w6, 3u), element_for_T0_TYPE(w10, 3u));
 out3 += placed_for_T0_TYPE(r3, 3u);
-doubts |= take_doubt(3u);
+doubts = with_doubt(doubts, 3u);
 for (doubts &= lanes_of(at); doubts != 0u; doubts &= doubts - 1u) {
 let lane = i32(firstTrailingBit(doubts));
 let r = exact_lane(element_for_T0_TYPE(select(select(select(w3, w4, lane >= 1), w5, lane >= 2), w6, lane >= 3), u32(lane)), element_for_T0_TYPE(select(select(select(w7, w8, lane >= 1), w9, lane >= 2), w10, lane >= 3), u32(lane)));
@@ -86,5 +86,5 @@ override T0_TYPE: u32;
 // linked: merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply normalised
 // linked: normalised128 params placed_for_T0_TYPE power_of_two product_exponent product_kind
 // linked: real_of_f32 remainder_of shift_left64 shift_right64 shift_sticky shift_sticky128
-// linked: size_of_for_T0_TYPE special store_chunk subtract64 take_doubt two_product
-// linked: width_of_for_T0_TYPE with_lane_for_T0_TYPE
+// linked: size_of_for_T0_TYPE special store_chunk subtract64 two_product width_of_for_T0_TYPE
+// linked: with_doubt with_lane_for_T0_TYPE

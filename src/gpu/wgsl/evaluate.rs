@@ -102,7 +102,7 @@ impl<'a> LaneFunction<'a> {
             line!(body, "for (var lane = at.first; lane < at.last; lane++) {{");
             self.call_for_variable_lane("fast_lane", body);
             if checked {
-                line!(body, "doubts |= {};", module.call("take_doubt", "u32(lane)"));
+                line!(body, "doubts = {};", module.call("with_doubt", "doubts, u32(lane)"));
             }
             line!(body, "}}");
         }
@@ -140,7 +140,7 @@ impl<'a> LaneFunction<'a> {
             _ => line!(body, "out{word} += {};", module.call_for(self.ty, "placed", format!("r{lane}, {lane}u"))),
         }
         if checked {
-            line!(body, "doubts |= {};", module.call("take_doubt", format!("{lane}u")));
+            line!(body, "doubts = {};", module.call("with_doubt", format!("doubts, {lane}u")));
         }
     }
 

@@ -53,7 +53,7 @@ fn declare_table_entry(calls: &Calls, steps: &[Step], channels: usize) {
             is_checked |= effort == Effort::Checked;
         }
         if is_checked {
-            line!(lines, "if {} != 0u {{ return exact_entry(value, channel); }}", module.call("take_doubt", "0u"));
+            line!(lines, "if {} != 0u {{ return exact_entry(value, channel); }}", module.call("with_doubt", "0u, 0u"));
         }
         module.function(name, "(value: u32, channel: u32) -> u32", &lines, format!("v{}", steps.len() - 1));
         is_checked
