@@ -12,8 +12,13 @@ import numpy as np
 import torch
 import wgpix
 from numpy.typing import NDArray
+from rows import SLABS
 
 Work = Callable[..., Any]
+
+GAINS = [0.9, 1.1, 1.3]
+MEANS, DEVIATIONS = [123.7, 116.3, 103.5], [58.4, 57.1, 57.4]
+LOW, HIGH = [10, 20, 30], [200, 210, 220]
 
 
 @dataclass
@@ -52,6 +57,21 @@ def ours(engine: wgpix.Engine) -> Peer:
         "composite": w.fuse(lambda a, b, c, m, out: w.select(m, ~c, weighted(a, b))),
         "flat_field": w.fuse(lambda a, b, c, *_: w.divide(a - b, c - b, 200, "u8")),
         "motion": w.fuse(lambda a, b, *_: w.threshold(w.absdiff(a, b), 30, 255)),
+        "lut": lambda a, b, *_: w.lut(a, b[0, :256]),
+        "gains": lambda a, *_: a * GAINS,
+        "model_input": w.fuse(
+            lambda a, *_: w.permute(w.convert((w.convert(a[..., ::-1], "f32") - MEANS) / DEVIATIONS, "f16"), [2, 0, 1])
+        ),
+        "in_range": lambda a, *_: w.in_range(a, LOW, HIGH),
+        "pad": lambda a, *_: w.pad(a, [(5, 5), (5, 5), (0, 0)]),
+        "stack": lambda a, b, c, *_: w.stack([a, b, c], 2),
+        "rot90": lambda a, *_: w.rot90(a).copy(),
+        "projection": lambda a, *_: w.max(a.reshape(SLABS, -1), 0),
+        "row_sums": lambda a, *_: w.sum(a, 1),
+        "column_means": lambda a, *_: w.mean(a, 0),
+        "channel_max": lambda a, *_: w.max(a, 2),
+        "channel_sum": lambda a, *_: w.sum(a, 2),
+        "min_max_loc": lambda a, *_: w.min_max_loc(a)[:2],
     }
     return Peer("wgpix", works, functools.partial(w.asarray, engine=engine), np.asarray, engine.synchronize)
 
@@ -91,8 +111,26 @@ def opencv(on_gpu: bool) -> Peer:
         ),
         "motion": lambda a, b, c, m, out: cv2.threshold(cv2.absdiff(a, b, out), 30, 255, cv2.THRESH_BINARY, out)[1],
     }
+    # These only give the right answers, so NumPy may help.
+    everyday: dict[str, Work] = {
+        "lut": lambda a, b, *_: cv2.LUT(a, b[0, :256]),
+        "gains": lambda a, *_: cv2.multiply(a, (*GAINS, 0)),
+        "model_input": lambda a, *_: np.moveaxis(
+            ((a[..., ::-1] - np.float32(MEANS)) / np.float32(DEVIATIONS)).astype(np.float16), 2, 0
+        ),
+        "in_range": lambda a, *_: cv2.inRange(a, tuple(LOW), tuple(HIGH)),
+        "pad": lambda a, *_: cv2.copyMakeBorder(a, 5, 5, 5, 5, cv2.BORDER_CONSTANT),
+        "stack": lambda a, b, c, *_: cv2.merge([a, b, c]),
+        "rot90": lambda a, *_: cv2.rotate(a, cv2.ROTATE_90_COUNTERCLOCKWISE),
+        "projection": lambda a, *_: a.reshape(SLABS, -1).max(0),
+        "row_sums": lambda a, *_: a.sum(1, np.float64),
+        "column_means": lambda a, *_: a.mean(0),
+        "channel_max": lambda a, *_: np.maximum(np.maximum(a[..., 0], a[..., 1]), a[..., 2]),
+        "channel_sum": lambda a, *_: a[..., 0] + (a[..., 1] + a[..., 2].astype(np.float64)),
+        "min_max_loc": lambda a, *_: cv2.minMaxLoc(a)[:2],
+    }
     if not on_gpu:
-        return Peer("OpenCV CPU", works, np.asarray, np.asarray, lambda: None)
+        return Peer("OpenCV CPU", works | everyday, np.asarray, np.asarray, lambda: None)
     if not cv2.ocl.useOpenCL():
         raise RuntimeError("OpenCV found no OpenCL device")
 
@@ -154,9 +192,36 @@ def pytorch(compiled: bool) -> Peer:
         "motion": lambda a, b, *_: (torch.maximum(a, b) - torch.minimum(a, b) > 30).byte() * 255,
     }
     if not compiled:
-        return torch_peer("PyTorch", works | {"histogram": lambda a, *_: torch.bincount(a.ravel(), minlength=256)})
+        return torch_peer("PyTorch", works | eager_only())
     torch._dynamo.config.recompile_limit = 64
     return torch_peer("torch.compile", {name: torch.compile(work, dynamic=False) for name, work in works.items()})
+
+
+def eager_only() -> dict[str, Work]:
+    gains, means, deviations, low, high = (
+        torch.tensor(x, device="cuda") for x in (GAINS, MEANS, DEVIATIONS, np.uint8(LOW), np.uint8(HIGH))
+    )
+
+    def min_max_loc(a: Any, *_: Any) -> Any:
+        places = torch.stack([a.argmin(), a.argmax()])
+        return a.ravel()[places].cpu()
+
+    return {
+        "histogram": lambda a, *_: torch.bincount(a.ravel(), minlength=256),
+        "lut": lambda a, b, *_: b[0, :256][a.int()],
+        "gains": lambda a, *_: (a * gains).round().clamp(0, 255).byte(),
+        "model_input": lambda a, *_: ((a.flip(2) - means) / deviations).half().permute(2, 0, 1).contiguous(),
+        "in_range": lambda a, *_: ((a >= low) & (a <= high)).all(2).byte() * 255,
+        "pad": lambda a, *_: torch.nn.functional.pad(a, (0, 0, 5, 5, 5, 5)),
+        "stack": lambda a, b, c, *_: torch.stack([a, b, c], 2),
+        "rot90": lambda a, *_: a.rot90().contiguous(),
+        "projection": lambda a, *_: a.reshape(SLABS, -1).amax(0),
+        "row_sums": lambda a, *_: a.sum(1),
+        "column_means": lambda a, *_: a.mean(0, dtype=torch.float32),
+        "channel_max": lambda a, *_: a.amax(2),
+        "channel_sum": lambda a, *_: a.sum(2),
+        "min_max_loc": min_max_loc,
+    }
 
 
 def cupy_peer() -> Peer:

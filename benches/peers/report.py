@@ -33,9 +33,10 @@ CHARTED = [
 
 def table(rows: list[dict[str, Any]], shares: bool) -> list[str]:
     """Shares of the copy in each row's own run, or microseconds."""
-    lines = [f"| Work | {' | '.join(PEERS)} | Lead | Spread |", "|---" * (len(PEERS) + 3) + "|"]
+    peers = [peer for peer in PEERS if any(peer in row["peers"] for row in rows)]
+    lines = [f"| Work | {' | '.join(peers)} | Lead | Spread |", "|---" * (len(peers) + 3) + "|"]
     for row in rows:
-        cells = dict.fromkeys(PEERS, "")
+        cells = dict.fromkeys(peers, "")
         for name, timing in row["peers"].items():
             figure = (
                 f"{row['bytes'] / timing['seconds'] / row['copy']:.2f}" if shares else f"{timing['seconds'] * 1e6:,.0f}"
@@ -55,6 +56,7 @@ def tables(results: dict[str, Any]) -> str:
 
     lines = [f"{results['device']}; {results['versions']}."]
     lines += ["", "### 256 MiB operands, as shares of copy", "", *table(rows("256 MiB"), shares=True)]
+    lines += ["", "### Everyday work on such operands with odd sides", "", *table(rows("odd"), shares=True)]
     for size in ("4K", "1080p"):
         lines += ["", f"### {size}, in microseconds", "", *table(rows(size), shares=False)]
     lines += ["", "### Whole jobs at 4K, in microseconds", "", *table(rows("4K", job=True), shares=False)]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 SIZES = ("1080p", "4K", "256 MiB")
 # Regions start at pixels 1, 2 and 3 of their parents' rows, and are this much narrower.
 MARGIN = 7
+# An odd image is also a volume of this many slabs.
+SLABS = 63
 
 
 @dataclass(frozen=True)
@@ -18,15 +20,25 @@ class Row:
     region: bool = False
     # A whole job is timed at 4K only, with and without its transfers, and reads these inputs.
     job_inputs: str = ""
+    # Everyday work is timed on large images with odd sides only.
+    everyday: bool = False
+    # What one in a hundred of b's elements is replaced by.
+    sprinkled: float | None = None
 
     @property
     def name(self) -> str:
         short = self.dtype.replace("uint", "u").replace("float", "f")
-        return f"{'region ' * self.region}{self.work} {short}x{self.channels}"
+        holes = "" if self.sprinkled is None else f" with 1% of {self.sprinkled}"
+        return f"{'region ' * self.region}{self.work} {short}x{self.channels}{holes}"
+
+    @property
+    def sizes(self) -> tuple[str, ...]:
+        return ("4K",) if self.job_inputs else ("odd",) if self.everyday else SIZES
 
     def shape(self, size: str, itemsize: int) -> tuple[int, ...]:
         rows = -(-(256 << 20) // (8192 * self.channels * itemsize * 64)) * 64
-        plane = {"1080p": (1080, 1920), "4K": (2160, 3840), "256 MiB": (rows, 8192)}[size]
+        odd = ((rows // SLABS - 1 | 1) * SLABS, 8189)
+        plane = {"1080p": (1080, 1920), "4K": (2160, 3840), "256 MiB": (rows, 8192), "odd": odd}[size]
         return plane if self.channels == 1 else (*plane, self.channels)
 
 
@@ -56,4 +68,26 @@ ROWS = [
     Row("composite", "uint8", 3, 4 + 1 / 3, job_inputs="abcm"),
     Row("flat_field", "uint16", 1, 3.5, job_inputs="abc"),
     Row("motion", "uint8", 1, 3, job_inputs="ab"),
+    Row("add", "float32", 1, 3, everyday=True, sprinkled=float("nan")),
+    Row("divide", "float32", 1, 3, everyday=True, sprinkled=0),
+    *(
+        Row(work, dtype, channels, traffic, everyday=True)
+        for work, dtype, channels, traffic in [
+            ("add", "float16", 1, 3),
+            ("lut", "uint8", 1, 2),
+            ("gains", "uint8", 3, 2),
+            ("model_input", "uint8", 3, 3),
+            ("in_range", "uint8", 3, 4 / 3),
+            ("pad", "uint8", 3, 2),
+            ("stack", "uint8", 1, 6),
+            ("transpose", "uint8", 1, 2),
+            ("rot90", "uint8", 3, 2),
+            ("projection", "float32", 1, 1 + 1 / SLABS),
+            ("row_sums", "float32", 1, 1),
+            ("column_means", "uint8", 1, 1),
+            ("channel_max", "uint8", 3, 4 / 3),
+            ("channel_sum", "uint8", 3, 11 / 3),
+            ("min_max_loc", "float32", 1, 1),
+        ]
+    ),
 ]

@@ -2,7 +2,7 @@
 
     python benches/peers/run.py [WORK...]
 
-With names, it times those rows again and keeps the saved others.
+With names of work or of sizes, it times those rows again and keeps the saved others.
 It needs the wgpix wheel, PyTorch, CuPy, OpenCV and NPP's libraries.
 """
 
@@ -24,7 +24,7 @@ import report
 import torch
 import wgpix
 from numpy.typing import NDArray
-from rows import MARGIN, ROWS, SIZES, Row
+from rows import MARGIN, ROWS, Row
 
 SAMPLES = 5
 # A sample lasts at least this long, and longer where it would otherwise have few calls.
@@ -58,6 +58,8 @@ def measure(call: Callable[[], object], wait: Callable[[], object], calls: int |
 
 @functools.cache
 def noise(dtype: str) -> NDArray[Any]:
+    if dtype == "float16":
+        return np.tile(noise("float32").astype(dtype), 2)
     rng, count = np.random.default_rng(0), (260 << 20) // np.dtype(dtype).itemsize
     return (
         rng.random(count, dtype)
@@ -70,6 +72,8 @@ def inputs(row: Row, size: str) -> list[NDArray[Any]]:
     """a, b, c, a half-set mask, and what the destination starts with."""
     shape = row.shape(size, np.dtype(row.dtype).itemsize)
     a, b, c, out = (noise(row.dtype)[1024 * n :][: np.prod(shape)].reshape(shape) for n in range(4))
+    if row.sprinkled is not None:
+        b = np.where(c < 0.01, b.dtype.type(row.sprinkled), b)
     return [a, b, c, (noise("uint8")[9999:][: shape[0] * shape[1]] & 1).reshape(shape[:2]), out]
 
 
@@ -101,7 +105,8 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
     """`everyone` starts with OpenCV on the CPU, whose bytes the others are held against."""
     host = inputs(row, size)
     timings, transfers, expected = {}, {}, np.empty(0)
-    for peer in (peer for peer in everyone if row.work in peer.works):
+    rivals = [peer for peer in everyone if peer.name in ("OpenCV CPU", "wgpix", "PyTorch") or not row.everyday]
+    for peer in (peer for peer in rivals if row.work in peer.works):
         call = resident(peer, row, host)
         result = peer.download(call())
         expected = result.copy() if peer is everyone[0] else expected
@@ -111,7 +116,9 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
             reference = peers.ours(wgpix.Engine("reference"))
             expected, exact = np.asarray(resident(reference, row, host)()), True
             assert same(result, expected), f"wgpix is wrong on {row.name} at {size}"
-            timings[everyone[0].name]["exact"] = False
+            timings.get(everyone[0].name, {})["exact"] = False
+        if peer is everyone[0] and row.everyday:
+            continue
         timings[peer.name] = measure(call, peer.wait) | {"exact": exact}
         if row.job_inputs:
             transfers[peer.name] = measure(with_transfers(peer, row, host), peer.wait) | {"exact": exact}
@@ -159,12 +166,12 @@ def main(path: Path, works: list[str]) -> None:
         "overheads": {peer.name: overheads(peer) for peer in everyone if peer.name in ("wgpix", "PyTorch", "CuPy")},
         "rows": json.loads(path.read_text())["rows"] if works else [],
     }
-    for row in (row for row in ROWS if not works or row.work in works):
-        for size in ["4K"] if row.job_inputs else SIZES:
+    for row in ROWS:
+        for size in (size for size in row.sizes if not works or {row.work, size} & set(works)):
             timed = [new | {"copy": 2 * source.numel() / copy["seconds"]} for new in compare(everyone, row, size)]
             results["rows"] = list({(x["name"], x["size"]): x for x in results["rows"] + timed}.values())
-        path.write_text(json.dumps(results))
-        print(row.name, file=sys.stderr)
+            path.write_text(json.dumps(results))
+            print(row.name, size, file=sys.stderr)
     report.write(path)
 
 
