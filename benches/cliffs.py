@@ -15,6 +15,8 @@ import numpy as np
 import wgpix as w
 
 OPERAND_BYTES = 128 << 20
+# The card slows its clock while a chain compiles, and needs steady work to recover.
+SAMPLE_SECONDS = 0.02
 TYPES = ["u8", "u8", "u8", "i8", "u16", "i16", "i32", "f16", "f32", "f32", "f64"]
 CHANNELS = [1, 1, 2, 3, 3, 4, 5]
 
@@ -36,7 +38,7 @@ ARITHMETIC: dict[str, Step] = {
     "clamp": lambda a, _: w.clamp(a, 0.25, 100),
     "threshold": lambda a, _: w.threshold(a, 0.5, 100),
     "shift": lambda a, _: w.shift(a, 1, 3),
-    "roll": lambda a, _: w.roll(a, 0, 5),
+    "roll": lambda a, _: w.roll(a, shift=5, axis=0),
     "reverse channels": lambda a, _: a[..., ::-1],
 }
 ENDINGS: dict[str, Step] = {
@@ -45,8 +47,8 @@ ENDINGS: dict[str, Step] = {
     "to f32": lambda a, _: w.convert(a, "f32"),
     "> 0.5": lambda a, _: a > 0.5,
     "pad": lambda a, _: w.pad(a, [(3, 3), (3, 3), (0, 0)]),
-    "transpose": lambda a, _: w.permute(a, [1, 0, 2]),
-    "to CHW": lambda a, _: w.permute(a, [2, 0, 1]),
+    "transpose": lambda a, _: w.permute(a, [1, 0, 2]).copy(),
+    "to CHW": lambda a, _: w.permute(a, [2, 0, 1]).copy(),
     "sum": lambda a, _: w.sum(a),
     "max": lambda a, _: w.max(a),
     "channel means": lambda a, _: w.mean(a, [0, 1]),
@@ -65,7 +67,8 @@ def seconds_each(engine: w.Engine, call: Callable[[], object]) -> float:
         return (time.perf_counter() - start) / calls
 
     timed(1)
-    return min(timed(6), timed(6))
+    calls = max(2, int(SAMPLE_SECONDS / timed(2)))
+    return min(timed(calls) for _ in range(4))
 
 
 def main(chains: int = 200, seed: int = 0) -> None:
