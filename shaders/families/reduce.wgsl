@@ -99,6 +99,7 @@ fn stage_total(thread: u32, lane: u32, total: vec2u) {
 // A turn spans whole pixels then, so each lane of an invocation keeps to one channel.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn reduce_along_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    prepare_workgroup(thread);
     let group = group_number(id);
     let turns = select(i32(params.family.turns), 1, is_float(TERM_TYPE));
     let threads = WORKGROUP_SIZE - WORKGROUP_SIZE % GROUP_RESULTS;
@@ -176,6 +177,7 @@ fn place_of_job(job: u32) -> vec2u {
 // Each job takes one invocation, or where jobs are few, one for each of up to 16 slices of its block.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn reduce_across_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    prepare_workgroup(thread);
     let slice_bits = params.family.slice_bits;
     let jobs = WORKGROUP_SIZE >> slice_bits;
     let first_job = group_number(id) * jobs;

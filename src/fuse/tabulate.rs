@@ -39,7 +39,7 @@ impl Fused {
     pub fn tabulate(&mut self, native_f32: bool) {
         let steps = &self.program.steps;
         let costs: Vec<_> = steps.iter().map(|step| cost(&self.program, step, native_f32)).collect();
-        if costs.iter().sum::<usize>() <= LOOKUP_COST {
+        if self.tabulated.is_some() || costs.iter().sum::<usize>() <= LOOKUP_COST {
             return;
         }
         let axis = self.operands.iter().find_map(channel_axis);

@@ -81,6 +81,7 @@ fn costly_steps_on_one_byte_become_a_table() {
         ("a table", lut(&a, zeros(&[256], F32)), Some(1)),
         ("channels that have become planes", Expr::from(normalised).permute(&[2, 0, 1]), Some(3)),
         ("a computed byte, within a chain", absdiff(&a, &b) * 0.7 + &b, Some(1)),
+        ("the terms of a reduction", max(&a * 0.7).into(), Some(1)),
         ("cheap steps", convert(&a, F32).alpha(0.5).into(), None),
         ("two bytes", add_weighted(&a, 0.7, &b, 0.3, 0.0).into(), None),
         ("16 bits", &wide * 0.7, None),

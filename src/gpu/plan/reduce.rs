@@ -167,6 +167,7 @@ impl<'a> Planner<'a> {
         let kept = (0..shape.len()).filter(|axis| !axes.contains(axis));
         let order: Shape = kept.chain(axes.iter().copied()).collect();
         let mut fused = self.fuse_terms(input);
+        fused.tabulate(self.limits.f32.add_multiply);
         fused.layouts().for_each(|layout| layout.permute(&order));
         let inner = axes.iter().rev().find(|&&axis| shape[axis] > 1).map_or(0, |axis| axis + 1);
         Some(Reduction {

@@ -26,6 +26,12 @@ pub(super) fn for_map(calls: &Calls) {
     module.alias("Chunk", chunk);
     module.formula("run_of", "(chunk: Chunk) -> Run", format!("Run({unpacked})"));
     module.formula("chunk_of", "(run: Run) -> Chunk", format!("Chunk({packed})"));
+    declare_preparation(calls);
+}
+
+/// What a workgroup does first: it fills the kernel's table, if there is one.
+fn declare_preparation(calls: &Calls) {
+    let module = calls.module;
     let preparation = calls.kernel.entries.as_ref().map_or(String::new(), |(steps, channels)| {
         declare_table_entry(calls, steps, *channels);
         module.call("fill_table", "thread") + ";"
@@ -82,6 +88,7 @@ pub(super) fn for_count(calls: &Calls) {
 pub(super) fn for_reduction(calls: &Calls) {
     let (module, ty) = (calls.module, calls.kernel.evaluated().1);
     module.family_params("ReduceParams");
+    declare_preparation(calls);
     declare_repeated(calls);
     let sum = match ty {
         _ if !ty.is_float() => "a".to_owned(),
