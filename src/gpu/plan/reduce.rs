@@ -68,10 +68,16 @@ impl Reduction<'_> {
         many_and_short || (self.outputs() > 1 && self.inner_outputs >= MIN_COLUMNS)
     }
 
-    /// The results that a workgroup folds together: all, if they are the channels of integer pixels.
+    /// The first of the kept axes that are the channels of integer pixels, which a workgroup folds together.
+    fn channel_axis(&self) -> usize {
+        let groups = self.inner_outputs <= MAX_GROUP_RESULTS && !self.fused.ty().is_float() && !self.across();
+        (0..self.kept)
+            .find(|&axis| groups && count(&self.shape[axis..self.kept]) == self.inner_outputs)
+            .unwrap_or(self.kept)
+    }
+
     fn group_results(&self) -> usize {
-        let are_channels = self.outputs() == self.inner_outputs && self.inner_outputs <= MAX_GROUP_RESULTS;
-        if are_channels && !self.fused.ty().is_float() && !self.across() { self.inner_outputs } else { 1 }
+        count(&self.shape[self.channel_axis()..self.kept])
     }
 
     /// The terms of each partial result.
@@ -248,12 +254,12 @@ impl<'a> Planner<'a> {
         let (blocks, together, total) =
             (terms.div_ceil(reduction.block()), reduction.group_results(), reduction.total());
         let reduction_block = reduction.block();
+        // The results that are folded side by side become the innermost axes.
+        let outer = if across { 0 } else { reduction.channel_axis() };
         let Reduction { fold, fused, shape, kept, along, finish, .. } = &mut reduction;
-        if across || together > 1 {
-            let order: Shape = (*kept..shape.len()).chain(0..*kept).collect();
-            fused.layouts().for_each(|layout| layout.permute(&order));
-            shape.rotate_left(*kept);
-        }
+        let order: Shape = (0..outer).chain(*kept..shape.len()).chain(outer..*kept).collect();
+        fused.layouts().for_each(|layout| layout.permute(&order));
+        shape[outer..].rotate_left(*kept - outer);
         let (family, lanes, groups, turns, slices) = if across {
             let lanes = if total.is_float() { LEAST_ACROSS_LANES } else { across_lanes(fused) };
             let jobs = blocks * outputs.div_ceil(lanes);
