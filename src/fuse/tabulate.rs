@@ -170,8 +170,8 @@ fn cost(program: &Program, step: &Step, native_f32: bool) -> usize {
     const COSTLY: usize = 2 * LOOKUP_COST;
     let has = |ty: Ty| step.ty == ty || step.args().iter().any(|&arg| program.ty(arg) == ty);
     match step.func {
-        Func::Lookup(..) | Func::Custom(_) | Func::Divide | Func::Sqrt => COSTLY,
-        Func::Cast | Func::Add | Func::Subtract | Func::Multiply | Func::Fma | Func::DivideSmall => {
+        Func::Lookup(..) | Func::Custom(_) | Func::Divide | Func::DivideSmall | Func::Sqrt => COSTLY,
+        Func::Cast | Func::Add | Func::Subtract | Func::Multiply | Func::Fma => {
             if has(Ty::F64) || has(Ty::F16) || (has(Ty::F32) && !native_f32) {
                 COSTLY
             } else {

@@ -124,11 +124,16 @@ impl Product {
             Operand::Scalar(scalar) => recipe.scalar(scalar, Ty::U8, |value| u64::from(value != 0.0))?,
         };
         let is_small = work == Ty::F32 && self.scale.is_none() && !pair.result.is_float();
-        let quotient = match (pair.operands[0].term(), pair.operands[1].term()) {
-            (Some(_), Some(divisor)) if is_small => {
+        let quotient = match &pair.operands {
+            [Operand::Term(_), Operand::Term(divisor)] if is_small => {
                 let one = recipe.bits(divisor.ty, 1);
                 let divisor = recipe.select(nonzero, nonzero, one);
                 let divisor = recipe.cast(divisor, work);
+                recipe.call(Func::DivideSmall, work, &[a, divisor])
+            }
+            [_, Operand::Scalar(divisor)] if is_small && divisor.values.iter().all(|value| value.abs() <= 65535.0) => {
+                let divisor =
+                    recipe.scalar(divisor, work, |value| work.encode(if value == 0.0 { 1.0 } else { value }))?;
                 recipe.call(Func::DivideSmall, work, &[a, divisor])
             }
             _ => {
