@@ -22,6 +22,9 @@ const MAX_WINDOW: usize = 12288;
 const MAX_WINDOWS: usize = 12;
 /// A workgroup adds its whole window to the buffer, which pays only if it has counted much more.
 const WINDOW_BLOCK: usize = 1 << 17;
+/// So it takes up to this many such blocks, while that leaves this many workgroups.
+const MAX_WINDOW_BLOCKS: usize = 4;
+const WINDOW_GROUPS: usize = 256;
 
 impl Planner<'_> {
     pub(super) fn count(&mut self, input: usize, destination: Place) {
@@ -59,8 +62,12 @@ impl Planner<'_> {
             return;
         }
         let (family, lanes) = (Family::Count(counters), unordered_lanes(&fused));
-        let block =
-            if let Counters::Window(_) = counters { WINDOW_BLOCK } else { self.unordered_block(layout.count()) };
+        let block = match counters {
+            Counters::Window(_) => {
+                WINDOW_BLOCK * layout.count().div_ceil(WINDOW_BLOCK * WINDOW_GROUPS).min(MAX_WINDOW_BLOCKS)
+            }
+            Counters::Local(_) | Counters::Global => self.unordered_block(layout.count()),
+        };
         let groups = layout.count().div_ceil(block);
         let (destination, origin) = self.results_binding(counts, bins.len());
         let turns = (block / (lanes * WORKGROUP_SIZE)) as u32;
