@@ -47,6 +47,14 @@ fn max_i32(a: u32, b: u32) -> u32 {
     return u32(max(i32(a), i32(b)));
 }
 
+fn min_u32(a: u32, b: u32) -> u32 {
+    return min(a, b);
+}
+
+fn max_u32(a: u32, b: u32) -> u32 {
+    return max(a, b);
+}
+
 fn less_i32(a: u32, b: u32) -> bool {
     return i32(a) < i32(b);
 }
@@ -65,6 +73,30 @@ fn truth(holds: bool) -> u32 {
 
 fn multiply_add(a: u32, b: u32, c: u32) -> u32 {
     return a * b + c;
+}
+
+fn wrapping_add32(a: u32, b: u32) -> u32 {
+    return a + b;
+}
+
+fn wrapping_subtract32(a: u32, b: u32) -> u32 {
+    return a - b;
+}
+
+fn wrapping_multiply32(a: u32, b: u32) -> u32 {
+    return a * b;
+}
+
+fn shift_left32(value: u32, bits: u32) -> u32 {
+    return value << bits;
+}
+
+fn shift_right32(value: u32, bits: u32, ty: u32) -> u32 {
+    return select(value >> bits, u32(i32(value) >> bits), is_signed(ty));
+}
+
+fn quotient(a: u32, b: u32) -> u32 {
+    return a / max(b, 1u);
 }
 
 fn field(value: u32, shift: u32, mask: u32) -> u32 {
@@ -153,4 +185,14 @@ fn multiply_words(a: u32, b: u32) -> vec2u {
     let inner = (a >> 16u) * (b & 0xFFFFu) + (low >> 16u);
     let middle = (a & 0xFFFFu) * (b >> 16u) + (inner & 0xFFFFu);
     return vec2u(a * b, (a >> 16u) * (b >> 16u) + (inner >> 16u) + (middle >> 16u));
+}
+
+fn wrapping_multiply64(a: vec2u, b: vec2u) -> vec2u {
+    return multiply_words(a.x, b.x) + vec2u(0u, a.x * b.y + a.y * b.x);
+}
+
+// Inverting a negative value before and after brings in ones.
+fn shift_right_i64(value: vec2u, bits: u32) -> vec2u {
+    let signs = vec2u(sign_extend(value.y).y);
+    return shift_right64(value ^ signs, bits) ^ signs;
 }

@@ -225,6 +225,31 @@ fn divide_real(a: Real, b: Real, bits: i32) -> Real {
     return normalised(negative, a.exponent - b.exponent + 62 - bits, digits);
 }
 
+fn reduced(remainder: vec2u, divisor: vec2u) -> vec2u {
+    return select(subtract64(remainder, divisor), remainder, less_u64(remainder, divisor));
+}
+
+// Two bits of a long division whose quotient is not wanted.
+fn reduced_twice(remainder: vec2u, divisor: vec2u) -> vec2u {
+    return reduced(shift_left64(reduced(shift_left64(remainder, 1u), divisor), 1u), divisor);
+}
+
+// Eight bits per iteration. The digits end in ten zeros, so shifting makes the count a multiple of that.
+fn fmod_real(a: Real, b: Real) -> Real {
+    if a.kind >= INFINITE || b.kind == ZERO || b.kind == NAN {
+        return special(NAN, false);
+    }
+    if (a.kind | b.kind) != FINITE || is_smaller(a, b) {
+        return a;
+    }
+    let bits = a.exponent - b.exponent;
+    var remainder = reduced(shift_right64(a.digits, u32(-bits) & 7u), b.digits);
+    for (var done = 0; done < bits; done += 8) {
+        remainder = reduced_twice(reduced_twice(reduced_twice(reduced_twice(remainder, b.digits), b.digits), b.digits), b.digits);
+    }
+    return normalised(a.negative, b.exponent, remainder);
+}
+
 struct Root {
     // The digits still to bring down, highest first.
     pending: vec2u,

@@ -113,6 +113,14 @@ fn merge_word(old: u32, value: u32, first: i32, last: i32, word: u32, ty: u32) -
     return blend(lane_mask(lanes, word, ty), value, old);
 }
 
+// Likewise for bytes `first..last`, counted from this word's first.
+fn merge_bytes(old: u32, value: u32, first: i32, last: i32) -> u32 {
+    // Two shifts, since one cannot be by 32.
+    let halves = vec2u(clamp(vec2i(first, last), vec2i(0), vec2i(4))) * 4u;
+    let powers = (vec2u(1u) << halves) << halves;
+    return blend(powers.y - powers.x, value, old);
+}
+
 // Fills each element whose highest bit is set in `flags`.
 fn spread(flags: u32, ty: u32) -> u32 {
     return ((flags & high_bits(ty)) >> (width_of(ty) - 1u)) * element_mask(ty);

@@ -13,9 +13,6 @@ struct CountParams {
     bins: u32,
 }
 
-// Whether a dispatch counts only some of the bins.
-override WINDOWED: bool;
-
 const NO_BIN: u32 = 0xFFFFFFFFu;
 
 @group(0) @binding(1) var<storage, read_write> counts: array<atomic<u32>>;
@@ -24,15 +21,11 @@ var<workgroup> local_counts: array<atomic<u32>, max(LOCAL_COUNTS, 1u)>;
 
 fn count_value(value: u32) {
     let bin = value - params.family.first_bin;
-    if LOCAL_COUNTS > 0u && !WINDOWED {
+    if LOCAL_COUNTS > 0u {
         // One more bin takes the values that are skipped, which costs less than a branch.
-        atomicAdd(&local_counts[min(value, params.family.bins)], 1u);
+        atomicAdd(&local_counts[min(bin, params.family.bins)], 1u);
     } else if bin < params.family.bins {
-        if LOCAL_COUNTS > 0u {
-            atomicAdd(&local_counts[bin], 1u);
-        } else {
-            atomicAdd(&counts[params.family.origin + bin], 1u);
-        }
+        atomicAdd(&counts[params.family.origin + bin], 1u);
     }
 }
 

@@ -1,6 +1,7 @@
 // Stores what it evaluates. Reference: `reference::evaluate`, matched exactly.
 // An invocation owns whole aligned chunks (of 16 bytes, or fewer if the sources are much wider),
 // whichever rows lie in them, so stores never race. Bytes of a chunk outside the view keep their value.
+// A lane is GROUP elements, and a run RUN_CHUNKS chunks; `stage.wgsl` stores a run of several.
 
 struct MapParams {
     // The element of the destination's binding that the first result goes to.
@@ -16,6 +17,8 @@ struct MapParams {
     band_reciprocal: u32,
     columns: u32,
     columns_reciprocal: u32,
+    // The size of the destination's binding.
+    binding_bytes: u32,
 }
 
 // Whether a source is the destination itself.
@@ -23,32 +26,33 @@ override IN_PLACE: bool;
 
 @group(0) @binding(1) var<storage, read_write> destination: array<Chunk>;
 
-// The first chunk that starts in a line of the tiled walk.
+// The first run that starts in a line of the tiled walk.
 fn line_start(line: u32) -> u32 {
     return (line * params.family.tile_pitch + u32(LANES) - 1u) / u32(LANES);
 }
 
-fn store_chunk(chunk: u32) {
-    let start = i32(chunk) * LANES - params.walk.lead;
+fn write_run(run: u32, thread: u32) {
+    let start = i32(run) * LANES - params.walk.lead;
     let at = locate(start, max(0, -start), params.walk.span);
     if at.first >= at.last {
         return;
     }
     let axes = params.walk.axes;
     let outer = dot(at.outer, vec4i(axes[0].z, axes[1].z, axes[2].z, axes[3].z)) + dot(at.outer_rest, vec2i(axes[4].z, axes[5].z));
-    let index = u32(params.family.origin + outer + at.along) / u32(LANES);
+    // A chunk has a power of two of elements. A run of several can start before the binding.
+    let chunk = (params.family.origin + (outer + at.along) * GROUP) >> countTrailingZeros(u32(LANES * GROUP / RUN_CHUNKS));
     var old: Run;
     if IN_PLACE || !is_whole(at) {
-        old = run_of(destination[index]);
+        old = old_run(chunk);
     }
-    destination[index] = chunk_of(complete(start, at, params.walk.span, old));
+    store_run(complete(start, at, params.walk.span, old), chunk, thread);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn map_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     prepare_workgroup(thread);
     let group = group_number(id);
-    var chunk = group * WORKGROUP_SIZE * params.family.turns + thread;
+    var run = group * WORKGROUP_SIZE * params.family.turns + thread;
     var end = 0xFFFFFFFFu;
     var stride = WORKGROUP_SIZE;
     let band = params.family.band;
@@ -59,14 +63,15 @@ fn map_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) t
         let tile = across.x * band + down.y;
         let line = (tile << shift) + (thread & ((1u << shift) - 1u));
         stride = WORKGROUP_SIZE >> shift;
-        chunk = line_start(line) + across.y * stride * params.family.turns + (thread >> shift);
+        run = line_start(line) + across.y * stride * params.family.turns + (thread >> shift);
         end = line_start(line + 1u);
     }
     for (var turn = 0u; turn < params.family.turns; turn++) {
         // A flat walk has no tiles, and nothing beyond its span.
-        if OUTER_AXES == 0 || (chunk < end && group < params.grid.groups) {
-            store_chunk(chunk);
+        if OUTER_AXES == 0 || (run < end && group < params.grid.groups) {
+            write_run(run, thread);
         }
-        chunk += stride;
+        end_turn(thread);
+        run += stride;
     }
 }

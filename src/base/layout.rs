@@ -146,6 +146,12 @@ impl Layout {
         Self { shape: Shape::from_slice(shape), strides, offset: 0 }
     }
 
+    /// Each index's position is its own entry for one axis.
+    pub fn of_axis(shape: &[usize], axis: usize) -> Self {
+        let strides = (0..shape.len()).map(|other| (other == axis).into()).collect();
+        Self { shape: Shape::from_slice(shape), strides, offset: 0 }
+    }
+
     pub fn count(&self) -> usize {
         count(&self.shape)
     }
@@ -159,6 +165,11 @@ impl Layout {
     pub fn is_contiguous(&self) -> bool {
         let next = |packed, (extent, stride)| (stride == packed).then_some(packed * extent);
         self.long_axes().rev().try_fold(1, next).is_some()
+    }
+
+    /// Whether every index has the same place.
+    pub fn is_uniform(&self) -> bool {
+        self.long_axes().all(|(_, stride)| stride == 0)
     }
 
     /// Whether both put every index in the same place.

@@ -7,44 +7,93 @@ use smallvec::SmallVec;
 use super::{
     Fuser,
     fused::{Fused, Guards, Operand, Origin, Table},
-    region::{Item, Link, MAX_LIST_BYTES, Mask, Region},
+    nested::common_refinement,
+    region::{Item, MAX_LIST_BYTES, Mask, Region, Resolved},
 };
 use crate::{
     base::{
         dtype::read_bits,
         layout::{Layout, View},
     },
-    graph::{Func, Op, Place},
+    graph::{Func, Op, PixelProgram},
 };
+
+/// A program that is being written.
+#[derive(Default)]
+struct Draft {
+    fused: Fused,
+    /// The first node whose reshape has left a load with a finer shape than the region's.
+    reshaped: Option<usize>,
+    /// For each pixel's program so far: its node, the steps that it reads, and those of its results.
+    pixels: Vec<(usize, SmallVec<[u8; 8]>, SmallVec<[u8; 8]>)>,
+}
+
+impl Draft {
+    fn load(&mut self, operand: Operand, reshaped: Option<usize>) -> u8 {
+        self.reshaped = self.reshaped.or(reshaped);
+        self.fused.load(operand.origin, operand.ty, operand.layout, operand.guards)
+    }
+
+    /// Gives all loads one shape, which may be finer than the region's.
+    fn refine(&mut self, shape: &[usize], may_differ: bool) -> Result<(), usize> {
+        let layouts = || self.fused.operands.iter().map(|operand| &operand.layout);
+        let Some(reshaped) = self.reshaped.filter(|_| layouts().any(|layout| layout.shape[..] != *shape)) else {
+            return Ok(());
+        };
+        let fine =
+            common_refinement(layouts().map(|layout| &layout.shape[..])).filter(|_| may_differ).ok_or(reshaped)?;
+        let split = View::Reshape(fine.clone());
+        self.fused.refined = Some(fine);
+        self.fused.layouts().all(|layout| layout.apply(&split)).then_some(()).ok_or(reshaped)
+    }
+
+    /// The step of each channel of a pixel.
+    fn results_of(&mut self, node: usize, pixel: &PixelProgram, inputs: &[u8]) -> SmallVec<[u8; 8]> {
+        if let Some((.., results)) = self.pixels.iter().find(|(known, own, _)| (*known, &own[..]) == (node, inputs)) {
+            return results.clone();
+        }
+        let steps = self.fused.program.append_steps(&pixel.program, inputs);
+        let results: SmallVec<_> = pixel.results.iter().map(|&result| steps[usize::from(result)]).collect();
+        self.pixels.push((node, inputs.into(), results.clone()));
+        results
+    }
+
+    /// Each part but the last where its mask is set. Masks are the first steps too, so a mask's number is its step.
+    fn blend(&mut self, first_mask: usize, parts: &[u8]) -> u8 {
+        let program = &mut self.fused.program;
+        (0..parts.len() - 1).rfold(parts[parts.len() - 1], |rest, part| {
+            program.push(Func::Blend, program.ty(rest), &[(first_mask + part) as u8, parts[part], rest])
+        })
+    }
+}
 
 impl Fuser<'_> {
     /// The packed elements of a node.
     pub fn table(&mut self, node: usize) -> Table {
         let packed = self.in_memory(node).filter(|place| place.layout.is_contiguous());
-        let Place { buffer, ty, layout } = packed.unwrap_or_else(|| self.temporary(node));
-        Table { buffer, ty, offset: layout.offset, first: 0, len: layout.count(), is_window: false }
+        Table::of(&packed.unwrap_or_else(|| self.temporary(node)))
     }
 
     /// Writes out a region. Fails with a node that must be packed before it can be reshaped.
-    pub fn emit(&mut self, region: &mut Region) -> Result<Fused, usize> {
-        let mut fused = Fused::default();
+    pub fn emit(&mut self, region: &mut Region, may_refine: bool) -> Result<Fused, usize> {
+        let mut draft = Draft::default();
         for &mask in &region.masks {
             let (Mask::Range { item, .. } | Mask::Flag { item, .. }) = mask;
             let node = &self.nodes[region.items[item].node];
-            let mut layout = Layout::contiguous(node.shape);
-            layout.strides.fill(0);
-            let (origin, ty) = match mask {
-                Mask::Range { axis, low, high, .. } => {
-                    layout.strides[axis] = 1;
-                    (Origin::Range { low: low as i64, high: high as i64 }, node.ty.bits())
+            let (origin, ty, layout) = match mask {
+                Mask::Range { axis, low, high, is_choice, .. } => {
+                    let range = Origin::Range { low: low as i64, high: high as i64, is_choice };
+                    (range, node.ty.bits(), Layout::of_axis(node.shape, axis))
                 }
                 Mask::Flag { entry, .. } => {
                     let flag = self.table(node.inputs[0]);
-                    layout.offset = flag.offset + entry as i64;
-                    (Origin::Buffer(flag.buffer), flag.ty)
+                    let mut layout = Layout { offset: flag.offset + entry as i64, ..Layout::contiguous(&[]) };
+                    layout.broadcast(node.shape);
+                    (Origin::Buffer(flag.buffer), flag.ty, layout)
                 }
             };
-            fused.load(origin, ty, region.resolve(layout, region.items[item].context)?.0, Guards::default());
+            let Resolved { layout, reshaped, .. } = region.resolve(layout, region.items[item].context)?;
+            draft.load(Operand { origin, ty, layout, guards: Guards::default() }, reshaped);
         }
         let mut order = SmallVec::new();
         region.list_inputs_first(0, &mut order);
@@ -52,55 +101,63 @@ impl Fuser<'_> {
             let item = &region.items[index];
             region.items[index].step = if item.inlined {
                 let inputs: SmallVec<[u8; 8]> = item.inputs.iter().map(|&input| region.items[input].step).collect();
-                self.emit_node(&mut fused, item, &inputs)
+                self.emit_node(&mut draft, item, &inputs)
             } else {
-                self.emit_leaf(&mut fused, region, item)?
+                self.emit_leaf(&mut draft, region, item)?
             };
         }
-        Ok(fused)
+        draft.refine(self.nodes[region.items[0].node].shape, may_refine)?;
+        // Not every channel of a pixel need be wanted.
+        if !draft.pixels.is_empty() {
+            draft.fused.keep(region.items[0].step);
+        }
+        Ok(draft.fused)
     }
 
-    fn emit_leaf(&mut self, fused: &mut Fused, region: &Region, item: &Item) -> Result<u8, usize> {
+    fn emit_leaf(&mut self, draft: &mut Draft, region: &Region, item: &Item) -> Result<u8, usize> {
         let node = &self.nodes[item.node];
         let packed = Layout::contiguous(node.shape);
-        // A reshape that the node's own strides do not allow gave it a temporary, which is packed.
-        let reshapes_it = |&(_, link): &(_, Link)| matches!(link, Link::View(View::Reshape(_), of) if of == item.node);
-        let repacked = self.temporaries[item.node].is_some() && region.links.iter().any(reshapes_it);
         let in_place = match node.op {
-            Op::Constant(bytes) if packed.count() == 1 => return Ok(fused.program.constant(node.ty, read_bits(bytes))),
+            Op::Constant(bytes) if packed.count() == 1 => {
+                return Ok(draft.fused.program.constant(node.ty, read_bits(bytes)));
+            }
             Op::Constant(bytes) => {
                 (bytes.len() <= MAX_LIST_BYTES).then(|| (Origin::List(bytes.clone()), packed.clone()))
             }
-            Op::Position(layout) => (!repacked).then(|| (Origin::Position, layout.clone())),
-            Op::Array(_) | Op::Reinterpret => self
-                .in_memory(item.node)
-                .filter(|_| !repacked)
-                .map(|place| (Origin::Buffer(place.buffer), place.layout)),
+            Op::Position(layout) => (!self.is_repacked(item)).then(|| (Origin::Position, layout.clone())),
+            Op::Array(_) | Op::Reinterpret => {
+                self.in_place(item).map(|place| (Origin::Buffer(place.buffer), place.layout))
+            }
             Op::Map(_)
+            | Op::Pixel(_)
             | Op::Custom(_)
             | Op::View(_)
             | Op::Concat(_)
             | Op::Choose(_)
             | Op::Lookup(_)
             | Op::Reduce(..)
-            | Op::Count => None,
+            | Op::Count
+            | Op::Scan(_) => None,
         };
         // Any node can be read from a temporary; the engine refuses one that it cannot fill.
         let (origin, layout) = in_place.unwrap_or_else(|| (Origin::Buffer(self.temporary(item.node).buffer), packed));
-        let (layout, guards) = region.resolve(layout, item.context)?;
+        let Resolved { layout, guards, reshaped } = region.resolve(layout, item.context)?;
         let operand = Operand { origin, ty: node.ty, layout, guards };
         // One entry of a list, as when a channel is taken of a chain, is a scalar.
-        let is_uniform = operand.layout.long_axes().all(|(_, stride)| stride == 0);
-        Ok(match operand.listed(operand.layout.offset).filter(|_| is_uniform) {
-            Some(bits) => fused.program.constant(node.ty, bits),
-            None => fused.load(operand.origin, node.ty, operand.layout, guards),
+        Ok(match operand.listed(operand.layout.offset).filter(|_| operand.layout.is_uniform()) {
+            Some(bits) => draft.fused.program.constant(node.ty, bits),
+            None => draft.load(operand, reshaped),
         })
     }
 
-    fn emit_node(&mut self, fused: &mut Fused, item: &Item, inputs: &[u8]) -> u8 {
-        let node = &self.nodes[item.node];
+    fn emit_node(&mut self, draft: &mut Draft, item: &Item, inputs: &[u8]) -> u8 {
+        let (node, fused) = (&self.nodes[item.node], &mut draft.fused);
         match node.op {
             Op::Map(program) => fused.program.append(program, inputs),
+            Op::Pixel(pixel) => {
+                let results = draft.results_of(item.node, pixel, inputs);
+                item.channel.map_or_else(|| draft.blend(item.masks, &results), |channel| results[channel])
+            }
             Op::Custom(function) => {
                 let known = fused.functions.iter().position(|known| known == function);
                 let number = known.unwrap_or_else(|| {
@@ -110,16 +167,17 @@ impl Fuser<'_> {
                 fused.program.push(Func::Custom(number as u8), node.ty, inputs)
             }
             &Op::Lookup(func) => fused.look_up(func, self.table(node.inputs[0]), node.ty, inputs[0]),
-            // Masks are the first steps too, so a mask's number is its step.
             Op::Choose(_) => fused.program.push(Func::Select, node.ty, &[item.masks as u8, inputs[0], inputs[1]]),
             // The view is already part of the layouts of the loads below it.
             Op::View(_) => inputs[0],
-            Op::Concat(_) => (0..inputs.len() - 1).rfold(inputs[inputs.len() - 1], |rest, part| {
-                fused.program.push(Func::Blend, node.ty, &[(item.masks + part) as u8, inputs[part], rest])
-            }),
-            Op::Array(_) | Op::Constant(_) | Op::Position(_) | Op::Reinterpret | Op::Reduce(..) | Op::Count => {
-                unreachable!("{:?} is never inlined", node.op)
-            }
+            Op::Concat(_) => draft.blend(item.masks, inputs),
+            Op::Array(_)
+            | Op::Constant(_)
+            | Op::Position(_)
+            | Op::Reinterpret
+            | Op::Reduce(..)
+            | Op::Count
+            | Op::Scan(_) => unreachable!("{:?} is never inlined", node.op),
         }
     }
 }

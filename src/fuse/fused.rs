@@ -6,9 +6,17 @@ use smallvec::SmallVec;
 
 use super::Tabulated;
 use crate::{
-    base::{dtype::Ty, layout::Layout, memory::SharedBytes},
-    graph::{Func, Place, Program, TableFunc, UserFunction},
+    base::{
+        dtype::Ty,
+        layout::{Layout, Shape},
+        memory::SharedBytes,
+    },
+    graph::{Func, Place, Program, TableFunc, UserFunction, ancestors},
 };
+
+/// The constants, and chunks of lists, that a kernel's parameters hold, less those of a reduction's last steps.
+const MAX_PARAMETER_ENTRIES: usize = 324;
+const ENTRY_BYTES: usize = 16;
 
 /// A program whose loads all have the kernel's shape.
 #[derive(Debug, Clone, Default)]
@@ -20,9 +28,11 @@ pub(crate) struct Fused {
     pub functions: Vec<Arc<UserFunction>>,
     /// What [`Func::Tabulated`] reads.
     pub tabulated: Option<Tabulated>,
+    /// The kernel's shape, where that splits some axes of its node's.
+    pub refined: Option<Shape>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Operand {
     pub origin: Origin,
     pub ty: Ty,
@@ -48,6 +58,8 @@ pub(crate) enum Origin {
     Range {
         low: i64,
         high: i64,
+        /// Whether it is one of a set that gives each index a value of its own, whatever the sizes.
+        is_choice: bool,
     },
 }
 
@@ -63,6 +75,11 @@ pub(crate) struct Table {
 }
 
 impl Table {
+    /// All of a packed place.
+    pub fn of(Place { buffer, ty, layout }: &Place) -> Self {
+        Self { buffer: *buffer, ty: *ty, offset: layout.offset, first: 0, len: layout.count(), is_window: false }
+    }
+
     pub fn window(self, start: usize, len: usize) -> Self {
         Self {
             offset: self.offset + start as i64,
@@ -103,6 +120,33 @@ impl Fused {
             self.tables.len() - 1
         });
         self.program.push(Func::Lookup(func, number as u8), ty, &[operand])
+    }
+
+    /// Makes a step the result, and drops the steps that it does not need. Loads all stay, because masks
+    /// know them by their numbers.
+    pub(super) fn keep(&mut self, result: u8) {
+        let old = std::mem::take(&mut self.program);
+        let (kept, mut numbers) = (ancestors(&old.steps, result.into(), |_| true), vec![0; old.steps.len()]);
+        let is_load = |index: &usize| matches!(old.steps[*index].func, Func::Input(_));
+        for index in (0..old.steps.len()).filter(is_load).chain(kept.into_iter().filter(|index| !is_load(index))) {
+            let step = old.steps[index];
+            numbers[index] = match step.func {
+                Func::Const(number) => self.program.constant(step.ty, old.constants[usize::from(number)]),
+                _ => self.program.push_step(step.renumbered(|arg| numbers[usize::from(arg)])),
+            };
+        }
+        if numbers[usize::from(result)] != self.program.result() {
+            self.program.push(Func::Bitcast, old.ty(result), &[numbers[usize::from(result)]]);
+        }
+    }
+
+    pub(super) fn fits_parameters(&self) -> bool {
+        let lists = self.operands.iter().map(|operand| match &operand.origin {
+            Origin::List(bytes) => bytes.len().div_ceil(ENTRY_BYTES),
+            _ => 0,
+        });
+        let of_table = self.tabulated.as_ref().map_or(0, |table| table.constants.len());
+        self.program.constants.len() + of_table + lists.sum::<usize>() <= MAX_PARAMETER_ENTRIES
     }
 
     pub fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {

@@ -87,6 +87,7 @@ pub(crate) fn magnitudes(fused: &Fused) -> SmallVec<[Magnitude; 16]> {
         bounds.push(bound().filter(|bound| bound.grain >= FINEST_GRAIN && bound.top <= HIGHEST_TOP));
     }
     let magnitude = |(bound, step): (&Option<Bound>, &Step)| match (bound, step.func) {
+        (None, _) if step.is_tame && step.ty == Ty::F32 => Magnitude::Normal,
         (None, _) => Magnitude::Unknown,
         (_, Func::Const(_) | Func::Input(_) | Func::Cast) => Magnitude::NotTiny,
         _ => Magnitude::Normal,

@@ -7,8 +7,11 @@
 mod emit;
 mod fused;
 mod magnitude;
+mod nested;
+mod reach;
 mod region;
 mod tabulate;
+mod unroll;
 
 use smallvec::SmallVec;
 
@@ -21,8 +24,9 @@ use crate::{
 };
 
 pub(crate) use self::{
-    fused::{Fused, Guards, Operand, Origin},
+    fused::{Fused, Guards, Operand, Origin, Table},
     magnitude::{Magnitude, magnitudes},
+    reach::{MAX_SPREAD_BYTES, are_neighbours},
     region::{MAX_LIST_BYTES, MAX_LOOPING_STEPS},
     tabulate::Tabulated,
 };
@@ -87,6 +91,14 @@ impl<'a> Fuser<'a> {
             self.buffers[place.buffer].constant = Some(index);
         }
         place
+    }
+
+    /// Has passes read each input of a node from a packed temporary. Returns whether that is news.
+    pub fn pack_inputs(&mut self, index: usize) -> bool {
+        let inputs = &self.nodes[index].inputs;
+        let is_news = inputs.iter().any(|&input| self.temporaries[input].is_none());
+        inputs.iter().for_each(|&input| drop(self.temporary(input)));
+        is_news
     }
 
     /// Where a node's value already lies in one of the caller's buffers.

@@ -1,7 +1,8 @@
 //! Gathers as much of a graph as fits into one kernel.
 //!
 //! Views are pushed down to the leaves, where they only change layouts. A concatenation reads
-//! every part as if it were as long as the whole, and blends them by ranges of the index.
+//! every part as if it were as long as the whole, and blends them by ranges of the index. So does
+//! a pixel's program with its results. Where the views keep to one index, only that part is taken.
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
@@ -10,10 +11,14 @@ use smallvec::SmallVec;
 use super::{
     Fuser,
     fused::{Fused, Guards},
+    nested::Nested,
 };
 use crate::{
-    base::layout::{Layout, View, count},
-    graph::{Func, Op, Program, TableFunc},
+    base::{
+        dtype::Ty,
+        layout::{Layout, View, count},
+    },
+    graph::{Func, Op, PixelProgram, Program, TableFunc},
 };
 
 // Steps are numbered by a u8 and loads by the bits of a u32; later stages add a few of each.
@@ -25,6 +30,10 @@ const MAX_CONSTANTS: usize = 96;
 const MAX_ITEMS: usize = 2 * MAX_STEPS;
 /// Steps that may loop in software (divisions and roots), for a kernel that stores its runs.
 pub(crate) const MAX_LOOPING_STEPS: usize = 12;
+/// A remainder can loop as long as this many of those.
+const FMOD_LOOPS: usize = 4;
+/// f64 is slow on most GPUs, so a value that needs it is stored if a kernel would use it this often.
+const STORED_REPEATS: usize = 16;
 /// The most parts of a concatenation that one kernel blends.
 const MAX_PARTS: usize = 8;
 /// The longest constant that travels with a program, as a list. A longer one is read from a buffer.
@@ -50,7 +59,8 @@ pub(crate) enum Link<'a> {
 /// The links between a node and the result, named by the one nearest the node. `None` at the result.
 type Context = Option<usize>;
 
-/// A node in one context. A node that is used through two different views is two items.
+/// A node in one context. A node that is used through two different views is two items,
+/// unless they come to the same.
 #[derive(Debug)]
 pub(crate) struct Item {
     pub node: usize,
@@ -58,6 +68,8 @@ pub(crate) struct Item {
     pub inputs: SmallVec<[usize; 3]>,
     /// Its first mask, if it blends its inputs.
     pub masks: usize,
+    /// Of a pixel's program: the one channel that is wanted, if the context keeps to one.
+    pub channel: Option<usize>,
     visited: bool,
     /// Computed in this kernel, rather than loaded.
     pub inlined: bool,
@@ -68,7 +80,7 @@ pub(crate) struct Item {
 /// A load that chooses between inputs. Masks take the first load numbers, in order.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Mask {
-    Range { item: usize, axis: usize, low: usize, high: usize },
+    Range { item: usize, axis: usize, low: usize, high: usize, is_choice: bool },
     Flag { item: usize, entry: usize },
 }
 
@@ -85,17 +97,9 @@ impl Cost {
         for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
             self.steps += 1;
             self.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
+            self.looping += if step.func == Func::Fmod { FMOD_LOOPS } else { 0 };
         }
     }
-}
-
-/// The memory that a load reads.
-#[derive(PartialEq)]
-enum Memory {
-    /// One of the caller's buffers.
-    Buffer(usize),
-    /// The temporary that this node has, or will get.
-    Temporary(usize),
 }
 
 /// The part of the graph chosen for a kernel.
@@ -105,7 +109,7 @@ pub(crate) struct Region<'a> {
     pub items: SmallVec<[Item; 6]>,
     pub masks: Vec<Mask>,
     /// The nodes that are read as tables, each with its function.
-    tables: Vec<(TableFunc, usize)>,
+    pub tables: Vec<(TableFunc, usize)>,
     cost: Cost,
 }
 
@@ -118,16 +122,39 @@ impl<'a> Region<'a> {
         })
     }
 
-    fn item(&mut self, node: usize, context: Context) -> usize {
-        let known = self.items.iter().position(|item| (item.node, item.context) == (node, context));
+    /// The item of a node that has this shape.
+    fn item(&mut self, node: usize, shape: &[usize], context: Context) -> usize {
+        let reads = |context| self.resolve(Layout::contiguous(shape), context).ok();
+        let is_same = |other: Context| {
+            other == context
+                || reads(other)
+                    .zip(reads(context))
+                    .is_some_and(|(a, b)| a.guards == b.guards && a.layout.coincides(&b.layout))
+        };
+        let known = self.items.iter().position(|item| item.node == node && is_same(item.context));
         known.unwrap_or_else(|| {
             let inputs = SmallVec::new();
-            self.items.push(Item { node, context, inputs, masks: 0, visited: false, inlined: false, step: 0 });
+            self.items.push(Item {
+                node,
+                context,
+                inputs,
+                masks: 0,
+                channel: None,
+                visited: false,
+                inlined: false,
+                step: 0,
+            });
             self.items.len() - 1
         })
     }
 
-    fn leaves(&self) -> impl Iterator<Item = &Item> {
+    /// The index that an axis of a shape has throughout the kernel, if there is one.
+    fn fixed_index(&self, shape: &[usize], axis: usize, context: Context) -> Option<usize> {
+        let layout = self.resolve(Layout::of_axis(shape, axis), context).ok()?.layout;
+        layout.is_uniform().then(|| layout.offset.clamp(0, shape[axis] as i64 - 1) as usize)
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| !item.inlined)
     }
 
@@ -140,21 +167,40 @@ impl<'a> Region<'a> {
         }
     }
 
-    /// Carries a layout out to the kernel's shape. Fails with the node whose reshape is no view.
-    pub fn resolve(&self, mut layout: Layout, mut context: Context) -> Result<(Layout, Guards), usize> {
-        let mut guards = Guards::default();
+    /// Carries a layout out to the kernel's shape. Fails with the node whose reshape stands in the way.
+    pub fn resolve(&self, mut layout: Layout, mut context: Context) -> Result<Resolved, usize> {
+        let (mut guards, mut nested) = (Guards::default(), None::<(Nested, usize)>);
         while let Some((outer, link)) = context.map(|index| self.links[index]) {
-            match link {
-                Link::View(view, node) => layout.apply(view).then_some(()).ok_or(node)?,
-                Link::Broadcast(shape) => layout.broadcast(shape),
-                Link::Stretch { axis, start, step, len } => layout.slice(axis, start, step, len),
-                Link::Guard(mask, true) => guards.set |= 1 << mask,
-                Link::Guard(mask, false) => guards.clear |= 1 << mask,
-            }
             context = outer;
+            let view = match link {
+                Link::View(view, _) => view,
+                Link::Broadcast(shape) => &View::Broadcast(shape.into()),
+                Link::Stretch { axis, start, step, len } => &View::Slice { axis, start, step, len },
+                Link::Guard(mask, is_set) => {
+                    *if is_set { &mut guards.set } else { &mut guards.clear } |= 1 << mask;
+                    continue;
+                }
+            };
+            if nested.is_none() && !layout.apply(view) {
+                let Link::View(_, node) = link else { unreachable!("only a reshape can fail") };
+                nested = Some((Nested::new(&layout), node));
+            }
+            if let Some((nested, node)) = &mut nested {
+                nested.apply(view).ok_or(*node)?;
+            }
         }
-        Ok((layout, guards))
+        let reshaped = nested.as_ref().map(|&(_, node)| node);
+        Ok(Resolved { layout: nested.map_or(layout, |(nested, _)| nested.fine()), guards, reshaped })
     }
+}
+
+/// A layout as a kernel sees it.
+pub(crate) struct Resolved {
+    /// Over the kernel's shape or, after a reshape that is no view, over a finer one.
+    pub layout: Layout,
+    pub guards: Guards,
+    /// The node of the first such reshape.
+    pub reshaped: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -162,7 +208,8 @@ struct Budget {
     /// Read-only bindings.
     bindings: usize,
     looping: usize,
-    /// Whether the first node is computed here even if it has a temporary.
+    /// Whether the kernel stores the first node. It then computes that even if it has a temporary,
+    /// and may walk a finer shape.
     computes_root: bool,
 }
 
@@ -180,9 +227,8 @@ impl<'a> Fuser<'a> {
     }
 
     /// Like [`Self::fuse_operand`], leaving a binding free.
-    pub fn fuse_operand_beside_table(&mut self, node: usize) -> Fused {
-        let bindings = self.capacity.sources - 1;
-        self.fuse_within(node, Budget { bindings, looping: MAX_LOOPING_STEPS, computes_root: false })
+    pub fn fuse_operand_beside_table(&mut self, node: usize, looping: usize) -> Fused {
+        self.fuse_within(node, Budget { bindings: self.capacity.sources - 1, looping, computes_root: false })
     }
 
     fn fuse_within(&mut self, node: usize, budget: Budget) -> Fused {
@@ -202,7 +248,7 @@ impl<'a> Fuser<'a> {
             if !accept(&region) {
                 return None;
             }
-            match self.emit(&mut region) {
+            match self.emit(&mut region, budget.computes_root) {
                 Ok(fused) => return Some(fused),
                 Err(reshaped) => drop(self.temporary(reshaped)),
             }
@@ -213,19 +259,32 @@ impl<'a> Fuser<'a> {
     pub fn fusable(&self, index: usize) -> bool {
         let node = &self.nodes[index];
         match node.op {
-            Op::Map(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
+            Op::Map(_) | Op::Pixel(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
             Op::Concat(_) => node.inputs.len() <= MAX_PARTS,
             Op::Lookup(_) => {
                 let table = &self.nodes[node.inputs[0]];
                 count(table.shape) <= self.window(table.ty)
             }
-            Op::Array(_) | Op::Constant(_) | Op::Position(_) | Op::Reinterpret | Op::Reduce(..) | Op::Count => false,
+            Op::Array(_)
+            | Op::Constant(_)
+            | Op::Position(_)
+            | Op::Reinterpret
+            | Op::Reduce(..)
+            | Op::Count
+            | Op::Scan(_) => false,
         }
+    }
+
+    /// Whether a kernel would repeat a node's work in f64 many times over, as for a mean beside an image.
+    fn is_better_stored(&self, index: usize, root: usize) -> bool {
+        let node = &self.nodes[index];
+        count(node.shape) * STORED_REPEATS <= count(self.nodes[root].shape)
+            && matches!(node.op, Op::Map(program) if program.steps.iter().any(|step| step.ty == Ty::F64))
     }
 
     /// Inlines nodes from the result backwards, so that a shared node comes after all its users.
     fn grow(&self, region: &mut Region<'a>, root: usize, budget: Budget, watch_bindings: bool) {
-        region.item(root, None);
+        region.item(root, self.nodes[root].shape, None);
         let unvisited = |region: &Region| {
             (0..region.items.len()).filter(|&i| !region.items[i].visited).max_by_key(|&i| region.items[i].node)
         };
@@ -233,7 +292,7 @@ impl<'a> Fuser<'a> {
             region.items[index].visited = true;
             let node = region.items[index].node;
             let stored = self.temporaries[node].is_some() && !(index == 0 && budget.computes_root);
-            if stored || !self.fusable(node) {
+            if stored || !self.fusable(node) || self.is_better_stored(node, root) {
                 continue;
             }
             let (items, masks, tables) = (region.items.len(), region.masks.len(), region.tables.len());
@@ -261,24 +320,25 @@ impl<'a> Fuser<'a> {
         let (node, context) = (&nodes[region.items[index].node], region.items[index].context);
         let first_mask = region.masks.len();
         let mut inputs = SmallVec::new();
+        let item = |region: &mut Region, input: usize, context| region.item(input, nodes[input].shape, context);
         match node.op {
             Op::View(view) => {
                 let context = region.link(context, Link::View(view, node.inputs[0]));
-                inputs.push(region.item(node.inputs[0], context));
+                inputs.push(item(region, node.inputs[0], context));
             }
             &Op::Lookup(func) => {
                 if !region.tables.contains(&(func, node.inputs[0])) {
                     region.tables.push((func, node.inputs[0]));
                 }
                 region.cost.steps += node.inputs.len();
-                inputs.push(region.item(node.inputs[1], context));
+                inputs.push(item(region, node.inputs[1], context));
             }
             &Op::Choose(entry) => {
                 region.cost.steps += node.inputs.len();
                 region.masks.push(Mask::Flag { item: index, entry });
                 for (input, set) in [(1, true), (2, false)] {
                     let context = region.link(context, Link::Guard(first_mask, set));
-                    inputs.push(region.item(node.inputs[input], context));
+                    inputs.push(item(region, node.inputs[input], context));
                 }
             }
             Op::Concat(axis) => {
@@ -289,11 +349,18 @@ impl<'a> Fuser<'a> {
                 region.cost.add(program);
                 inputs = self.inline_broadcasts(region, index);
             }
+            Op::Pixel(pixel) => inputs = self.inline_channels(region, index, pixel),
             Op::Custom(_) => {
                 region.cost.steps += node.inputs.len();
                 inputs = self.inline_broadcasts(region, index);
             }
-            Op::Array(_) | Op::Constant(_) | Op::Position(_) | Op::Reinterpret | Op::Reduce(..) | Op::Count => {
+            Op::Array(_)
+            | Op::Constant(_)
+            | Op::Position(_)
+            | Op::Reinterpret
+            | Op::Reduce(..)
+            | Op::Count
+            | Op::Scan(_) => {
                 unreachable!("{:?} is not fusable", node.op)
             }
         }
@@ -307,9 +374,34 @@ impl<'a> Fuser<'a> {
         let input_item = |&input: &usize| {
             let same = self.nodes[input].shape == node.shape;
             let context = if same { context } else { region.link(context, Link::Broadcast(node.shape)) };
-            region.item(input, context)
+            region.item(input, self.nodes[input].shape, context)
         };
         node.inputs.iter().map(input_item).collect()
+    }
+
+    /// The items of the channels that a pixel's program reads, each the same along the last axis.
+    fn inline_channels(&self, region: &mut Region<'a>, item: usize, pixel: &PixelProgram) -> SmallVec<[usize; 3]> {
+        let (index, context) = (region.items[item].node, region.items[item].context);
+        let (node, len) = (&self.nodes[index], pixel.results.len());
+        let whole = region.link(context, Link::Broadcast(node.shape));
+        let channel_item = |&(input, channel): &(usize, usize)| {
+            let (input, shape) = (node.inputs[input], self.nodes[node.inputs[input]].shape);
+            let context =
+                region.link(whole, Link::Stretch { axis: shape.len() - 1, start: channel as i64, step: 0, len });
+            region.item(input, shape, context)
+        };
+        let inputs: SmallVec<[usize; 3]> = pixel.reads.iter().map(channel_item).collect();
+        // Items that want different channels of the same pixels share the steps.
+        if !region.items.iter().any(|other| other.inlined && other.node == index && other.inputs == inputs) {
+            region.cost.add(&pixel.program);
+        }
+        let axis = node.shape.len() - 1;
+        region.items[item].channel = region.fixed_index(node.shape, axis, context);
+        if region.items[item].channel.is_none() {
+            region.cost.steps += len;
+            region.masks.extend((1..len).map(|high| Mask::Range { item, axis, low: high - 1, high, is_choice: true }));
+        }
+        inputs
     }
 
     /// Gives every part but the last a range; the last is what remains.
@@ -320,6 +412,9 @@ impl<'a> Fuser<'a> {
         for &part in &node.inputs {
             let low = parts.last().map_or(0, |&(_, _, high)| high);
             parts.push((part, low, low + self.nodes[part].shape[axis]));
+        }
+        if let Some(index) = region.fixed_index(node.shape, axis, context) {
+            parts.retain(|&mut (_, low, high)| (low..high).contains(&index));
         }
         // Fills go last, so that shifts in both directions share a pipeline.
         parts.sort_by_key(|&(part, ..)| {
@@ -335,7 +430,7 @@ impl<'a> Fuser<'a> {
             }
             _ => None,
         };
-        let is_by_index = parts.len() == len;
+        let is_by_index = node.inputs.len() == len;
         while let [.., (earlier, ..), (last, ..)] = parts[..]
             && parts.len() > 2
             && number_of(last).is_some_and(|number| number_of(earlier) == Some(number))
@@ -351,44 +446,11 @@ impl<'a> Fuser<'a> {
             if number + 1 < parts.len() {
                 guarded = region.link(context, Link::Guard(region.masks.len(), true));
                 elsewhere = region.link(elsewhere, Link::Guard(region.masks.len(), false));
-                region.masks.push(Mask::Range { item, axis, low, high });
+                region.masks.push(Mask::Range { item, axis, low, high, is_choice: is_by_index });
             }
             let stretched = region.link(guarded, Link::Stretch { axis, start: -step * low as i64, step, len });
-            inputs.push(region.item(part, stretched));
+            inputs.push(region.item(part, self.nodes[part].shape, stretched));
         }
         inputs
-    }
-
-    /// An upper bound on a region's read-only bindings. Loads from a buffer share one, unless
-    /// the buffer is too long to bind whole.
-    fn bindings(&self, region: &Region) -> usize {
-        let mut shared: SmallVec<[_; 8]> = SmallVec::new();
-        let flags = region.masks.iter().filter(|mask| matches!(mask, Mask::Flag { .. })).count();
-        let mut own = region.tables.len() + flags;
-        for item in region.leaves() {
-            let node = &self.nodes[item.node];
-            let (key, oversized) = match node.op {
-                Op::Position(_) => continue,
-                Op::Constant(bytes) if bytes.len() <= MAX_LIST_BYTES => continue,
-                Op::Array(_) => (Memory::Buffer(node.buffer), self.oversized(node.buffer)),
-                // It may be read from its input's buffer, which may be oversized.
-                Op::Reinterpret => (Memory::Temporary(item.node), true),
-                Op::Constant(_)
-                | Op::Map(_)
-                | Op::Custom(_)
-                | Op::View(_)
-                | Op::Concat(_)
-                | Op::Choose(_)
-                | Op::Lookup(_)
-                | Op::Reduce(..)
-                | Op::Count => (Memory::Temporary(item.node), count(node.shape) > self.window(node.ty)),
-            };
-            if oversized {
-                own += 1;
-            } else if !shared.contains(&key) {
-                shared.push(key);
-            }
-        }
-        own + shared.len()
     }
 }

@@ -15,8 +15,6 @@ use crate::{
 };
 
 const MAX_CHANNELS: usize = 4;
-/// The constants of all channels. `region` leaves this much room among the parameters.
-const MAX_CONSTANTS: usize = 28;
 /// What reading a table costs, in instructions. Steps that cost no more are left as they are.
 const LOOKUP_COST: usize = 10;
 
@@ -53,8 +51,12 @@ impl Fused {
             && cost > LOOKUP_COST
             && let Some(table) = self.table_of(root, key, axis)
         {
-            self.look_up_instead(root, key, axis.filter(|_| table.channels > 1));
-            self.tabulated = Some(table);
+            let mut new = self.clone();
+            new.look_up_instead(root, key, axis.filter(|_| table.channels > 1));
+            new.tabulated = Some(table);
+            if new.fits_parameters() {
+                *self = new;
+            }
         }
     }
 
@@ -110,36 +112,21 @@ impl Fused {
                 _ => step.renumbered(|arg| own.partition_point(|&earlier| earlier < usize::from(arg)) as u8),
             });
         }
-        (table.constants.len() <= MAX_CONSTANTS).then_some(table)
+        Some(table)
     }
 
     /// Writes the program again, with a look-up for `root`, and without the steps that only it needed.
     fn look_up_instead(&mut self, root: usize, key: usize, axis: Option<ChannelAxis>) {
-        let mut old = std::mem::take(&mut self.program);
+        let result = self.program.result();
         let channel = axis.map(|(axis, channels)| {
-            let mut layout = Layout { offset: 0, ..self.operands[0].layout.clone() };
-            layout.strides.fill(0);
-            layout.strides[axis] = 1;
+            let layout = Layout::of_axis(&self.operands[0].layout.shape, axis);
             // As words, the lanes of one channel are one value, with nothing to extract.
             let numbers: Vec<_> = (0..channels as u32).flat_map(u32::to_le_bytes).collect();
             self.load(Origin::List(numbers.into()), Ty::U32, layout, Guards::default())
         });
-        old.steps[root] = Step::new(Func::Tabulated, old.steps[root].ty, &[key as u8]);
-        let kept = ancestors(&old.steps, old.steps.len() - 1, |_| true);
-        let mut numbers = vec![0; old.steps.len()];
-        for (index, step) in old.steps.iter().enumerate() {
-            numbers[index] = match step.func {
-                // Loads all stay, because masks know them by their numbers.
-                Func::Input(_) => self.program.push(step.func, step.ty, &[]),
-                _ if !kept.contains(&index) => continue,
-                Func::Const(number) => self.program.constant(step.ty, old.constants[usize::from(number)]),
-                _ => {
-                    let args = step.args().iter().map(|&arg| numbers[usize::from(arg)]);
-                    let args: Vec<_> = args.chain(channel.filter(|_| index == root)).collect();
-                    self.program.push(step.func, step.ty, &args)
-                }
-            };
-        }
+        let args: Vec<_> = [key as u8].into_iter().chain(channel).collect();
+        self.program.steps[root] = Step::new(Func::Tabulated, self.program.steps[root].ty, &args);
+        self.keep(result);
     }
 }
 
@@ -171,6 +158,7 @@ fn cost(program: &Program, step: &Step, native_f32: bool) -> usize {
     let has = |ty: Ty| step.ty == ty || step.args().iter().any(|&arg| program.ty(arg) == ty);
     match step.func {
         Func::Lookup(..) | Func::Custom(_) | Func::Divide | Func::DivideSmall | Func::Sqrt => COSTLY,
+        Func::Fmod | Func::Quotient => COSTLY,
         Func::Cast | Func::Add | Func::Subtract | Func::Multiply | Func::Fma => {
             if has(Ty::F64) || has(Ty::F16) || (has(Ty::F32) && !native_f32) {
                 COSTLY

@@ -2,7 +2,7 @@
 
 mod program;
 
-pub(crate) use self::program::{Func, MAX_ARITY, Program, Step, TableFunc, ancestors};
+pub(crate) use self::program::{Direction, Func, MAX_ARITY, PixelProgram, Program, Step, TAME, TableFunc, ancestors};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -43,11 +43,13 @@ pub(crate) enum Op {
     Array(Layout),
     /// Packed elements from the host.
     Constant(SharedBytes),
-    /// The position of each index in this layout, as i64.
+    /// The position of each index in this layout, as an integer of 32 or 64 bits.
     Position(Layout),
     /// A program over inputs that broadcast to the node's shape.
     Map(Program),
-    /// A caller's function of inputs that broadcast likewise.
+    /// A program over the pixels of inputs whose other axes broadcast likewise. Channels are the last axis.
+    Pixel(Box<PixelProgram>),
+    /// A caller's function of inputs that broadcast to the node's shape.
     Custom(Arc<UserFunction>),
     View(View),
     /// The inputs end to end along an axis. None is empty.
@@ -62,6 +64,9 @@ pub(crate) enum Op {
     Reduce(Fold, Shape),
     /// How often each position of the node occurs in a u32 input. Other values are skipped.
     Count,
+    /// Running sums along an axis of a non-empty input, whose type has 32 or 64 bits. Integers wrap,
+    /// and floats are added one by one, in order.
+    Scan(usize),
 }
 
 /// An operation whose inputs are earlier nodes.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::base::dtype::Ty;
 
 /// The most operands of one [`Step`].
-pub(crate) const MAX_ARITY: usize = 6;
+pub(crate) const MAX_ARITY: usize = 8;
 
 /// A function of one element of each operand.
 ///
@@ -33,6 +33,10 @@ pub(crate) enum Func {
     DivideSmall,
     Fma,
     Sqrt,
+    /// C's `fmod` of floats, which is exact.
+    Fmod,
+    /// A float as a whole number of its own type.
+    Round(Direction),
     /// `a < b ? a : b`
     Min,
     /// `a > b ? a : b`
@@ -48,6 +52,16 @@ pub(crate) enum Func {
     Select,
     /// Wrapping `a * b + c` on u32.
     MultiplyAdd,
+    /// On integers of the step's own type, which has 32 or 64 bits; as are the next four.
+    WrappingAdd,
+    WrappingSubtract,
+    WrappingMultiply,
+    /// By a u32 that is less than the type's bits.
+    ShiftLeft,
+    /// Likewise. A signed value keeps its sign.
+    ShiftRight,
+    /// `a / b` rounded down, for words that are not negative. A `b` of zero gives `a`.
+    Quotient,
     /// `a >> b & c` on u32.
     Field,
     CountOnes,
@@ -83,6 +97,30 @@ pub(crate) enum Func {
     Custom(u8),
     /// Kernels only: what a reduction makes of its operand's many values. Later steps see only this.
     Total,
+    /// Kernels only, as the last step: the results of a pixel, which are stored side by side.
+    Channels,
+}
+
+/// Which whole number a [`Func::Round`] gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Direction {
+    Down,
+    Up,
+    /// Ties go to the even one.
+    Nearest,
+    TowardZero,
+}
+
+impl Direction {
+    /// A host number, rounded.
+    pub fn round(self, value: f64) -> f64 {
+        match self {
+            Self::Down => value.floor(),
+            Self::Up => value.ceil(),
+            Self::Nearest => value.round_ties_even(),
+            Self::TowardZero => value.trunc(),
+        }
+    }
 }
 
 /// A function of one element that reads a table.
@@ -95,11 +133,18 @@ pub(crate) enum TableFunc {
     SrgbCode,
 }
 
+/// The exponents of the values that a tame [`Step`] works on.
+pub(crate) const TAME: std::ops::Range<i32> = -100..100;
+
 /// One call, whose operands are earlier steps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Step {
     pub func: Func,
     pub ty: Ty,
+    /// The recipe's promise that an f32 step meets and gives only zeros and magnitudes within [`TAME`],
+    /// and that no digit below 2^-126 affects it. An engine then needs no checks. Of a cast between
+    /// integers, it promises that the value fits.
+    pub is_tame: bool,
     arity: u8,
     args: [u8; MAX_ARITY],
 }
@@ -108,7 +153,7 @@ impl Step {
     pub fn new(func: Func, ty: Ty, operands: &[u8]) -> Self {
         let mut args = [0; MAX_ARITY];
         args[..operands.len()].copy_from_slice(operands);
-        Self { func, ty, arity: operands.len() as u8, args }
+        Self { func, ty, is_tame: false, arity: operands.len() as u8, args }
     }
 
     pub fn args(&self) -> &[u8] {
@@ -124,7 +169,7 @@ impl Step {
 
 /// The steps that `root` depends on, itself included, in order. `descend` can stop the search.
 pub(crate) fn ancestors(steps: &[Step], root: usize, descend: impl Fn(usize) -> bool) -> Vec<usize> {
-    let mut needed = vec![false; root + 1];
+    let mut needed = vec![false; steps.len()];
     needed[root] = true;
     for step in (0..=root).rev() {
         if needed[step] && descend(step) {
@@ -143,8 +188,12 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn push(&mut self, func: Func, ty: Ty, operands: &[u8]) -> u8 {
-        self.steps.push(Step::new(func, ty, operands));
-        (self.steps.len() - 1) as u8
+        self.push_step(Step::new(func, ty, operands))
+    }
+
+    pub fn push_step(&mut self, step: Step) -> u8 {
+        self.steps.push(step);
+        self.result()
     }
 
     pub fn constant(&mut self, ty: Ty, bits: u64) -> u8 {
@@ -154,16 +203,20 @@ impl Program {
 
     /// Adds another program, whose inputs are these steps, and returns its result.
     pub fn append(&mut self, other: &Self, inputs: &[u8]) -> u8 {
+        self.append_steps(other, inputs)[usize::from(other.result())]
+    }
+
+    /// Likewise, and returns the number that each of its steps has here.
+    pub fn append_steps(&mut self, other: &Self, inputs: &[u8]) -> SmallVec<[u8; 16]> {
         let mut steps: SmallVec<[u8; 16]> = SmallVec::new();
         for step in &other.steps {
-            let args: SmallVec<[u8; 8]> = step.args().iter().map(|&arg| steps[usize::from(arg)]).collect();
             steps.push(match step.func {
                 Func::Input(input) => inputs[usize::from(input)],
                 Func::Const(number) => self.constant(step.ty, other.constants[usize::from(number)]),
-                func => self.push(func, step.ty, &args),
+                _ => self.push_step(step.renumbered(|arg| steps[usize::from(arg)])),
             });
         }
-        steps[steps.len() - 1]
+        steps
     }
 
     /// The number of the last step.
@@ -174,4 +227,14 @@ impl Program {
     pub fn ty(&self, step: u8) -> Ty {
         self.steps[usize::from(step)].ty
     }
+}
+
+/// Straight-line code that gives all the channels of one pixel.
+#[derive(Debug, Clone, Default, Hash)]
+pub(crate) struct PixelProgram {
+    pub program: Program,
+    /// What each [`Func::Input`] reads: an input of the node, and an index of that input's last axis.
+    pub reads: Vec<(usize, usize)>,
+    /// The step that gives each channel. There are at most [`MAX_ARITY`].
+    pub results: Vec<u8>,
 }

@@ -6,11 +6,11 @@ use half::f16;
 
 use crate::{
     base::dtype::Ty,
-    graph::{Func, MAX_ARITY},
+    graph::{Func, MAX_ARITY, TAME},
 };
 
 /// An element's type and bits.
-type Value = (Ty, u64);
+pub(super) type Value = (Ty, u64);
 
 /// The bits of one function's result. Operands beyond its arity are ignored.
 pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
@@ -47,6 +47,8 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::Fma if ty == Ty::F32 => rounded(ty, libm::fmaf(single(a), single(b), single(c)).into()),
         Func::Fma => rounded(ty, libm::fma(real(a), real(b), real(c))),
         Func::Sqrt => float!(|a| a.sqrt()),
+        Func::Fmod => float!(|a, b| a % b),
+        Func::Round(direction) => rounded(ty, direction.round(real(a))),
         Func::Min => {
             if order() == Some(Ordering::Less) {
                 a.1
@@ -75,6 +77,12 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
             }
         }
         Func::MultiplyAdd => a.1.wrapping_mul(b.1).wrapping_add(c.1) & ty.all_bits(),
+        Func::WrappingAdd => a.1.wrapping_add(b.1) & ty.all_bits(),
+        Func::WrappingSubtract => a.1.wrapping_sub(b.1) & ty.all_bits(),
+        Func::WrappingMultiply => a.1.wrapping_mul(b.1) & ty.all_bits(),
+        Func::ShiftLeft => a.1 << b.1 & ty.all_bits(),
+        Func::ShiftRight => (int(a) >> b.1) as u64 & ty.all_bits(),
+        Func::Quotient => a.1 / b.1.max(1),
         Func::Field => a.1 >> b.1 & c.1,
         Func::CountOnes => a.1.count_ones().into(),
         Func::WithHighWord => b.1 << 32 | a.1 & Ty::U32.all_bits(),
@@ -101,9 +109,22 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         | Func::Lookup(..)
         | Func::Tabulated
         | Func::Custom(_)
-        | Func::Total => {
+        | Func::Total
+        | Func::Channels => {
             unreachable!("{func:?} is not a function of a graph's elements")
         }
+    }
+}
+
+/// Whether a step with these operands and this result has kept the promise of a tame one.
+pub(super) fn is_tame(operands: &[Value], result: Value) -> bool {
+    let value = |&(ty, bits): &Value| ty.decode(bits);
+    let is_within =
+        |magnitude: f64| magnitude == 0.0 || (2f64.powi(TAME.start)..2f64.powi(TAME.end)).contains(&magnitude);
+    if result.0.is_float() {
+        operands.iter().chain([&result]).all(|own| is_within(value(own).abs()))
+    } else {
+        value(&operands[0]) == value(&result)
     }
 }
 

@@ -9,10 +9,10 @@ use crate::{
     base::{
         dtype::{Ty, read_bits},
         error::{Result, error},
-        layout::{Layout, Shape, count},
+        layout::{Layout, Shape, count, with_extent},
         memory::{allocate, copy_of, packed},
     },
-    graph::{Fold, Func, MAX_ARITY, Node, Op, Program, SUM_RADIX, TableFunc},
+    graph::{Fold, Func, MAX_ARITY, Node, Op, PixelProgram, Program, SUM_RADIX, TableFunc},
 };
 
 /// The packed elements of the last node. `read` packs elements of a numbered buffer.
@@ -55,8 +55,9 @@ fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> 
     match node.op {
         Op::Array(layout) => read(node.buffer, ty, layout),
         Op::Constant(bytes) => copy_of(bytes),
-        Op::Position(layout) => pack(ty, len, positions(layout).map(|position| position as u64)),
+        Op::Position(layout) => pack(ty, len, positions(layout).map(|position| position as u64 & ty.all_bits())),
         Op::Map(program) => map(node, program, inputs),
+        Op::Pixel(pixel) => map_pixels(node, pixel, inputs),
         Op::Custom(_) => {
             Err(error!(Argument, "apply", "a WGSL function needs a GPU engine, and this one runs on the CPU"))
         }
@@ -91,35 +92,73 @@ fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> 
             }
             pack(ty, len, counts.into_iter().map(u64::from))
         }
+        Op::Scan(axis) => scan(*axis, inputs[0]),
     }
 }
 
 fn map(node: &Node, program: &Program, inputs: &[Packed]) -> Result<Vec<u8>> {
-    let walk = |input: &Packed| {
-        let mut layout = Layout::contiguous(input.shape);
-        layout.broadcast(node.shape);
-        positions(&layout)
+    let operands = inputs.iter().map(|&input| (input, Layout::contiguous(input.shape)));
+    run(program, &[program.result()], node.shape, operands)
+}
+
+fn map_pixels(node: &Node, pixel: &PixelProgram, inputs: &[Packed]) -> Result<Vec<u8>> {
+    let channel = |&(input, channel): &(usize, usize)| {
+        let mut layout = Layout::contiguous(inputs[input].shape);
+        layout.slice(layout.shape.len() - 1, channel as i64, 1, 1);
+        (inputs[input], layout)
     };
-    let mut walks: Vec<_> = inputs.iter().map(walk).collect();
-    let mut values = vec![(node.ty, 0); program.steps.len()];
-    let mut operands = [(node.ty, 0); MAX_ARITY];
-    let element = || {
-        for (index, step) in program.steps.iter().enumerate() {
+    let pixels = with_extent(node.shape, node.shape.len() - 1, 1);
+    run(&pixel.program, &pixel.results, &pixels, pixel.reads.iter().map(channel))
+}
+
+/// Runs a program at each index of a shape, to which its operands broadcast, and packs these steps of each run.
+fn run<'a>(
+    program: &Program,
+    results: &[u8],
+    shape: &[usize],
+    operands: impl Iterator<Item = (Packed<'a>, Layout)>,
+) -> Result<Vec<u8>> {
+    let walk = |(input, mut layout): (Packed<'a>, Layout)| {
+        layout.broadcast(shape);
+        positions(&layout).map(move |position| input.get(position))
+    };
+    let mut walks: Vec<_> = operands.map(walk).collect();
+    let ty = program.ty(results[0]);
+    let (mut values, mut args) = (vec![(ty, 0); program.steps.len()], [(ty, 0); MAX_ARITY]);
+    let element = |number: usize| {
+        let channel = number % results.len();
+        for (index, step) in program.steps.iter().enumerate().filter(|_| channel == 0) {
             let bits = match step.func {
-                Func::Input(input) => inputs[usize::from(input)].get(walks[usize::from(input)].next()?),
+                Func::Input(input) => walks[usize::from(input)].next().unwrap_or_default(),
                 Func::Const(constant) => program.constants[usize::from(constant)],
                 func => {
-                    for (operand, &arg) in operands.iter_mut().zip(step.args()) {
-                        *operand = values[usize::from(arg)];
-                    }
-                    element::apply(func, step.ty, &operands)
+                    args.iter_mut().zip(step.args()).for_each(|(value, &arg)| *value = values[usize::from(arg)]);
+                    element::apply(func, step.ty, &args)
                 }
             };
             values[index] = (step.ty, bits);
+            debug_assert!(
+                !step.is_tame || element::is_tame(&args[..step.args().len()], values[index]),
+                "{step:?} is not tame on {args:x?}"
+            );
         }
-        values.last().map(|&(_, bits)| bits)
+        values[usize::from(results[channel])].1
     };
-    pack(node.ty, count(node.shape), std::iter::from_fn(element))
+    let len = count(shape) * results.len();
+    pack(ty, len, (0..len).map(element))
+}
+
+fn scan(axis: usize, input: Packed) -> Result<Vec<u8>> {
+    let (ty, len, inner) = (input.ty, input.shape[axis], count(&input.shape[axis + 1..]));
+    let (add, neutral) = if ty.is_float() { (Func::Add, ty.encode(-0.0)) } else { (Func::WrappingAdd, 0) };
+    let mut totals = allocate::<u64>(inner)?;
+    let sum = |(position, term): (usize, u64)| {
+        let (total, mut args) = (&mut totals[position % inner], [(ty, term); MAX_ARITY]);
+        args[0].1 = if position / inner % len == 0 { neutral } else { *total };
+        *total = element::apply(add, ty, &args);
+        *total
+    };
+    pack(ty, count(input.shape), input.elements().enumerate().map(sum))
 }
 
 fn reduce(fold: Fold, axes: &[usize], input: Packed, ty: Ty, len: usize) -> Result<Vec<u8>> {

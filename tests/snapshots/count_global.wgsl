@@ -118,14 +118,14 @@ doubts = with_doubt(doubts, 7u);
 for (doubts &= lanes_of(at); doubts != 0u; doubts &= doubts - 1u) {
 let lane = i32(firstTrailingBit(doubts));
 let r = exact_lane(element_for_T0_TYPE(select(select(select(select(select(select(select(w4, w5, lane >= 1), w6, lane >= 2), w7, lane >= 3), w8, lane >= 4), w9, lane >= 5), w10, lane >= 6), w11, lane >= 7), u32(lane)));
-out0 = with_lane_for_T3_TYPE(out0, 0u, r, u32(lane));
-out1 = with_lane_for_T3_TYPE(out1, 1u, r, u32(lane));
-out2 = with_lane_for_T3_TYPE(out2, 2u, r, u32(lane));
-out3 = with_lane_for_T3_TYPE(out3, 3u, r, u32(lane));
-out4 = with_lane_for_T3_TYPE(out4, 4u, r, u32(lane));
-out5 = with_lane_for_T3_TYPE(out5, 5u, r, u32(lane));
-out6 = with_lane_for_T3_TYPE(out6, 6u, r, u32(lane));
-out7 = with_lane_for_T3_TYPE(out7, 7u, r, u32(lane));
+out0 = with_lane_for_T3_TYPE(out0, 0u, r, u32(lane * 1 + 0));
+out1 = with_lane_for_T3_TYPE(out1, 1u, r, u32(lane * 1 + 0));
+out2 = with_lane_for_T3_TYPE(out2, 2u, r, u32(lane * 1 + 0));
+out3 = with_lane_for_T3_TYPE(out3, 3u, r, u32(lane * 1 + 0));
+out4 = with_lane_for_T3_TYPE(out4, 4u, r, u32(lane * 1 + 0));
+out5 = with_lane_for_T3_TYPE(out5, 5u, r, u32(lane * 1 + 0));
+out6 = with_lane_for_T3_TYPE(out6, 6u, r, u32(lane * 1 + 0));
+out7 = with_lane_for_T3_TYPE(out7, 7u, r, u32(lane * 1 + 0));
 }
 return Run(out0, out1, out2, out3, out4, out5, out6, out7);
 }
@@ -169,8 +169,9 @@ override T4_TYPE: u32;
 // linked: less_u64 local_counts locate low_bits_for_T3_TYPE lowest_for_T1_TYPE merge_word_for_T3_TYPE
 // linked: min_i32 multiply_words native_add native_fma native_fraction_of_range_for_T1_TYPE native_narrow_of_f32_for_T1_TYPE
 // linked: native_unsigned_of_fraction_for_T1_TYPE negate_if negated normalised order_key32 params
-// linked: placed_for_T3_TYPE power_of_two product_kind real_of_f32 rounded_to_odd shift_left64
-// linked: shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE size_of_for_T1_TYPE size_of_for_T2_TYPE
-// linked: size_of_for_T3_TYPE special splat_for_T3_TYPE subtract64 subtract_real subtract_unsigned_for_T3_TYPE
-// linked: truth two_product two_sum widen_for_T1_TYPE widen_for_T4_TYPE width_of_for_T0_TYPE
-// linked: width_of_for_T1_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE with_doubt with_lane_for_T3_TYPE zero_if_nan
+// linked: placed_for_T3_TYPE power_of_two product_kind quotient real_of_f32 rounded_to_odd
+// linked: shift_left64 shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE size_of_for_T1_TYPE
+// linked: size_of_for_T2_TYPE size_of_for_T3_TYPE special splat_for_T3_TYPE subtract64 subtract_real
+// linked: subtract_unsigned_for_T3_TYPE truth two_product two_sum widen_for_T1_TYPE widen_for_T4_TYPE
+// linked: width_of_for_T0_TYPE width_of_for_T1_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE with_doubt with_lane_for_T3_TYPE
+// linked: zero_if_nan

@@ -174,4 +174,5 @@ override T1_TYPE: u32;
 // linked: count_value counts divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
 // linked: element_mask_for_T1_TYPE fetch group_number is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole
 // linked: lane_mask_for_T1_TYPE local_counts locate low_bits_for_T1_TYPE merge_word_for_T1_TYPE params
-// linked: placed_for_T1_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE
+// linked: placed_for_T1_TYPE quotient size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE
+// linked: width_of_for_T1_TYPE

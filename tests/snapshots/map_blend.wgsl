@@ -81,10 +81,20 @@ fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn source1_word(word: u32) -> u32 { return source1[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
 alias FamilyParams = MapParams;
+const GROUP: i32 = 1;
+const RUN_CHUNKS: i32 = 1;
 alias Chunk = vec4u;
-fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
-fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
-fn prepare_workgroup(thread: u32) {}
+fn old_run(chunk: i32) -> Run {
+let old0 = destination[chunk];
+return Run(old0[0], old0[1], old0[2], old0[3]);
+}
+fn store_run(run: Run, chunk: i32, thread: u32) {
+destination[chunk] = Chunk(run[0], run[1], run[2], run[3]);
+}
+fn end_turn(thread: u32) {
+}
+fn prepare_workgroup(thread: u32) {
+}
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 
@@ -97,5 +107,5 @@ override T1_TYPE: u32;
 // linked: high_half highest_for_T0_TYPE is_nan_f32 is_signed_for_T0_TYPE is_whole is_zero_f32
 // linked: lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE native_add
 // linked: native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE other_fence params
-// linked: placed_for_T0_TYPE power_of_two rounded_to_odd size_of_for_T0_TYPE store_chunk two_product
-// linked: two_sum width_of_for_T0_TYPE
+// linked: placed_for_T0_TYPE power_of_two quotient rounded_to_odd size_of_for_T0_TYPE two_product
+// linked: two_sum width_of_for_T0_TYPE write_run

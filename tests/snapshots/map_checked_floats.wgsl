@@ -55,10 +55,10 @@ doubts = with_doubt(doubts, 3u);
 for (doubts &= lanes_of(at); doubts != 0u; doubts &= doubts - 1u) {
 let lane = i32(firstTrailingBit(doubts));
 let r = exact_lane(element_for_T0_TYPE(select(select(select(w3, w4, lane >= 1), w5, lane >= 2), w6, lane >= 3), u32(lane)), element_for_T0_TYPE(select(select(select(w7, w8, lane >= 1), w9, lane >= 2), w10, lane >= 3), u32(lane)));
-out0 = with_lane_for_T0_TYPE(out0, 0u, r, u32(lane));
-out1 = with_lane_for_T0_TYPE(out1, 1u, r, u32(lane));
-out2 = with_lane_for_T0_TYPE(out2, 2u, r, u32(lane));
-out3 = with_lane_for_T0_TYPE(out3, 3u, r, u32(lane));
+out0 = with_lane_for_T0_TYPE(out0, 0u, r, u32(lane * 1 + 0));
+out1 = with_lane_for_T0_TYPE(out1, 1u, r, u32(lane * 1 + 0));
+out2 = with_lane_for_T0_TYPE(out2, 2u, r, u32(lane * 1 + 0));
+out3 = with_lane_for_T0_TYPE(out3, 3u, r, u32(lane * 1 + 0));
 }
 return Run(out0, out1, out2, out3);
 }
@@ -66,10 +66,20 @@ return Run(out0, out1, out2, out3);
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
 alias FamilyParams = MapParams;
+const GROUP: i32 = 1;
+const RUN_CHUNKS: i32 = 1;
 alias Chunk = vec4u;
-fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
-fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
-fn prepare_workgroup(thread: u32) {}
+fn old_run(chunk: i32) -> Run {
+let old0 = destination[chunk];
+return Run(old0[0], old0[1], old0[2], old0[3]);
+}
+fn store_run(run: Run, chunk: i32, thread: u32) {
+destination[chunk] = Chunk(run[0], run[1], run[2], run[3]);
+}
+fn end_turn(thread: u32) {
+}
+fn prepare_workgroup(thread: u32) {
+}
 override T0_TYPE: u32;
 
 // linked: BIAS_F32 CLAMP_READS Cursor FINITE FUSED_FMA Grid
@@ -85,6 +95,6 @@ override T0_TYPE: u32;
 // linked: lanes_of leading_zeros64 less_u64 line_start locate map_main
 // linked: merge_word_for_T0_TYPE multiply64 multiply_real multiply_words native_multiply normalised
 // linked: normalised128 params placed_for_T0_TYPE power_of_two product_exponent product_kind
-// linked: real_of_f32 remainder_of shift_left64 shift_right64 shift_sticky shift_sticky128
-// linked: size_of_for_T0_TYPE special store_chunk subtract64 two_product width_of_for_T0_TYPE
-// linked: with_doubt with_lane_for_T0_TYPE
+// linked: quotient real_of_f32 remainder_of shift_left64 shift_right64 shift_sticky
+// linked: shift_sticky128 size_of_for_T0_TYPE special subtract64 two_product width_of_for_T0_TYPE
+// linked: with_doubt with_lane_for_T0_TYPE write_run

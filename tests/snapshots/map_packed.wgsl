@@ -44,10 +44,20 @@ fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn source1_word(word: u32) -> u32 { return source1[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u)); }
 alias FamilyParams = MapParams;
+const GROUP: i32 = 1;
+const RUN_CHUNKS: i32 = 1;
 alias Chunk = vec4u;
-fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
-fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
-fn prepare_workgroup(thread: u32) {}
+fn old_run(chunk: i32) -> Run {
+let old0 = destination[chunk];
+return Run(old0[0], old0[1], old0[2], old0[3]);
+}
+fn store_run(run: Run, chunk: i32, thread: u32) {
+destination[chunk] = Chunk(run[0], run[1], run[2], run[3]);
+}
+fn end_turn(thread: u32) {
+}
+fn prepare_workgroup(thread: u32) {
+}
 override T0_TYPE: u32;
 
 // linked: CLAMP_READS Cursor Grid IN_PLACE MapParams PHASED
@@ -55,4 +65,4 @@ override T0_TYPE: u32;
 // linked: address blend chunk_at complete destination divide_axis
 // linked: divide_by element_mask_for_T0_TYPE group_number high_bits_for_T0_TYPE is_whole lane_mask_for_T0_TYPE
 // linked: line_start locate low_bits_for_T0_TYPE map_main merge_word_for_T0_TYPE params
-// linked: size_of_for_T0_TYPE splat_for_T0_TYPE spread_for_T0_TYPE store_chunk width_of_for_T0_TYPE
+// linked: quotient size_of_for_T0_TYPE splat_for_T0_TYPE spread_for_T0_TYPE width_of_for_T0_TYPE write_run

@@ -60,10 +60,20 @@ fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn source1_word(word: u32) -> u32 { return source1[word]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T2_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T2_TYPE(old[1], value[1], first, last, 1u)); }
 alias FamilyParams = MapParams;
+const GROUP: i32 = 1;
+const RUN_CHUNKS: i32 = 1;
 alias Chunk = vec2u;
-fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1]); }
-fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1]); }
-fn prepare_workgroup(thread: u32) {}
+fn old_run(chunk: i32) -> Run {
+let old0 = destination[chunk];
+return Run(old0[0], old0[1]);
+}
+fn store_run(run: Run, chunk: i32, thread: u32) {
+destination[chunk] = Chunk(run[0], run[1]);
+}
+fn end_turn(thread: u32) {
+}
+fn prepare_workgroup(thread: u32) {
+}
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 override T2_TYPE: u32;
@@ -75,5 +85,5 @@ override T2_TYPE: u32;
 // linked: divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T2_TYPE fence
 // linked: group_number is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_whole lane_mask_for_T2_TYPE light_of
 // linked: line_start locate map_main merge_word_for_T2_TYPE multiply_add native_multiply
-// linked: native_quantise params placed_for_T2_TYPE power_of_two size_of_for_T0_TYPE size_of_for_T2_TYPE
-// linked: srgb_code srgb_guess store_chunk width_of_for_T0_TYPE width_of_for_T2_TYPE
+// linked: native_quantise params placed_for_T2_TYPE power_of_two quotient size_of_for_T0_TYPE
+// linked: size_of_for_T2_TYPE srgb_code srgb_guess width_of_for_T0_TYPE width_of_for_T2_TYPE write_run

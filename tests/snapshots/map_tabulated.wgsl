@@ -1,7 +1,7 @@
 // entry point: map_main
-// override T0_TYPE = 4
-// override T1_TYPE = 40
-// override T2_TYPE = 1
+// override T0_TYPE = 40
+// override T1_TYPE = 1
+// override T2_TYPE = 4
 // override PHASED = 1
 // override IN_PLACE = 0
 // override CLAMP_READS = 0
@@ -11,8 +11,8 @@ const OUTER_AXES: i32 = 0;
 const CHANNELS: i32 = 3;
 const SOURCES: u32 = 3;
 alias Run = array<u32, 4>;
-fn fast_lane(v0: u32, v2: u32) -> u32 {
-let v3 = tabulated(v2, v0);
+fn fast_lane(v1: u32, v2: u32) -> u32 {
+let v3 = tabulated(v1, v2);
 return v3;
 }
 fn evaluate(at: Cursor, old: Run) -> Run {
@@ -191,57 +191,67 @@ var out0 = 0u;
 var out1 = 0u;
 var out2 = 0u;
 var out3 = 0u;
-let r0 = fast_lane(element_for_T0_TYPE(w153, 0u), element_for_T2_TYPE(w111, 0u));
-out0 += placed_for_T2_TYPE(r0, 0u);
-let r1 = fast_lane(element_for_T0_TYPE(w154, 1u), element_for_T2_TYPE(w111, 1u));
-out0 += placed_for_T2_TYPE(r1, 1u);
-let r2 = fast_lane(element_for_T0_TYPE(w155, 2u), element_for_T2_TYPE(w111, 2u));
-out0 += placed_for_T2_TYPE(r2, 2u);
-let r3 = fast_lane(element_for_T0_TYPE(w156, 3u), element_for_T2_TYPE(w111, 3u));
-out0 += placed_for_T2_TYPE(r3, 3u);
-let r4 = fast_lane(element_for_T0_TYPE(w157, 4u), element_for_T2_TYPE(w112, 4u));
-out1 += placed_for_T2_TYPE(r4, 4u);
-let r5 = fast_lane(element_for_T0_TYPE(w158, 5u), element_for_T2_TYPE(w112, 5u));
-out1 += placed_for_T2_TYPE(r5, 5u);
-let r6 = fast_lane(element_for_T0_TYPE(w159, 6u), element_for_T2_TYPE(w112, 6u));
-out1 += placed_for_T2_TYPE(r6, 6u);
-let r7 = fast_lane(element_for_T0_TYPE(w160, 7u), element_for_T2_TYPE(w112, 7u));
-out1 += placed_for_T2_TYPE(r7, 7u);
-let r8 = fast_lane(element_for_T0_TYPE(w161, 8u), element_for_T2_TYPE(w113, 8u));
-out2 += placed_for_T2_TYPE(r8, 8u);
-let r9 = fast_lane(element_for_T0_TYPE(w162, 9u), element_for_T2_TYPE(w113, 9u));
-out2 += placed_for_T2_TYPE(r9, 9u);
-let r10 = fast_lane(element_for_T0_TYPE(w163, 10u), element_for_T2_TYPE(w113, 10u));
-out2 += placed_for_T2_TYPE(r10, 10u);
-let r11 = fast_lane(element_for_T0_TYPE(w164, 11u), element_for_T2_TYPE(w113, 11u));
-out2 += placed_for_T2_TYPE(r11, 11u);
-let r12 = fast_lane(element_for_T0_TYPE(w165, 12u), element_for_T2_TYPE(w114, 12u));
-out3 += placed_for_T2_TYPE(r12, 12u);
-let r13 = fast_lane(element_for_T0_TYPE(w166, 13u), element_for_T2_TYPE(w114, 13u));
-out3 += placed_for_T2_TYPE(r13, 13u);
-let r14 = fast_lane(element_for_T0_TYPE(w167, 14u), element_for_T2_TYPE(w114, 14u));
-out3 += placed_for_T2_TYPE(r14, 14u);
-let r15 = fast_lane(element_for_T0_TYPE(w168, 15u), element_for_T2_TYPE(w114, 15u));
-out3 += placed_for_T2_TYPE(r15, 15u);
+let r0 = fast_lane(element_for_T1_TYPE(w111, 0u), element_for_T2_TYPE(w153, 0u));
+out0 += placed_for_T1_TYPE(r0, 0u);
+let r1 = fast_lane(element_for_T1_TYPE(w111, 1u), element_for_T2_TYPE(w154, 1u));
+out0 += placed_for_T1_TYPE(r1, 1u);
+let r2 = fast_lane(element_for_T1_TYPE(w111, 2u), element_for_T2_TYPE(w155, 2u));
+out0 += placed_for_T1_TYPE(r2, 2u);
+let r3 = fast_lane(element_for_T1_TYPE(w111, 3u), element_for_T2_TYPE(w156, 3u));
+out0 += placed_for_T1_TYPE(r3, 3u);
+let r4 = fast_lane(element_for_T1_TYPE(w112, 4u), element_for_T2_TYPE(w157, 4u));
+out1 += placed_for_T1_TYPE(r4, 4u);
+let r5 = fast_lane(element_for_T1_TYPE(w112, 5u), element_for_T2_TYPE(w158, 5u));
+out1 += placed_for_T1_TYPE(r5, 5u);
+let r6 = fast_lane(element_for_T1_TYPE(w112, 6u), element_for_T2_TYPE(w159, 6u));
+out1 += placed_for_T1_TYPE(r6, 6u);
+let r7 = fast_lane(element_for_T1_TYPE(w112, 7u), element_for_T2_TYPE(w160, 7u));
+out1 += placed_for_T1_TYPE(r7, 7u);
+let r8 = fast_lane(element_for_T1_TYPE(w113, 8u), element_for_T2_TYPE(w161, 8u));
+out2 += placed_for_T1_TYPE(r8, 8u);
+let r9 = fast_lane(element_for_T1_TYPE(w113, 9u), element_for_T2_TYPE(w162, 9u));
+out2 += placed_for_T1_TYPE(r9, 9u);
+let r10 = fast_lane(element_for_T1_TYPE(w113, 10u), element_for_T2_TYPE(w163, 10u));
+out2 += placed_for_T1_TYPE(r10, 10u);
+let r11 = fast_lane(element_for_T1_TYPE(w113, 11u), element_for_T2_TYPE(w164, 11u));
+out2 += placed_for_T1_TYPE(r11, 11u);
+let r12 = fast_lane(element_for_T1_TYPE(w114, 12u), element_for_T2_TYPE(w165, 12u));
+out3 += placed_for_T1_TYPE(r12, 12u);
+let r13 = fast_lane(element_for_T1_TYPE(w114, 13u), element_for_T2_TYPE(w166, 13u));
+out3 += placed_for_T1_TYPE(r13, 13u);
+let r14 = fast_lane(element_for_T1_TYPE(w114, 14u), element_for_T2_TYPE(w167, 14u));
+out3 += placed_for_T1_TYPE(r14, 14u);
+let r15 = fast_lane(element_for_T1_TYPE(w114, 15u), element_for_T2_TYPE(w168, 15u));
+out3 += placed_for_T1_TYPE(r15, 15u);
 return Run(out0, out1, out2, out3);
 }
 @group(0) @binding(2) var<storage, read> source0: array<vec4u>;
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
-fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T2_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T2_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T2_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T2_TYPE(old[3], value[3], first, last, 3u)); }
+fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T1_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T1_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T1_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T1_TYPE(old[3], value[3], first, last, 3u)); }
 alias FamilyParams = MapParams;
+const GROUP: i32 = 1;
+const RUN_CHUNKS: i32 = 1;
 alias Chunk = vec4u;
-fn run_of(chunk: Chunk) -> Run { return Run(chunk[0], chunk[1], chunk[2], chunk[3]); }
-fn chunk_of(run: Run) -> Chunk { return Chunk(run[0], run[1], run[2], run[3]); }
+fn old_run(chunk: i32) -> Run {
+let old0 = destination[chunk];
+return Run(old0[0], old0[1], old0[2], old0[3]);
+}
+fn store_run(run: Run, chunk: i32, thread: u32) {
+destination[chunk] = Chunk(run[0], run[1], run[2], run[3]);
+}
+fn end_turn(thread: u32) {
+}
 const TABLE_CHANNELS: u32 = 3;
 fn table_entry(value: u32, channel: u32) -> u32 {
 let v0 = params.data[0u + channel].xy;
-let v1 = element_for_T2_TYPE(value, 0u);
-let v2 = native_f64_of_word_for_T2_TYPE(v1);
+let v1 = element_for_T1_TYPE(value, 0u);
+let v2 = native_f64_of_word_for_T1_TYPE(v1);
 let v3 = native_multiply_f64(v0, other_fence_f64(v2));
-let v4 = native_narrow_of_f64_for_T2_TYPE(fence_f64(v3));
+let v4 = native_narrow_of_f64_for_T1_TYPE(fence_f64(v3));
 return v4;
 }
-fn prepare_workgroup(thread: u32) {fill_table(thread);}
+fn prepare_workgroup(thread: u32) {
+fill_table(thread);}
 override T0_TYPE: u32;
 override T1_TYPE: u32;
 override T2_TYPE: u32;
@@ -250,11 +260,11 @@ override T2_TYPE: u32;
 // linked: INFINITY_F64 IN_PLACE MapParams PHASED Params ROUNDER_F64
 // linked: SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams
 // linked: address as_f64 bits_of_f64 blend bounded by_bit
-// linked: chunk_at complete destination divide_axis divide_by element_at_bit_for_T0_TYPE
-// linked: element_at_bit_for_T2_TYPE element_for_T0_TYPE element_for_T2_TYPE element_mask_for_T2_TYPE fence fence_f64
-// linked: fill_table group_number highest_for_T2_TYPE is_nan_f32 is_nan_f64 is_signed_for_T0_TYPE
-// linked: is_signed_for_T2_TYPE is_whole lane_mask_for_T2_TYPE line_start locate lowest_for_T2_TYPE
-// linked: map_main merge_word_for_T2_TYPE native_f64_of_word_for_T2_TYPE native_multiply_f64 native_narrow_of_f64_for_T2_TYPE other_fence
-// linked: other_fence_f64 params params_data_word placed_for_T2_TYPE power_of_two saturate_i32_for_T2_TYPE
-// linked: size_of_for_T0_TYPE size_of_for_T2_TYPE store_chunk table_entries tabulated width_of_for_T0_TYPE
-// linked: width_of_for_T2_TYPE word_at
+// linked: chunk_at complete destination divide_axis divide_by element_at_bit_for_T1_TYPE
+// linked: element_at_bit_for_T2_TYPE element_for_T1_TYPE element_for_T2_TYPE element_mask_for_T1_TYPE fence fence_f64
+// linked: fill_table group_number highest_for_T1_TYPE is_nan_f32 is_nan_f64 is_signed_for_T1_TYPE
+// linked: is_signed_for_T2_TYPE is_whole lane_mask_for_T1_TYPE line_start locate lowest_for_T1_TYPE
+// linked: map_main merge_word_for_T1_TYPE native_f64_of_word_for_T1_TYPE native_multiply_f64 native_narrow_of_f64_for_T1_TYPE other_fence
+// linked: other_fence_f64 params params_data_word placed_for_T1_TYPE power_of_two quotient
+// linked: saturate_i32_for_T1_TYPE size_of_for_T1_TYPE size_of_for_T2_TYPE table_entries tabulated width_of_for_T1_TYPE
+// linked: width_of_for_T2_TYPE word_at write_run

@@ -51,6 +51,8 @@ return Run(out0, out1, out2, out3);
 fn source0_word(word: u32) -> u32 { return source0[word]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T2_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T2_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T2_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T2_TYPE(old[3], value[3], first, last, 3u)); }
 alias FamilyParams = ReduceParams;
+fn prepare_workgroup(thread: u32) {
+}
 fn repeated(value: vec2u) -> Run { return Run(splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x), splat_for_T2_TYPE(value.x)); }
 fn add_terms(a: vec2u, b: vec2u) -> vec2u { return a; }
 fn term_of(run: Run, lane: i32) -> vec2u { return widen_for_T2_TYPE(element_for_T2_TYPE(select(select(select(run[0], run[1], lane >= 1), run[2], lane >= 2), run[3], lane >= 3), u32(lane))); }
@@ -79,8 +81,8 @@ override T3_TYPE: u32;
 // linked: highest_for_TERM_TYPE is_float_for_TERM_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE is_signed_for_TERM_TYPE
 // linked: is_whole is_zero64 lane_mask_for_T2_TYPE less_i64 locate low_bits_for_T2_TYPE
 // linked: lowest_for_T2_TYPE lowest_for_TERM_TYPE merge_word_for_T2_TYPE neutral order_key32 ordered_f32
-// linked: params place_of_job placed_for_T2_TYPE quartets rank_f32 reduce_across_main
-// linked: results saturate_i32_for_T2_TYPE saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE
-// linked: size_of_for_T2_TYPE size_of_for_TERM_TYPE splat_for_T2_TYPE store_result truth widen_for_T1_TYPE
-// linked: widen_for_T2_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_TERM_TYPE
-// linked: word_at
+// linked: params place_of_job placed_for_T2_TYPE quartets quotient rank_f32
+// linked: reduce_across_main results saturate_i32_for_T2_TYPE saturate_i64_for_T2_TYPE sign_extend size_of_for_RESULT_TYPE
+// linked: size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_TERM_TYPE splat_for_T2_TYPE store_result truth
+// linked: widen_for_T1_TYPE widen_for_T2_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_T2_TYPE
+// linked: width_of_for_TERM_TYPE word_at

@@ -32,6 +32,8 @@ return Run(w4, w5, w6, w7, w8, w9, w10, w11);
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u), merge_word_for_T0_TYPE(old[4], value[4], first, last, 4u), merge_word_for_T0_TYPE(old[5], value[5], first, last, 5u), merge_word_for_T0_TYPE(old[6], value[6], first, last, 6u), merge_word_for_T0_TYPE(old[7], value[7], first, last, 7u)); }
 alias FamilyParams = ReduceParams;
+fn prepare_workgroup(thread: u32) {
+}
 fn repeated(value: vec2u) -> Run { return Run(splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x)); }
 fn add_terms(a: vec2u, b: vec2u) -> vec2u { return a; }
 fn term_of(run: Run, lane: i32) -> vec2u { return widen_for_T0_TYPE(element_for_T0_TYPE(select(select(select(select(select(select(select(run[0], run[1], lane >= 4), run[2], lane >= 8), run[3], lane >= 12), run[4], lane >= 16), run[5], lane >= 20), run[6], lane >= 24), run[7], lane >= 28), u32(lane))); }
@@ -107,7 +109,8 @@ override T2_TYPE: u32;
 // linked: fetch group_number highest_for_TERM_TYPE is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE
 // linked: is_signed_for_TERM_TYPE is_whole lane_mask_for_T0_TYPE leading_zeros64 less_i64 locate
 // linked: low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE native_multiply_f64 negate_if neutral
-// linked: normalised params real_of_i64 reduce_along_main results round_off
-// linked: shift_left64 shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE
-// linked: size_of_for_TERM_TYPE splat_for_T0_TYPE stage_total store_result subtract64 sum_of_bytes
-// linked: totals widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE
+// linked: normalised params quotient real_of_i64 reduce_along_main results
+// linked: round_off shift_left64 shift_right64 shift_sticky sign_extend size_of_for_RESULT_TYPE
+// linked: size_of_for_T0_TYPE size_of_for_TERM_TYPE splat_for_T0_TYPE stage_total store_result subtract64
+// linked: sum_of_bytes totals widen_for_T0_TYPE widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE
+// linked: width_of_for_TERM_TYPE

@@ -41,6 +41,8 @@ return Run(w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16, w17, w18, w19, w20
 fn source0_word(word: u32) -> u32 { return source0[word >> 2u][word & 3u]; }
 fn merge_runs(old: Run, value: Run, first: i32, last: i32) -> Run { return Run(merge_word_for_T0_TYPE(old[0], value[0], first, last, 0u), merge_word_for_T0_TYPE(old[1], value[1], first, last, 1u), merge_word_for_T0_TYPE(old[2], value[2], first, last, 2u), merge_word_for_T0_TYPE(old[3], value[3], first, last, 3u), merge_word_for_T0_TYPE(old[4], value[4], first, last, 4u), merge_word_for_T0_TYPE(old[5], value[5], first, last, 5u), merge_word_for_T0_TYPE(old[6], value[6], first, last, 6u), merge_word_for_T0_TYPE(old[7], value[7], first, last, 7u), merge_word_for_T0_TYPE(old[8], value[8], first, last, 8u), merge_word_for_T0_TYPE(old[9], value[9], first, last, 9u), merge_word_for_T0_TYPE(old[10], value[10], first, last, 10u), merge_word_for_T0_TYPE(old[11], value[11], first, last, 11u), merge_word_for_T0_TYPE(old[12], value[12], first, last, 12u), merge_word_for_T0_TYPE(old[13], value[13], first, last, 13u), merge_word_for_T0_TYPE(old[14], value[14], first, last, 14u), merge_word_for_T0_TYPE(old[15], value[15], first, last, 15u)); }
 alias FamilyParams = ReduceParams;
+fn prepare_workgroup(thread: u32) {
+}
 fn repeated(value: vec2u) -> Run { return Run(splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x), splat_for_T0_TYPE(value.x)); }
 fn add_terms(a: vec2u, b: vec2u) -> vec2u { return f64_of_real(add_real(real_of_f64(a), real_of_f64(b))); }
 fn term_of(run: Run, lane: i32) -> vec2u { return f64_of_real(real_of_f32(element_for_T0_TYPE(select(select(select(select(select(select(select(select(select(select(select(select(select(select(select(run[0], run[1], lane >= 1), run[2], lane >= 2), run[3], lane >= 3), run[4], lane >= 4), run[5], lane >= 5), run[6], lane >= 6), run[7], lane >= 7), run[8], lane >= 8), run[9], lane >= 9), run[10], lane >= 10), run[11], lane >= 11), run[12], lane >= 12), run[13], lane >= 13), run[14], lane >= 14), run[15], lane >= 15), u32(lane)))); }
@@ -162,8 +164,8 @@ override T1_TYPE: u32;
 // linked: highest_for_TERM_TYPE is_exact_sum is_float_for_TERM_TYPE is_nan_f64 is_signed_for_T0_TYPE is_signed_for_TERM_TYPE
 // linked: is_smaller is_whole is_zero64 lane_mask_for_T0_TYPE leading_zeros64 less_i64
 // linked: less_u64 locate low_bits_for_T0_TYPE lowest_for_TERM_TYPE merge_word_for_T0_TYPE negate_if
-// linked: neutral normalised params real_of_f32 real_of_f64 reduce_along_main
-// linked: results round_off shift_left64 shift_right64 shift_sticky sign_extend
-// linked: size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_TERM_TYPE special splat_for_T0_TYPE stage_total
-// linked: store_result subtract64 top_f32 top_f64 totals widen_for_TERM_TYPE
-// linked: width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE
+// linked: neutral normalised params quotient real_of_f32 real_of_f64
+// linked: reduce_along_main results round_off shift_left64 shift_right64 shift_sticky
+// linked: sign_extend size_of_for_RESULT_TYPE size_of_for_T0_TYPE size_of_for_TERM_TYPE special splat_for_T0_TYPE
+// linked: stage_total store_result subtract64 top_f32 top_f64 totals
+// linked: widen_for_TERM_TYPE width_of_for_RESULT_TYPE width_of_for_T0_TYPE width_of_for_TERM_TYPE

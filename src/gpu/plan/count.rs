@@ -36,7 +36,7 @@ impl Planner<'_> {
         let windows_pay = bins <= MAX_WINDOWS * local_window && count(shape) >= 32 * WINDOW_BLOCK;
         let (counters, window) = match bins {
             ..LOCAL_COUNTS => (Counters::Local(LOCAL_COUNTS), bins),
-            _ if windows_pay => (Counters::Window(local_window), local_window),
+            _ if windows_pay => (Counters::Window(local_window), local_window - 1),
             _ => (Counters::Global, self.fuser.window(destination.ty)),
         };
         for first in (0..bins).step_by(window) {
@@ -73,7 +73,7 @@ impl Planner<'_> {
         let turns = (block / (lanes * WORKGROUP_SIZE)) as u32;
         let params = CountParams { origin, turns, first_bin: bins.start as u32, bins: bins.len() as u32 };
         let (layout, deep_pixels) = (in_c_order(shape, &mut fused), shape.len() >= 3);
-        let walk = Walk { family, layout: &layout, lanes, deep_pixels, on_grid: true, destination };
+        let walk = Walk { family, layout: &layout, lanes, group: 1, deep_pixels, on_grid: true, destination };
         self.dispatches.push(self.describe(&fused, &walk, FamilyParams::Count(params), groups));
     }
 }

@@ -11,11 +11,14 @@ use crate::{
     graph::{Fold, Func, Step, TableFunc, UserFunction},
 };
 
-/// The bytes of the destination that one invocation owns.
+/// The most bytes that one instruction reads or stores.
 pub(crate) const CHUNK_BYTES: usize = 16;
 pub(crate) const WORKGROUP_SIZE: usize = 256;
 /// The longest last axis that a kernel treats as the channels of a pixel.
 pub(crate) const MAX_CHANNELS: usize = 16;
+
+/// The most steps, summed over lanes, that a shader writes out rather than loops over.
+pub(crate) const MAX_UNROLLED: usize = 1024;
 
 /// The most results that one workgroup of [`Family::ReduceAlong`] folds together: the channels of a pixel.
 pub(crate) const MAX_GROUP_RESULTS: usize = 4;
@@ -24,7 +27,7 @@ pub(crate) const MAX_GROUP_RESULTS: usize = 4;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Kernel {
     pub family: Family,
-    /// Elements in a run: what an invocation evaluates at once.
+    /// Elements in a run: what an invocation evaluates at once. Pixels, if the last step is [`Func::Channels`].
     pub lanes: usize,
     /// Axes outside the row that runs lie along.
     pub outer_axes: usize,
@@ -54,6 +57,16 @@ impl Kernel {
         let step = total.map_or(self.steps.len() - 1, |total| total.args()[0].into());
         (step, self.steps[step].ty)
     }
+
+    /// The elements that each lane gives.
+    pub fn group(&self) -> usize {
+        self.steps.last().filter(|step| step.func == Func::Channels).map_or(1, |step| step.args().len())
+    }
+
+    /// The bytes of a run's values.
+    pub fn run_bytes(&self) -> usize {
+        self.lanes * self.group() * self.evaluated().1.size()
+    }
 }
 
 /// What a kernel does with the runs that it evaluates.
@@ -71,6 +84,24 @@ pub(crate) enum Family {
     ReduceAcross(Fold),
     /// Counts each value.
     Count(Counters),
+    /// Adds them up one by one, starting from its last table if it `has_starts`.
+    Scan { sums: Sums, has_starts: bool },
+}
+
+/// What a scan stores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Sums {
+    /// The sum through each term.
+    Inclusive,
+    /// The sum before each term.
+    Exclusive,
+    /// The sum of each block.
+    Totals,
+}
+
+/// The widest chunks that a run of this many bytes is made of. A run of several is staged in workgroup memory.
+pub(crate) fn chunk_bytes(run_bytes: usize) -> usize {
+    1 << run_bytes.trailing_zeros().min(CHUNK_BYTES.ilog2())
 }
 
 /// Where a kernel counts.
@@ -103,7 +134,7 @@ pub(crate) enum Feed {
     Storage(usize),
     /// A short list among the parameters.
     Params,
-    /// The chunk that the invocation is about to overwrite.
+    /// The run that the invocation is about to overwrite.
     Destination,
     /// No memory: the position itself.
     Position,
@@ -164,7 +195,7 @@ pub(crate) struct Dispatch {
 impl Dispatch {
     /// The bytes of all the values that it evaluates or copies.
     pub fn bytes(&self) -> u64 {
-        self.walk.span as u64 * self.kernel.evaluated().1.size() as u64
+        self.walk.span as u64 * (self.kernel.group() * self.kernel.evaluated().1.size()) as u64
     }
 
     /// Appends the parameters, as `Params` in `shaders/families/params.wgsl` has them.

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{
     Binding, CHUNK_BYTES, Dispatch, FamilyParams, Feed, Grid, Kernel, Load, Planner, Source, SourceParams, Table,
-    walk::{NEAR, RowStrides, Walk},
+    chunk_bytes,
+    walk::{NEAR, RowStrides, Walk, near},
     work,
 };
 use crate::{
@@ -72,12 +73,13 @@ impl Planner<'_> {
         let (layout, strides, kernel) = (&operand.layout, walk.row_strides(&operand.layout), &dispatch.kernel);
         // A short stride is compiled into the kernel, and a long one is a parameter.
         let short = |stride: i64, most: i64| (stride.abs() <= most).then_some(stride as i8);
-        let step = short(strides.pixel, NEAR.max(kernel.channels as i64));
+        let step = short(strides.pixel, near(fused, operand).max(kernel.channels as i64));
         let channel_step = short(strides.channel, NEAR);
         let guards = useful_guards(kernel, operand);
 
         // Loads of different channels of the same pixels share one source, which starts at the first.
-        let can_share = channel_step.is_some() && self.is_bound_whole(operand, walk);
+        let is_old_value = operand.origin == Origin::Buffer(walk.destination.buffer);
+        let can_share = channel_step.is_some() && matches!(operand.origin, Origin::Buffer(_)) && !is_old_value;
         let is_alike = |other: &&Operand| {
             can_share
                 && (&other.origin, other.ty, useful_guards(kernel, other)) == (&operand.origin, operand.ty, guards)
@@ -88,7 +90,7 @@ impl Planner<'_> {
             let offsets = fused.operands.iter().filter(is_alike).map(|other| other.layout.offset);
             offsets.filter(|first| offset - first < pixel_width).fold(offset, i64::min)
         };
-        let first = first_channel(layout.offset);
+        let first = if is_old_value { walk.layout.offset * walk.group as i64 } else { first_channel(layout.offset) };
         let own_channel = (layout.offset - first) as i8;
         let picks = channel_step.map(|step| std::array::from_fn(|channel| own_channel + channel as i8 * step));
         let shares = |other: &Operand| is_alike(&other) && first_channel(other.layout.offset) == first;
@@ -96,12 +98,16 @@ impl Planner<'_> {
             return dispatch.kernel.loads.push(Load { picks, ..dispatch.kernel.loads[earlier] });
         }
 
-        let (feed, params) = self.feed(dispatch, operand, first, walk);
-        // Only a flat walk counts as aligned: in any other, that would depend on the sizes, and
-        // a new size would compile a new kernel.
+        let (feed, params) = self.feed(dispatch, fused, operand, first, walk);
+        // Only a flat walk counts as aligned: in any other, that would depend on the sizes, and a new size
+        // would compile a new kernel. Pixels are worth that second kernel, since video nearly always is.
         let kernel = &mut dispatch.kernel;
-        let is_flat = walk.on_grid && kernel.outer_axes == 0 && dispatch.walk.lead == 0;
-        let may_be_aligned = is_flat && step.is_some() && params.offset % CHUNK_BYTES as i32 == 0;
+        let rows = || dispatch.walk.axes[..kernel.outer_axes].iter().zip(params.outer);
+        let are_rows_aligned = (walk.group > 1
+            || step.is_some_and(|step| i64::from(step) > NEAR.max(kernel.channels as i64)))
+            && rows().all(|(axis, stride)| axis[0] % walk.lanes as i32 == 0 && stride % CHUNK_BYTES as i32 == 0);
+        let starts_runs = walk.on_grid && dispatch.walk.lead == 0 && (kernel.outer_axes == 0 || are_rows_aligned);
+        let may_be_aligned = starts_runs && step.is_some() && params.offset % CHUNK_BYTES as i32 == 0;
         let size = operand.ty.size();
         let alignment = may_be_aligned.then(|| run_alignment(kernel, strides, size)).flatten().unwrap_or(size as u8);
         kernel.loads.push(Load { source: kernel.sources.len(), picks });
@@ -109,14 +115,15 @@ impl Planner<'_> {
         dispatch.sources.push(params);
     }
 
-    /// Whether an operand is read through a read-only binding of its whole buffer.
-    fn is_bound_whole(&self, operand: &Operand, walk: &Walk) -> bool {
-        let Origin::Buffer(buffer) = operand.origin else { return false };
-        !self.fuser.oversized(buffer) && buffer != walk.destination.buffer
-    }
-
     /// Where a new source comes from. In a buffer, it starts at the element `first`.
-    fn feed(&self, dispatch: &mut Dispatch, operand: &Operand, first: i64, walk: &Walk) -> (Feed, SourceParams) {
+    fn feed(
+        &self,
+        dispatch: &mut Dispatch,
+        fused: &Fused,
+        operand: &Operand,
+        first: i64,
+        walk: &Walk,
+    ) -> (Feed, SourceParams) {
         let (layout, size) = (&operand.layout, operand.ty.size() as i64);
         let (strides, outer) = (walk.row_strides(layout), &layout.strides[..dispatch.kernel.outer_axes]);
         // Memory counts in bytes, and positions and ranges in elements.
@@ -131,7 +138,7 @@ impl Planner<'_> {
         let feed = match &operand.origin {
             &Origin::Buffer(buffer) if buffer == walk.destination.buffer => Feed::Destination,
             &Origin::Buffer(buffer) => {
-                let binding = self.binding(buffer, operand.ty, layout.span());
+                let binding = self.binding(buffer, operand.ty, fused.reach(operand));
                 params.offset = (first * size - binding.offset as i64) as i32;
                 params.last = (binding.size / CHUNK_BYTES as u64 - 1) as u32;
                 Feed::Storage(dispatch.bind(binding))
@@ -148,13 +155,13 @@ impl Planner<'_> {
                 params.bounds = halves(layout.offset);
                 Feed::Position
             }
-            &Origin::Range { low, high } if varies_by_channel_alone => {
+            &Origin::Range { low, high, .. } if varies_by_channel_alone => {
                 let position =
                     |lane: u32| layout.offset + i64::from(lane) % dispatch.kernel.channels as i64 * strides.channel;
                 params.last = (0..u32::BITS).map(|lane| u32::from((low..high).contains(&position(lane))) << lane).sum();
                 Feed::ChannelRange
             }
-            &Origin::Range { low, high } => {
+            &Origin::Range { low, high, .. } => {
                 params.bounds =
                     [low, high].map(|bound| (bound - layout.offset).clamp(i32::MIN.into(), i32::MAX.into()) as i32);
                 Feed::Range
@@ -185,14 +192,13 @@ fn useful_guards(kernel: &Kernel, operand: &Operand) -> Guards {
     Guards { set: operand.guards.set & !useless, clear: operand.guards.clear & !useless }
 }
 
-/// What the address of every run of a flat walk is a multiple of, if the first starts a chunk.
+/// What the address of every run is a multiple of, if each row's first starts a chunk.
 fn run_alignment(kernel: &Kernel, strides: RowStrides, size: usize) -> Option<u8> {
     if strides.pixel < 0 || (strides.periodic && kernel.phased) {
         return None;
     }
     let pixels = if strides.periodic { kernel.lanes / kernel.channels } else { kernel.lanes };
-    let run_bytes = pixels * strides.pixel as usize * size;
-    Some(1 << run_bytes.trailing_zeros().min(CHUNK_BYTES.ilog2()))
+    Some(chunk_bytes(pixels * strides.pixel as usize * size) as u8)
 }
 
 impl Dispatch {

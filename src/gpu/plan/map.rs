@@ -1,14 +1,14 @@
 //! Plans kernels that store every element that they evaluate.
 
 use super::{
-    CHUNK_BYTES, Dispatch, Family, FamilyParams, Feed, Grid, MapParams, Planner, WORKGROUP_SIZE,
+    CHUNK_BYTES, Dispatch, Family, FamilyParams, Feed, Grid, MAX_UNROLLED, MapParams, Planner, WORKGROUP_SIZE,
     binding::halve,
-    reciprocal,
+    chunk_bytes, reciprocal,
     walk::{MAX_STRETCH_BYTES, NEAR, Walk, simplify},
 };
 use crate::{
     base::layout::Layout,
-    fuse::{Fused, Guards, Origin},
+    fuse::{Fused, Guards, Operand, Origin},
     graph::{Func, Place},
 };
 
@@ -16,6 +16,9 @@ use crate::{
 const BUSY_INVOCATIONS: usize = 1 << 19;
 /// A row longer than this, in bytes, may have left the cache by the time the next one wants it.
 const LONG_ROW_BYTES: usize = 1 << 20;
+/// The widest pixel that one lane stores, and the longest run of them.
+const MAX_PIXEL_BYTES: usize = 2 * CHUNK_BYTES;
+const MAX_RUN_BYTES: usize = 3 * CHUNK_BYTES;
 /// What a GPU fetches from memory at the least.
 const SECTOR_BYTES: u32 = 32;
 
@@ -38,38 +41,73 @@ impl Planner<'_> {
         fused.tabulate(self.limits.f32.add_multiply);
         self.bridge_gaps(&mut fused, &mut destination);
 
-        let Place { buffer, ty, layout } = &destination;
-        let mut walk = Walk {
-            family: Family::Map,
-            layout,
-            lanes: CHUNK_BYTES / ty.size(),
-            deep_pixels,
-            on_grid: true,
-            destination: self.binding(*buffer, *ty, layout.span()),
-        };
-        // A warp whose invocations each read a long stretch touches too many cache lines at once.
-        let lane_bytes = fused.operands.iter().map(|operand| walk.lane_bytes(operand)).max().unwrap_or(0);
-        // Three channels are the exception: half a run of them would start in the middle of a chunk.
-        let longest = if lane_bytes == 3 { 3 * CHUNK_BYTES } else { MAX_STRETCH_BYTES };
-        while walk.lanes * lane_bytes > longest && walk.lanes * ty.size() > 4 && walk.lanes > 2 {
-            walk.lanes /= 2;
-        }
+        let Place { buffer, ty, mut layout } = destination;
+        let destination = self.binding(buffer, ty, layout.span());
+        let origin = destination.element(layout.offset, ty);
+        let group = self.unroll(&mut fused, &mut layout);
+        let (layout, deep_pixels) = (&layout, deep_pixels && group == 1);
+        let mut walk = Walk { family: Family::Map, layout, lanes: 1, group, deep_pixels, on_grid: true, destination };
+        walk.lanes = self.lanes(&fused, &walk);
         // Launching an invocation costs as much as a short run, but small arrays need them all.
         let (most_turns, busy) = match walk.outer_axes() {
+            _ if self.limits.short_loops => (2, BUSY_INVOCATIONS),
             // Each workgroup fills the table anew.
             _ if fused.tabulated.is_some() => (16, BUSY_INVOCATIONS / 2),
             0 => (2, BUSY_INVOCATIONS),
             _ => (4, BUSY_INVOCATIONS),
         };
         let turns = (layout.count() / walk.lanes / busy).clamp(1, most_turns);
-        let origin = walk.destination.element(layout.offset, *ty);
-        let params = MapParams { origin, turns: turns as u32, ..MapParams::default() };
+        let params =
+            MapParams { origin, turns: turns as u32, binding_bytes: destination.size as u32, ..MapParams::default() };
         let groups = walk.params().positions().div_ceil(walk.lanes * WORKGROUP_SIZE * turns);
         let mut dispatch = self.describe(&fused, &walk, FamilyParams::Map(params), groups);
         if let Some((params, grid)) = tiled(&dispatch, params) {
             (dispatch.family, dispatch.grid) = (FamilyParams::Map(params), grid);
         }
         self.dispatches.push(dispatch);
+    }
+
+    /// Makes each lane a whole pixel, if its channels have values of their own and the destination has
+    /// packed pixels. The layout then counts in pixels. Returns their channels, or else 1.
+    fn unroll(&self, fused: &mut Fused, layout: &mut Layout) -> usize {
+        let (&[.., _, channels], [outer @ .., pixel, _]) = (&layout.shape[..], &layout.strides[..]) else { return 1 };
+        let group = channels as i64;
+        let is_packed = *pixel == group && outer.iter().chain([&layout.offset]).all(|elements| elements % group == 0);
+        // Channels that lie far apart could each need a binding.
+        let is_spread = |operand: &Operand| {
+            matches!(operand.origin, Origin::Buffer(buffer) if self.fuser.oversized(buffer))
+                && operand.layout.strides.last().is_some_and(|stride| stride.abs() > NEAR)
+        };
+        let fits =
+            is_packed && channels * fused.ty().size() <= MAX_PIXEL_BYTES && !fused.operands.iter().any(is_spread);
+        let Some(unrolled) = fits.then(|| fused.unrolled()).flatten() else { return 1 };
+        *fused = unrolled;
+        layout.shape.pop();
+        layout.strides.pop();
+        layout.strides.iter_mut().chain([&mut layout.offset]).for_each(|elements| *elements /= group);
+        simplify(layout, fused);
+        channels
+    }
+
+    /// The lanes of a run: the fewest that fill whole chunks, or else whole words.
+    fn lanes(&self, fused: &Fused, walk: &Walk) -> usize {
+        let (stored_bytes, steps) = (walk.group * fused.ty().size(), &fused.program.steps);
+        // A warp whose invocations each read a long stretch touches too many cache lines at once.
+        let read_bytes = fused.operands.iter().map(|operand| walk.lane_bytes(fused, operand)).max().unwrap_or(0);
+        // Three channels are the exception: half a run of them would start in the middle of a chunk.
+        let longest = if matches!(read_bytes, 3 | 6 | 12) { MAX_RUN_BYTES } else { MAX_STRETCH_BYTES };
+        // A workgroup stages its runs, with a word for the place of each, beside its table.
+        let table_words = fused.tabulated.as_ref().map_or(0, |table| table.channels);
+        let room = (self.limits.workgroup_bytes / WORKGROUP_SIZE - 4 * (1 + table_words)).min(MAX_RUN_BYTES);
+        // Narrow steps mostly work on whole words, and need no code for each lane.
+        let lane_steps = if steps.iter().any(|step| step.ty.size() >= 4) { steps.len() } else { 0 };
+        let is_too_long =
+            |lanes| lanes * read_bytes > longest || lanes * stored_bytes > room || lanes * lane_steps > MAX_UNROLLED;
+        let mut lanes = CHUNK_BYTES / chunk_bytes(stored_bytes);
+        while is_too_long(lanes) && lanes > 1 && lanes * walk.group > 2 && lanes * stored_bytes % 8 == 0 {
+            lanes /= 2;
+        }
+        lanes
     }
 
     /// Turns some channels of packed pixels into all of them, the others keeping their values.
@@ -94,11 +132,14 @@ impl Planner<'_> {
         }
         fused.layouts().for_each(|layout| layout.slice(last, start, 1, pixel as usize));
         destination.layout = whole;
-        let mut channel = Layout { offset: start, ..destination.layout.clone() };
-        channel.strides.fill(0);
-        channel.strides[last] = 1;
+        let channel = Layout { offset: start, ..Layout::of_axis(&destination.layout.shape, last) };
         let (ty, value) = (destination.ty, fused.program.result());
-        let mask = fused.load(Origin::Range { low: 0, high: written }, ty.bits(), channel, Guards::default());
+        let mask = fused.load(
+            Origin::Range { low: 0, high: written, is_choice: false },
+            ty.bits(),
+            channel,
+            Guards::default(),
+        );
         let old = fused.read(destination.clone());
         fused.program.push(Func::Blend, ty, &[mask, value, old]);
     }

@@ -11,6 +11,7 @@ mod loads;
 mod map;
 mod params;
 mod reduce;
+mod scan;
 mod transpose;
 mod walk;
 mod work;
@@ -21,8 +22,9 @@ use crate::{
     base::{
         error::{Result, error},
         info::ExactFloats,
+        layout::View,
     },
-    fuse::{Buffer, Capacity, Fused, Fuser, MAX_LOOPING_STEPS},
+    fuse::{Buffer, Capacity, Fused, Fuser, MAX_LOOPING_STEPS, MAX_SPREAD_BYTES},
     graph::{Func, Node, Op, Place, TableFunc},
 };
 
@@ -58,7 +60,7 @@ impl Limits {
             sources: self.bindings - 1,
             whole_bytes: self.binding_bytes,
             // A binding starts and ends on its alignment, which can cost up to that much at each end.
-            window_bytes: self.binding_bytes - 2 * self.offset_alignment,
+            window_bytes: self.binding_bytes - 2 * self.offset_alignment - MAX_SPREAD_BYTES,
             positions: binding::MAX_POSITIONS as usize,
         }
     }
@@ -78,7 +80,9 @@ pub(crate) struct Plan {
 /// read by no node. Any other is written by the last kernel alone.
 pub(crate) fn plan(nodes: &[Node], sizes: &[u64], destination: Place, fresh: bool, limits: Limits) -> Result<Plan> {
     let fuser = Fuser::new(nodes, sizes, limits.capacity());
-    let mut planner = Planner { nodes, limits, fuser, dispatches: Vec::new() };
+    let mut users = SmallVec::from_elem(0, nodes.len());
+    nodes.iter().flat_map(|node| &node.inputs).for_each(|&input| users[input] += 1);
+    let mut planner = Planner { nodes, users, limits, fuser, dispatches: Vec::new() };
     planner.write_backwards(nodes.len() - 1, destination, fresh)?;
     for node in (0..nodes.len()).rev() {
         if planner.fuser.is_awaited(node) {
@@ -98,6 +102,8 @@ fn whole_chunks(bytes: u64) -> u64 {
 
 struct Planner<'a> {
     nodes: &'a [Node<'a>],
+    /// How often each node is an input.
+    users: SmallVec<[usize; 8]>,
     limits: Limits,
     fuser: Fuser<'a>,
     /// Last first.
@@ -129,7 +135,7 @@ impl Planner<'_> {
         }
         if let Some(reduction) = self.reduction(index, &destination, private) {
             self.fold(reduction, destination);
-        } else if let Some(fused) = self.fuser.fuse_root(index).filter(|fused| !fused.overlaps(&destination)) {
+        } else if let Some((fused, destination)) = self.single_pass(index, &destination) {
             self.map(fused, destination);
         } else if private {
             self.write_in_passes(index, destination)?;
@@ -141,11 +147,21 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// The one kernel that can store a node in a place, and that place in the kernel's shape.
+    fn single_pass(&mut self, index: usize, destination: &Place) -> Option<(Fused, Place)> {
+        let (mut fused, mut destination) = (self.fuser.fuse_root(index)?, destination.clone());
+        let has_its_shape = fused.refined.take().is_none_or(|fine| destination.layout.apply(&View::Reshape(fine)));
+        (has_its_shape && !fused.overlaps(&destination)).then_some((fused, destination))
+    }
+
     /// Plans a node that no single kernel computes.
     fn write_in_passes(&mut self, index: usize, destination: Place) -> Result<()> {
         let (node, sources) = (&self.nodes[index], self.limits.bindings - 1);
         match node.op {
             Op::Count => self.count(node.inputs[0], destination),
+            Op::Scan(axis) => self.scan(node.inputs[0], *axis, destination),
+            // Channels that lie far apart may each take a binding.
+            Op::Pixel(_) if self.fuser.pack_inputs(index) => return self.write(index, destination, true),
             Op::Concat(axis) => self.concatenate(index, *axis, destination),
             Op::Lookup(TableFunc::Entry) => self.look_up_by_windows(index, destination),
             Op::Custom(_) => {
@@ -158,6 +174,7 @@ impl Planner<'_> {
             | Op::Constant(_)
             | Op::Position(_)
             | Op::Map(_)
+            | Op::Pixel(_)
             | Op::View(_)
             | Op::Choose(_)
             | Op::Lookup(TableFunc::SrgbCode)
@@ -193,7 +210,7 @@ impl Planner<'_> {
     fn look_up_by_windows(&mut self, index: usize, destination: Place) {
         let (table, positions) = (self.nodes[index].inputs[0], self.nodes[index].inputs[1]);
         let table = self.fuser.table(table);
-        let positions = self.fuser.fuse_operand_beside_table(positions);
+        let positions = self.fuser.fuse_operand_beside_table(positions, MAX_LOOPING_STEPS);
         let window = self.fuser.window(table.ty);
         for start in (0..table.len).step_by(window) {
             let mut fused = positions.clone();

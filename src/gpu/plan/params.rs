@@ -44,6 +44,8 @@ shared_structs! {
         band_reciprocal: u32,
         columns: u32,
         columns_reciprocal: u32,
+        binding_bytes: u32,
+        padding: [u32; 3],
     }
     TransposeParams {
         width: u32,
@@ -65,6 +67,7 @@ shared_structs! {
     }
     ReduceParams { origin: u32, turns: u32, terms: u32, outputs: u32, outputs_reciprocal: u32, slice_bits: u32, padding: [u32; 2] }
     CountParams { origin: u32, turns: u32, first_bin: u32, bins: u32 }
+    ScanParams { origin: u32, outer_stride: u32, jobs: u32, columns: u32, terms: u32, block: u32, padding: [u32; 2] }
 }
 
 /// The parameters that only one family of kernels has.
@@ -74,6 +77,7 @@ pub(crate) enum FamilyParams {
     Transpose(TransposeParams),
     Reduce(ReduceParams),
     Count(CountParams),
+    Scan(ScanParams),
 }
 
 impl FamilyParams {
@@ -83,6 +87,7 @@ impl FamilyParams {
             Self::Transpose(params) => bytemuck::bytes_of(params),
             Self::Reduce(params) => bytemuck::bytes_of(params),
             Self::Count(params) => bytemuck::bytes_of(params),
+            Self::Scan(params) => bytemuck::bytes_of(params),
         }
     }
 }

@@ -136,7 +136,12 @@ pub(super) fn unordered_lanes(fused: &Fused) -> usize {
 
 impl<'a> Planner<'a> {
     pub(super) fn fuse_terms(&mut self, input: usize) -> Fused {
-        self.fuser.fuse_operand(input, if self.limits.short_loops { 1 } else { MAX_LOOPING_STEPS })
+        self.fuser.fuse_operand(input, self.looping_steps())
+    }
+
+    /// The most steps that may loop in software, in a kernel whose invocations take many turns.
+    pub(super) fn looping_steps(&self) -> usize {
+        if self.limits.short_loops { 1 } else { MAX_LOOPING_STEPS }
     }
 
     /// The block for a dispatch of this many terms, whose order does not matter.
@@ -148,14 +153,14 @@ impl<'a> Planner<'a> {
 
     /// The reduction that can write a node to a place, if there is one.
     ///
-    /// A few steps between a reduction and the graph's result join its last pass. That pass has
+    /// A few steps that follow a reduction, and are its only use, join its last pass. That pass has
     /// a writer for each result, so it can write only results of whole words to a private place,
     /// or else one result to an array that the graph does not read.
     pub(super) fn reduction(&mut self, mut index: usize, destination: &Place, private: bool) -> Option<Reduction<'a>> {
-        let (nodes, is_root) = (self.nodes, index + 1 == self.nodes.len());
+        let nodes = self.nodes;
         let (mut finish, mut steps) = (SmallVec::new(), 0);
         while let (Op::Map(program), &[input]) = (nodes[index].op, &nodes[index].inputs[..])
-            && is_root
+            && self.users[input] == 1
             && nodes[input].shape == nodes[index].shape
             && steps + program.steps.len() <= MAX_FINISHING_STEPS
         {
@@ -300,7 +305,8 @@ impl<'a> Planner<'a> {
             ..ReduceParams::default()
         };
         let (layout, deep_pixels) = (in_c_order(shape, fused), shape.len() >= 3);
-        let walk = Walk { family, layout: &layout, lanes, deep_pixels, on_grid: outputs == together, destination };
+        let walk =
+            Walk { family, layout: &layout, lanes, group: 1, deep_pixels, on_grid: outputs == together, destination };
         self.dispatches.push(self.describe(fused, &walk, FamilyParams::Reduce(params), groups));
     }
 

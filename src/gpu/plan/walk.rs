@@ -3,11 +3,13 @@
 use super::{Binding, Family, MAX_CHANNELS, WalkParams, reciprocal};
 use crate::{
     base::layout::{Layout, Shape},
-    fuse::{Fused, Operand, Origin},
+    fuse::{Fused, Operand, Origin, are_neighbours},
 };
 
 /// Up to this stride, in elements, reading the gaps too is quicker than skipping them.
 pub(super) const NEAR: i64 = 4;
+/// Likewise where other loads want some of those gaps, as in a pair of pixels.
+const SHARED_NEAR: i64 = 8;
 /// The most consecutive bytes of a source that one invocation should read.
 pub(super) const MAX_STRETCH_BYTES: usize = 32;
 
@@ -52,11 +54,23 @@ pub(super) fn simplify(walk: &mut Layout, fused: &mut Fused) {
     rewrite(walk, 1);
 }
 
+/// The longest stride at which an operand is read with its gaps.
+pub(super) fn near(fused: &Fused, operand: &Operand) -> i64 {
+    let is_beside = |other: &Operand| {
+        other.origin == operand.origin
+            && (1..SHARED_NEAR).contains(&(other.layout.offset - operand.layout.offset).abs())
+            && are_neighbours(&other.layout, &operand.layout)
+    };
+    if fused.operands.iter().any(is_beside) { SHARED_NEAR } else { NEAR }
+}
+
 /// How one dispatch walks a simplified layout.
 pub(super) struct Walk<'a> {
     pub family: Family,
     pub layout: &'a Layout,
     pub lanes: usize,
+    /// The elements of the destination that each index stands for, and that `layout` counts in.
+    pub group: usize,
     /// Whether the last axis may hold up to [`MAX_CHANNELS`] channels, rather than [`NEAR`].
     pub deep_pixels: bool,
     /// Whether every run starts at a multiple of `lanes`, counted from `layout`'s position 0.
@@ -98,10 +112,10 @@ impl Walk<'_> {
 
     /// The bytes that a run reads of an operand for each lane; 0 if its lanes lie far apart, and
     /// are read one by one.
-    pub fn lane_bytes(&self, operand: &Operand) -> usize {
+    pub fn lane_bytes(&self, fused: &Fused, operand: &Operand) -> usize {
         let strides = self.row_strides(&operand.layout);
         let channels = if strides.periodic { self.channels().unwrap_or(1) } else { 1 };
-        let stretches = matches!(operand.origin, Origin::Buffer(_)) && strides.pixel.abs() <= NEAR;
+        let stretches = matches!(operand.origin, Origin::Buffer(_)) && strides.pixel.abs() <= near(fused, operand);
         if stretches { (strides.pixel.unsigned_abs() as usize * operand.ty.size()).div_ceil(channels) } else { 0 }
     }
 

@@ -36,13 +36,21 @@ pub(super) fn per_element(fused: &Fused, limits: Limits) -> u64 {
         let values = || step.args().iter().map(|&arg| usize::from(arg)).chain([index]);
         let mut floats = values().filter(|&value| program.steps[value].ty.is_float()).peekable();
         let has_instruction = if step.func == Func::Fma { limits.f32.fma } else { limits.f32.add_multiply };
-        let is_native =
-            floats.peek().is_none() || (has_instruction && floats.all(|value| magnitudes[value] >= Magnitude::Normal));
+        let is_native = floats.peek().is_none()
+            || (has_instruction && (step.is_tame || floats.all(|value| magnitudes[value] >= Magnitude::Normal)));
         match step.func {
             Func::Const(_) => 0,
             Func::Custom(_) => CUSTOM_STEP,
             Func::Lookup(..) => LOOKUP_STEP,
             Func::Divide | Func::Sqrt => ITERATING_STEP,
+            Func::Fmod => {
+                if step.ty == Ty::F64 {
+                    32 * ITERATING_STEP
+                } else {
+                    4 * ITERATING_STEP
+                }
+            }
+            Func::Quotient | Func::Round(_) => LOOKUP_STEP,
             _ if is_native => NATIVE_STEP,
             Func::DivideSmall | Func::UlpError { .. } => ITERATING_STEP,
             Func::Add | Func::Subtract | Func::Multiply | Func::Fma | Func::Cast | Func::Quantise => SOFTWARE_STEP,

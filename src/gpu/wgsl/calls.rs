@@ -41,6 +41,12 @@ pub(super) fn function_name(func: Func) -> &'static str {
         Func::Divide | Func::DivideSmall => "divide",
         Func::Fma => "fma",
         Func::Sqrt => "sqrt",
+        Func::Fmod => "fmod",
+        Func::Quotient => "quotient",
+        Func::WrappingAdd => "wrapping_add",
+        Func::WrappingSubtract => "wrapping_subtract",
+        Func::WrappingMultiply => "wrapping_multiply",
+        Func::ShiftLeft => "shift_left",
         Func::Min => "min",
         Func::Max => "max",
         Func::Less => "less",
@@ -151,9 +157,22 @@ impl<'a> Calls<'a> {
                 module.call("native_divide_bytes", float_args())
             }
             Func::DivideSmall if self.behaviour.f32.add_multiply => module.call("native_divide_small", float_args()),
-            Func::Multiply | Func::Divide | Func::DivideSmall | Func::Fma | Func::Sqrt => {
+            Func::Multiply | Func::Divide | Func::DivideSmall | Func::Fma | Func::Sqrt | Func::Fmod => {
                 return self.float(index, exact);
             }
+            Func::Round(direction) if step.is_tame && self.behaviour.f32.add_multiply => {
+                let value = self.hidden(step.args()[0], arg(0), ty);
+                module.call("native_round", format!("{value}, {}u", direction as u8))
+            }
+            Func::Round(direction) => module.call(&format!("round_{ty}"), format!("{args}, {}u", direction as u8)),
+            Func::WrappingAdd if ty == Ty::I64 => module.call("add64", args),
+            Func::WrappingSubtract if ty == Ty::I64 => module.call("subtract64", args),
+            Func::WrappingAdd | Func::WrappingSubtract | Func::WrappingMultiply | Func::ShiftLeft => {
+                module.call(&format!("{}{}", function_name(step.func), 8 * ty.size()), args)
+            }
+            Func::ShiftRight if ty == Ty::I64 => module.call("shift_right_i64", args),
+            Func::ShiftRight => module.call_for(ty, "shift_right32", args),
+            Func::Channels => format!("array({args})"),
             Func::Add | Func::Subtract if ty.is_float() => return self.float(index, exact),
             Func::Add | Func::Subtract | Func::AbsDiff => match function_name(step.func) {
                 name if ty.is_unsigned() && step.args().iter().all(|&arg| self.ty(arg) == ty) => {
@@ -167,6 +186,7 @@ impl<'a> Calls<'a> {
             Func::Min | Func::Max if ty.is_narrow() || ty == Ty::I32 => {
                 module.call(&format!("{}_i32", function_name(step.func)), args)
             }
+            Func::Min | Func::Max if ty == Ty::U32 => module.call(&format!("{}_u32", function_name(step.func)), args),
             Func::Min => format!("select({}, {}, {})", arg(1), arg(0), self.compare(Func::Less, step, [0, 1])),
             Func::Max => format!("select({}, {}, {})", arg(1), arg(0), self.compare(Func::Less, step, [1, 0])),
             Func::Less | Func::LessEqual | Func::Equal => module.call("truth", self.compare(step.func, step, [0, 1])),
@@ -198,9 +218,12 @@ impl<'a> Calls<'a> {
                 });
                 module.call("fence", format!("bitcast<u32>({}({args}))", function.name))
             }
-            Func::MultiplyAdd | Func::Field | Func::WithHighWord | Func::UnpackHalf | Func::SrgbCurve => {
-                module.call(function_name(step.func), args)
-            }
+            Func::MultiplyAdd
+            | Func::Quotient
+            | Func::Field
+            | Func::WithHighWord
+            | Func::UnpackHalf
+            | Func::SrgbCurve => module.call(function_name(step.func), args),
         };
         (call, Effort::Plain)
     }

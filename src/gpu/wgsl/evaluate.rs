@@ -11,14 +11,16 @@ use super::{
 };
 use crate::{
     base::dtype::Ty,
+    gpu::plan::{Feed, MAX_UNROLLED},
     graph::{Func, ancestors},
 };
 
-/// The most steps, summed over lanes, that are written out rather than looped over.
-const MAX_UNROLLED: usize = 1024;
-/// Likewise for steps that emulate an fma. One in software floats is as long as four of them.
+/// The most steps that emulate an fma, summed over lanes, that are written out rather than looped over.
+/// One in software floats is as long as four of them.
 const MAX_UNROLLED_LONG: usize = 16;
 const SOFT_LENGTH: usize = 4;
+/// With this many steps on each side of a blend, it pays to branch.
+const LONG_PART: usize = 8;
 
 pub(super) fn declare(calls: &Calls, reads: &Reads) {
     let (kernel, last) = (calls.kernel, calls.kernel.evaluated().0);
@@ -47,15 +49,22 @@ pub(super) fn declare(calls: &Calls, reads: &Reads) {
 /// A load that a lane function takes one lane of.
 struct Parameter<'a> {
     step: usize,
+    load: usize,
     ty: Ty,
     words: &'a [String],
+    lanes: Option<&'a [String]>,
 }
+
+/// A mask that is known to be set, or clear, in every lane.
+type Known = Option<(usize, bool)>;
 
 /// The function that computes one lane of a step, its root. Its results go to `out0`, `out1`...
 struct LaneFunction<'a> {
     calls: &'a Calls<'a>,
     root: usize,
     ty: Ty,
+    /// The elements that a lane gives. Several come as an array.
+    group: usize,
     parameters: Vec<Parameter<'a>>,
     /// The other steps, in order.
     computed: Vec<usize>,
@@ -68,16 +77,42 @@ impl<'a> LaneFunction<'a> {
         for step in ancestors(steps, root, |_| true) {
             match steps[step].func {
                 Func::Input(load) => {
-                    parameters.push(Parameter { step, ty: steps[step].ty, words: &reads.loads[usize::from(load)] });
+                    let (load, ty) = (usize::from(load), steps[step].ty);
+                    parameters.push(Parameter {
+                        step,
+                        load,
+                        ty,
+                        words: &reads.loads[load],
+                        lanes: reads.lanes[load].as_deref(),
+                    });
                 }
                 _ => computed.push(step),
             }
         }
-        Self { calls, root, ty: steps[root].ty, parameters, computed }
+        Self { calls, root, ty: steps[root].ty, group: calls.kernel.group(), parameters, computed }
     }
 
     fn result_words(&self) -> usize {
-        words_in(self.calls.kernel.lanes, self.ty)
+        words_in(self.calls.kernel.lanes * self.group, self.ty)
+    }
+
+    /// One of the elements that a call has returned.
+    fn element(&self, returned: &str, channel: usize) -> String {
+        if self.group == 1 { returned.to_owned() } else { format!("{returned}[{channel}]") }
+    }
+
+    /// A load that chooses whole rows between two long parts, such as the planes of a video frame.
+    /// The lanes are then written out once for each part, and the compiler drops the other.
+    fn row_mask(&self) -> Option<usize> {
+        let kernel = self.calls.kernel;
+        let is_long = |&part: &u8| ancestors(&kernel.steps, part.into(), |_| true).len() >= LONG_PART;
+        let chooses_rows = |mask: &&Parameter| {
+            let source = kernel.sources[kernel.loads[mask.load].source];
+            let mut users = kernel.steps.iter().map(|step| step.args());
+            (source.feed, source.step, source.periodic) == (Feed::Range, Some(0), false)
+                && users.any(|args| args.first() == Some(&(mask.step as u8)) && args[1..].iter().all(is_long))
+        };
+        self.parameters.iter().find(chooses_rows).map(|mask| mask.load)
     }
 
     /// Adds the code that computes every lane, and returns the names of the result's words.
@@ -96,8 +131,16 @@ impl<'a> LaneFunction<'a> {
         if checked {
             line!(body, "var doubts = 0u;");
         }
-        if unrolled {
-            (0..lanes).for_each(|lane| self.call_for_lane(lane, checked, body));
+        let write_out =
+            |known, body: &mut String| (0..lanes).for_each(|lane| self.call_for_lane(lane, known, checked, body));
+        if let Some(mask) = self.row_mask().filter(|_| unrolled) {
+            line!(body, "if lanes{mask} != 0u {{");
+            write_out(Some((mask, true)), body);
+            line!(body, "}} else {{");
+            write_out(Some((mask, false)), body);
+            line!(body, "}}");
+        } else if unrolled {
+            write_out(None, body);
         } else {
             line!(body, "for (var lane = at.first; lane < at.last; lane++) {{");
             self.call_for_variable_lane("fast_lane", body);
@@ -125,19 +168,29 @@ impl<'a> LaneFunction<'a> {
             efforts.push(effort);
         }
         let parameters = list(&self.parameters, |load| format!("v{}: {}", load.step, lane_type(load.ty)));
-        let signature = format!("({parameters}) -> {}", lane_type(self.ty));
+        let signature = match (self.group, lane_type(self.ty)) {
+            (1, ty) => format!("({parameters}) -> {ty}"),
+            (group, ty) => format!("({parameters}) -> array<{ty}, {group}>"),
+        };
         self.calls.module.function(name, signature, &lines, format!("v{}", self.root));
         efforts
     }
 
-    fn call_for_lane(&self, lane: usize, checked: bool, body: &mut String) {
+    fn call_for_lane(&self, lane: usize, known: Known, checked: bool, body: &mut String) {
         let module = self.calls.module;
-        let operands = list(&self.parameters, |load| module.lane_of(load.words, lane, load.ty));
+        let operands = list(&self.parameters, |own| match (known, own.lanes) {
+            (Some((mask, is_set)), _) if mask == own.load => format!("{}({is_set})", lane_type(own.ty)),
+            (_, Some(lanes)) => lanes[lane].clone(),
+            _ => module.lane_of(own.words, lane, own.ty),
+        });
         line!(body, "let r{lane} = fast_lane({operands});");
-        let word = lane * self.ty.size() / 4;
-        match self.ty.size() {
-            8 => line!(body, "out{word} = r{lane}.x; out{} = r{lane}.y;", word + 1),
-            _ => line!(body, "out{word} += {};", module.call_for(self.ty, "placed", format!("r{lane}, {lane}u"))),
+        for channel in 0..self.group {
+            let (value, place) = (self.element(&format!("r{lane}"), channel), lane * self.group + channel);
+            let word = place * self.ty.size() / 4;
+            match self.ty.size() {
+                8 => line!(body, "out{word} = {value}.x; out{} = {value}.y;", word + 1),
+                _ => line!(body, "out{word} += {};", module.call_for(self.ty, "placed", format!("{value}, {place}u"))),
+            }
         }
         if checked {
             line!(body, "doubts = {};", module.call("with_doubt", format!("doubts, {lane}u")));
@@ -149,11 +202,16 @@ impl<'a> LaneFunction<'a> {
         let module = self.calls.module;
         let operands = list(&self.parameters, |load| module.variable_lane_of(load.words, load.ty));
         line!(body, "let r = {name}({operands});");
+        let per_word = (4 / self.ty.size()).max(1);
         for word in 0..self.result_words() {
-            if self.ty.size() == 8 {
-                line!(body, "out{word} = select(out{word}, r[{}], lane == {});", word % 2, word / 2);
-            } else {
-                let replaced = module.call_for(self.ty, "with_lane", format!("out{word}, {word}u, r, u32(lane)"));
+            // The channels that the word has.
+            let first = word * 4 / self.ty.size();
+            for channel in (first..first + per_word.min(self.group)).map(|place| place % self.group) {
+                let (value, place) = (self.element("r", channel), format!("u32(lane * {} + {channel})", self.group));
+                let replaced = match self.ty.size() {
+                    8 => format!("select(out{word}, {value}[{}], {place} == {first}u)", word % 2),
+                    _ => module.call_for(self.ty, "with_lane", format!("out{word}, {word}u, {value}, {place}")),
+                };
                 line!(body, "out{word} = {replaced};");
             }
         }

@@ -69,8 +69,8 @@ impl Calls<'_> {
                 effort = Effort::Soft;
                 self.rounded(self.real(value, from), to)
             }
-            _ if from.is_unsigned() && from.size() < to.size() && to.size() <= 4 => value,
-            _ if from.is_narrow() && to != Ty::I64 => module.call_for(to, "saturate_i32", value),
+            _ if step.is_tame || (from.is_unsigned() && from.size() < to.size() && to.size() <= 4) => value,
+            _ if (from.is_narrow() || from == Ty::I32) && to != Ty::I64 => module.call_for(to, "saturate_i32", value),
             _ => self.saturated(module.widened(value, from), to),
         };
         let call = match step.ty {
@@ -92,11 +92,12 @@ impl Calls<'_> {
             Func::Fma => self.behaviour.f64.fma,
             Func::Divide => self.behaviour.f64.divide,
             Func::Sqrt => self.behaviour.f64.sqrt,
+            Func::Fmod => false,
             _ => self.behaviour.f64.add_multiply,
         };
-        // Every f32 step can be built from exact sums and products.
-        let is_native = ty == Ty::F32 && self.behaviour.f32.add_multiply;
-        let is_normal = is_native && self.magnitude(index as u8) >= Magnitude::Normal;
+        // Every f32 step but a remainder can be built from exact sums and products.
+        let is_native = ty == Ty::F32 && self.behaviour.f32.add_multiply && step.func != Func::Fmod;
+        let is_normal = is_native && !iterates && self.magnitude(index as u8) >= Magnitude::Normal;
         let checked =
             |call| (if self.behaviour.specials { self.canonical(index, call) } else { call }, Effort::Checked);
         match step.func {

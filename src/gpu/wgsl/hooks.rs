@@ -4,28 +4,21 @@
 use super::{
     Module,
     calls::{Calls, Effort},
-    lanes::words_in,
+    lanes::{lane_type, words_in},
     line, list,
 };
 use crate::{
     base::dtype::Ty,
     fuse::Magnitude,
-    gpu::plan::{Counters, Family, Kernel, MAX_GROUP_RESULTS},
+    gpu::plan::{Counters, Family, Kernel, MAX_GROUP_RESULTS, chunk_bytes},
     graph::{Fold, Func, SUM_RADIX, Step},
 };
 
 /// For `shaders/families/map.wgsl`.
 pub(super) fn for_map(calls: &Calls) {
-    let (module, words) = (calls.module, words_in(calls.kernel.lanes, calls.kernel.evaluated().1));
-    let (chunk, unpacked) = match words {
-        1 => ("u32".to_owned(), "chunk".to_owned()),
-        _ => (format!("vec{words}u"), list(0..words, |word| format!("chunk[{word}]"))),
-    };
-    let packed = list(0..words, |word| format!("run[{word}]"));
+    let module = calls.module;
     module.family_params("MapParams");
-    module.alias("Chunk", chunk);
-    module.formula("run_of", "(chunk: Chunk) -> Run", format!("Run({unpacked})"));
-    module.formula("chunk_of", "(run: Run) -> Chunk", format!("Chunk({packed})"));
+    declare_stores(module, calls.kernel);
     declare_preparation(calls);
 }
 
@@ -36,37 +29,107 @@ fn declare_preparation(calls: &Calls) {
         declare_table_entry(calls, steps, *channels);
         module.call("fill_table", "thread") + ";"
     });
-    module.declare("prepare_workgroup", format!("fn prepare_workgroup(thread: u32) {{{preparation}}}"));
+    module.procedure("prepare_workgroup", "thread: u32", &preparation);
+}
+
+/// How a run comes from the destination and goes there: directly, or through `shaders/families/stage.wgsl`.
+fn declare_stores(module: &Module, kernel: &Kernel) {
+    let bytes = chunk_bytes(kernel.run_bytes());
+    let (chunks, words) = (kernel.run_bytes() / bytes, bytes / 4);
+    module.constant("GROUP", "i32", kernel.group());
+    module.constant("RUN_CHUNKS", "i32", chunks);
+    module.alias("Chunk", if words == 1 { "u32".to_owned() } else { format!("vec{words}u") });
+    let chunk_of =
+        |number: usize| format!("Chunk({})", list(0..words, |word| format!("run[{}]", number * words + word)));
+    let (mut reads, mut stores, mut ending) = (String::new(), String::new(), String::new());
+    if chunks == 1 {
+        line!(reads, "let old0 = destination[chunk];");
+        line!(stores, "destination[chunk] = {};", chunk_of(0));
+    } else {
+        module.constant("CHUNK_BYTES", "u32", bytes);
+        line!(stores, "{} = chunk;", module.need("own_place"));
+        line!(ending, "{};", module.call("publish_place", "thread"));
+        for number in 0..chunks {
+            line!(reads, "let old{number} = {};", module.call("old_chunk", format!("chunk + {number}")));
+            line!(stores, "{}[thread * {chunks}u + {number}u] = {};", module.need("staged_chunks"), chunk_of(number));
+            line!(ending, "{};", module.call("store_staged", format!("thread + {number}u * WORKGROUP_SIZE")));
+        }
+        line!(ending, "workgroupBarrier();");
+    }
+    let old_word =
+        |word: usize| if words == 1 { format!("old{word}") } else { format!("old{}[{}]", word / words, word % words) };
+    module.need("destination");
+    module.function("old_run", "(chunk: i32) -> Run", &reads, format!("Run({})", list(0..chunks * words, old_word)));
+    module.procedure("store_run", "run: Run, chunk: i32, thread: u32", &stores);
+    module.procedure("end_turn", "thread: u32", &ending);
+}
+
+/// Declares a function of some steps' `lines`, which takes `arguments`. If a step is checked, it falls
+/// back on an exact form of itself.
+fn declare_checked(
+    module: &Module,
+    name: &str,
+    (signature, arguments): (&str, &str),
+    lines: impl Fn(bool) -> Vec<(usize, (String, Effort))>,
+    result: &str,
+) {
+    let text =
+        |exact| lines(exact).iter().map(|(step, (call, _))| format!("let v{step} = {call};\n")).collect::<String>();
+    let mut fast = text(false);
+    if lines(false).iter().any(|(_, (_, effort))| *effort == Effort::Checked) {
+        module.function(&format!("exact_{name}"), signature, &text(true), result);
+        line!(fast, "if {} != 0u {{ return exact_{name}({arguments}); }}", module.call("with_doubt", "0u, 0u"));
+    }
+    module.function(name, signature, &fast, result);
+}
+
+/// For `shaders/families/scan.wgsl`. The last step adds a term to the total before it.
+pub(super) fn for_scan(calls: &Calls) {
+    let (module, kernel, (term, ty)) = (calls.module, calls.kernel, calls.kernel.evaluated());
+    module.family_params("ScanParams");
+    let start = match kernel.family {
+        Family::Scan { has_starts: true, .. } => format!("vec2u(look_up{}(vec2u(job, 0u)))", kernel.tables.len() - 1),
+        _ => module.call("empty_sum", ""),
+    };
+    module.formula("start_of", "(job: u32) -> vec2u", start);
+    let (total, sum) = (kernel.steps.len() - 2, kernel.steps.len() - 1);
+    let lines = |exact| {
+        let before = if lane_type(ty) == "u32" { "sum.x" } else { "sum" };
+        let operands = [(term, module.lane_of(&run_words(calls), 0, ty)), (total, before.to_owned())];
+        operands
+            .map(|(step, value)| (step, (value, Effort::Plain)))
+            .into_iter()
+            .chain([(sum, calls.lane(sum, exact))])
+            .collect()
+    };
+    declare_checked(
+        module,
+        "add_term",
+        ("(sum: vec2u, run: Run) -> vec2u", "sum, run"),
+        lines,
+        &format!("vec2u(v{sum})"),
+    );
 }
 
 /// For `shaders/families/table.wgsl`.
 fn declare_table_entry(calls: &Calls, steps: &[Step], channels: usize) {
     let (module, kernel) = (calls.module, calls.kernel);
     module.constant("TABLE_CHANNELS", "u32", channels);
-    // It runs so seldom that nothing is gained by knowing its values.
-    let magnitudes = steps.iter().map(|_| Magnitude::Unknown).collect();
+    // It runs so seldom that little is gained by knowing more of its values.
+    let magnitudes =
+        steps.iter().map(|step| if step.is_tame { Magnitude::Normal } else { Magnitude::Unknown }).collect();
     let own = Kernel { steps: steps.into(), magnitudes, ..kernel.clone() };
     let first = kernel.steps.iter().filter(|step| matches!(step.func, Func::Const(_))).count();
     let calls = Calls { by_channel: Some((first, channels)), ..Calls::new(module, &own, calls.behaviour) };
-    let declare = |name: &str, exact: bool| {
-        let (mut lines, mut is_checked) = (String::new(), false);
-        for (index, step) in steps.iter().enumerate() {
-            let (call, effort) = match step.func {
-                Func::Input(_) => (module.call_for(step.ty, "element", "value, 0u"), Effort::Plain),
-                _ => calls.lane(index, exact),
-            };
-            line!(lines, "let v{index} = {call};");
-            is_checked |= effort == Effort::Checked;
-        }
-        if is_checked {
-            line!(lines, "if {} != 0u {{ return exact_entry(value, channel); }}", module.call("with_doubt", "0u, 0u"));
-        }
-        module.function(name, "(value: u32, channel: u32) -> u32", &lines, format!("v{}", steps.len() - 1));
-        is_checked
+    let lines = |exact| {
+        let call = |(index, step): (usize, &Step)| match step.func {
+            Func::Input(_) => (module.call_for(step.ty, "element", "value, 0u"), Effort::Plain),
+            _ => calls.lane(index, exact),
+        };
+        steps.iter().enumerate().map(call).enumerate().collect()
     };
-    if declare("table_entry", false) {
-        declare("exact_entry", true);
-    }
+    let signature = ("(value: u32, channel: u32) -> u32", "value, channel");
+    declare_checked(module, "table_entry", signature, lines, &format!("v{}", steps.len() - 1));
 }
 
 /// For `shaders/families/count.wgsl`.
@@ -81,7 +144,7 @@ pub(super) fn for_count(calls: &Calls) {
     let mut lines = String::new();
     (0..calls.kernel.lanes)
         .for_each(|lane| line!(lines, "{};", calls.module.call("count_value", format!("run[{lane}]"))));
-    calls.module.declare("count_run", format!("fn count_run(run: Run) {{\n{lines}}}"));
+    calls.module.procedure("count_run", "run: Run", &lines);
 }
 
 /// For `shaders/families/reduce.wgsl`.

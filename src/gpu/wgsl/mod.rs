@@ -15,13 +15,13 @@ pub(crate) mod library;
 mod module;
 mod reads;
 
-use self::{calls::Calls, lanes::words_in, module::type_code};
+use self::{calls::Calls, module::type_code};
 pub(crate) use self::{
     flatten::flatten,
     glsl::Glsl,
     module::{Module, Shader},
 };
-use super::plan::{Counters, Family, Feed, Kernel};
+use super::plan::{Family, Feed, Kernel};
 use crate::{
     base::{dtype::Ty, error::Result, info::ExactFloats},
     graph::Fold,
@@ -65,9 +65,10 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
         Family::Map => walking(kernel, device, "map_main", hooks::for_map, &[]),
         Family::ReduceAlong(fold, _) => reduction(kernel, device, "reduce_along_main", fold),
         Family::ReduceAcross(fold) => reduction(kernel, device, "reduce_across_main", fold),
-        Family::Count(counters) => {
-            let windowed = matches!(counters, Counters::Window(_));
-            walking(kernel, device, "count_main", hooks::for_count, &[("WINDOWED", windowed.into())])
+        Family::Count(_) => walking(kernel, device, "count_main", hooks::for_count, &[]),
+        Family::Scan { sums, .. } => {
+            let settings = [("STORED_SUMS", f64::from(sums as u8)), ("RESULT_TYPE", type_code(kernel.evaluated().1))];
+            walking(kernel, device, "scan_main", hooks::for_scan, &settings)
         }
     }
 }
@@ -124,7 +125,7 @@ fn walking(
     let module =
         Module::new(kernel.steps.iter().chain(kernel.entries.iter().flat_map(|(steps, _)| steps)).map(|step| step.ty));
     let ty = kernel.evaluated().1;
-    let run_words = words_in(kernel.lanes, ty);
+    let (run_words, lane_bytes) = (kernel.run_bytes().div_ceil(4), kernel.group() * ty.size());
     module.constant("LANES", "i32", kernel.lanes);
     module.constant("OUTER_AXES", "i32", kernel.outer_axes);
     module.constant("CHANNELS", "i32", kernel.channels);
@@ -135,8 +136,13 @@ fn walking(
     (0..kernel.tables.len()).for_each(|number| reads::declare_table_function(&module, kernel, number));
     evaluate::declare(&calls, &reads);
     reads.declare_bindings(&module);
-    let merged =
-        list(0..run_words, |w| module.call_for(ty, "merge_word", format!("old[{w}], value[{w}], first, last, {w}u")));
+    let merged = list(0..run_words, |w| match kernel.group() {
+        1 => module.call_for(ty, "merge_word", format!("old[{w}], value[{w}], first, last, {w}u")),
+        _ => {
+            let bytes = list(["first", "last"], |lane| format!("{lane} * {lane_bytes} - {}", 4 * w));
+            module.call("merge_bytes", format!("old[{w}], value[{w}], {bytes}"))
+        }
+    });
     module.formula("merge_runs", "(old: Run, value: Run, first: i32, last: i32) -> Run", format!("Run({merged})"));
     add_hooks(&calls);
     kernel.functions.iter().for_each(|function| module.declare(&function.name, function.source.clone()));

@@ -68,6 +68,11 @@ impl Module {
         self.declare(name, format!("fn {name}{signature} {{\n{lines}return {value};\n}}"));
     }
 
+    /// A function of some lines, which returns nothing.
+    pub fn procedure(&self, name: &str, parameters: &str, lines: &str) {
+        self.declare(name, format!("fn {name}({parameters}) {{\n{lines}}}"));
+    }
+
     /// A name that `shaders/` declares.
     pub fn need<'a>(&self, name: &'a str) -> &'a str {
         if !self.needs.borrow().contains(name) {

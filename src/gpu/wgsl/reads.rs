@@ -13,6 +13,7 @@ use super::{
     line,
 };
 use crate::{
+    base::dtype::Ty,
     fuse::Guards,
     gpu::plan::{CHUNK_BYTES, Feed, Kernel, Load, Source, Table},
     graph::TableFunc,
@@ -29,6 +30,8 @@ pub(super) struct Reads {
     pub code: String,
     /// The names of each load's words.
     pub loads: Vec<Vec<String>>,
+    /// Each lane of a load whose words are shuffled, straight from the words that were read.
+    pub lanes: Vec<Option<Vec<String>>>,
     /// For each read-only binding, whether the code reads whole chunks of it.
     chunked: Vec<bool>,
 }
@@ -54,6 +57,7 @@ pub(super) fn read_all(module: &Module, kernel: &Kernel) -> Reads {
         rest: String::new(),
         names: 0,
         loads: vec![Vec::new(); kernel.loads.len()],
+        lanes: vec![None; kernel.loads.len()],
         chunked: vec![false; kernel.bindings],
     };
     let masks = kernel.sources.iter().fold(0, |masks, source| masks | source.guards.set | source.guards.clear);
@@ -64,7 +68,7 @@ pub(super) fn read_all(module: &Module, kernel: &Kernel) -> Reads {
             reader.reads += &std::mem::take(&mut reader.rest);
         }
     }
-    Reads { code: reader.reads + &reader.rest, loads: reader.loads, chunked: reader.chunked }
+    Reads { code: reader.reads + &reader.rest, loads: reader.loads, lanes: reader.lanes, chunked: reader.chunked }
 }
 
 /// Declares `look_up0`, `look_up1`..., the function that reads one of the kernel's tables.
@@ -109,6 +113,7 @@ struct Reader<'a> {
     /// How many names `w1`, `w2`... are taken.
     names: usize,
     loads: Vec<Vec<String>>,
+    lanes: Vec<Option<Vec<String>>>,
     chunked: Vec<bool>,
 }
 
@@ -130,15 +135,22 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, number: usize) {
         let (module, kernel, source) = (self.module, self.kernel, &self.kernel.sources[number]);
-        let Some((load, _)) = self.loads_of(number).next() else { return };
+        let Some((load, &Load { picks, .. })) = self.loads_of(number).next() else { return };
         let (params, periodic) = (format!("params.sources[{number}]"), source.periodic);
         let words = 0..words_in(kernel.lanes, source.ty);
         self.loads[load] = match source.feed {
             Feed::Storage(_) | Feed::Params => return self.read_memory(number),
+            Feed::Destination if kernel.group() > 1 => {
+                let old: Vec<_> = (0..kernel.run_bytes() / 4).map(|word| format!("old[{word}]")).collect();
+                let (size, channel) = (source.ty.size(), picks.map_or(0, |picks| picks[0] as usize));
+                let firsts = (0..kernel.lanes).map(|lane| (lane * kernel.group() + channel) * size);
+                let bytes = firsts.flat_map(|first| first..first + size).map(|byte| (&old[byte / 4], byte as i32 % 4));
+                return self.gather(load, source.ty, &bytes.collect::<Vec<_>>());
+            }
             Feed::Destination => words.map(|word| format!("old[{word}]")).collect(),
             Feed::Position => (0..kernel.lanes)
                 .map(|lane| self.bind(module.call("position", format!("{params}, at, {periodic}, {lane}"))))
-                .flat_map(|lane| [format!("{lane}.x"), format!("{lane}.y")])
+                .flat_map(|lane| [format!("{lane}.x"), format!("{lane}.y")].into_iter().take(words_in(1, source.ty)))
                 .collect(),
             Feed::Range | Feed::ChannelRange => {
                 let lanes = match source.feed {
@@ -202,9 +214,21 @@ impl<'a> Reader<'a> {
                     (&words[(byte - low) as usize / 4], (byte - low) % 4)
                 })
                 .collect();
-            let words = bytes.chunks(4).map(|bytes| self.shuffle(bytes)).collect();
-            let phase = format!("at.phase * {size}");
-            self.loads[index] = self.shift(words, &phase, spare * size, size, words_in(kernel.lanes, source.ty));
+            self.gather(index, source.ty, &bytes);
+        }
+    }
+
+    /// Makes a load of these bytes of other words. Any beyond a run's are those of the channels that it may skip.
+    fn gather(&mut self, load: usize, ty: Ty, bytes: &[(&String, i32)]) {
+        let (lanes, size) = (self.kernel.lanes, ty.size());
+        let (words, spare) = (bytes.chunks(4).map(|bytes| self.shuffle(bytes)).collect(), bytes.len() - lanes * size);
+        self.loads[load] = self.shift(words, &format!("at.phase * {size}"), spare, size, words_in(lanes, ty));
+        let is_in_order = bytes.chunks(4).all(|word| (0..).zip(word).all(|(place, &byte)| byte == (word[0].0, place)));
+        if spare == 0 && !is_in_order {
+            let lane = |&(word, byte): &(&String, i32)| {
+                self.module.call_for(ty, "element_at_bit", format!("{word}, {}u", 8 * byte))
+            };
+            self.lanes[load] = Some(bytes.iter().step_by(size).map(lane).collect());
         }
     }
 
