@@ -1,7 +1,7 @@
 //! Exact image and array kernels at memory speed on any GPU.
 //!
 //! An [`Engine`] holds [`Array`]s on a device. The functions of this crate and the operators
-//! `+ - * / & | ^ !` build an [`Expr`], and evaluating it runs the whole chain as one kernel.
+//! `+ - * / % & | ^ ! << >>` build an [`Expr`], and evaluating it runs the whole chain as one kernel.
 //! Integer arithmetic saturates, and results have OpenCV's bytes on every back end.
 //!
 //! ```
@@ -71,14 +71,21 @@ pub use self::{
             convert::{convert, convert_scale_abs},
             lut::lut,
             select::{copy, select},
-            threshold::{Threshold, threshold},
+            threshold::{Threshold, threshold, threshold_by},
+        },
+        maths::{
+            division::{floor_divide, remainder},
+            polar::{magnitude, phase},
+            powers::{exp, log, power},
+            rounding::{ceil, floor, round},
+            shifts::{shift_left, shift_right},
         },
         movement::{
             pad::pad,
             reverse::reverse,
             shift::{roll, shift, shift_carry},
-            stack::stack,
-            take::take,
+            stack::{concatenate, stack},
+            take::{take, take_by},
         },
         pixel::{
             pack::{Rounding, pack},
@@ -86,10 +93,12 @@ pub use self::{
             unpack::unpack,
         },
         reduce::{
+            cumsum::cumsum,
             extrema::{Extrema, min_max_loc},
             histogram::histogram,
             norm::{Norm, norm},
-            totals::{count_nonzero, max, mean, min, sum},
+            percentile::percentile,
+            totals::{argmax, argmin, count_nonzero, max, mean, min, std, sum},
         },
     },
 };
@@ -103,12 +112,16 @@ pub mod builder {
     pub use crate::ops::{
         arithmetic::{product::Product, sum::Sum, weighted::AddWeighted},
         mapping::convert::{Convert, ConvertScaleAbs},
+        maths::polar::Phase,
         movement::{
             pad::Pad,
             reverse::Reverse,
             shift::{Shift, ShiftCarry},
         },
         pixel::{pack::Pack, unpack::Unpack},
-        reduce::{extrema::MinMaxLoc, histogram::Histogram, norm::NormOf, totals::Reduction},
+        reduce::{
+            cumsum::Cumsum, extrema::MinMaxLoc, histogram::Histogram, norm::NormOf, percentile::Percentile,
+            totals::Reduction,
+        },
     };
 }

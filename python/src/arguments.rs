@@ -1,13 +1,48 @@
 //! Python objects as the arguments of a call.
 
+use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::{
     intern,
     prelude::*,
     types::{PyFloat, PyInt, PyList, PyTuple},
 };
-use wgpix::script::{Argument, Kind, Tensor};
+use wgpix::script::{Argument, Kind, Operation, Tensor};
 
 use crate::value::Value;
+
+/// An argument for each of an operation's own parameters. `objects` may stop short.
+pub fn arguments(
+    operation: &Operation,
+    objects: &Bound<'_, PyTuple>,
+    engine: &Bound<'_, PyAny>,
+) -> PyResult<Vec<Argument<Tensor>>> {
+    let mut all = Vec::with_capacity(operation.parameters.len() + 2);
+    for (parameter, object) in operation.parameters.iter().zip(objects.iter_borrowed()) {
+        all.push(argument(parameter.kind, &object, engine)?);
+    }
+    for index in (0..all.len()).rev() {
+        if could_be_a_list(operation, &all, index) {
+            let list = engine.call_method1(intern!(engine.py(), "_as_list"), (objects.get_item(index)?,))?;
+            if !list.is_none() {
+                all[index] = Argument::Numbers(list.extract()?);
+            }
+        }
+    }
+    all.resize(operation.parameters.len(), Argument::None);
+    Ok(all)
+}
+
+/// Whether an operand has one axis, and would be refused for standing beside floats of another type.
+fn could_be_a_list(operation: &Operation, all: &[Argument<Tensor>], index: usize) -> bool {
+    let (Kind::Operand, Argument::Array(own)) = (operation.parameters[index].kind, &all[index]) else { return false };
+    let given = || operation.parameters.iter().map(|parameter| parameter.kind).zip(all);
+    let is_other_float =
+        |other: &Tensor| other.dtype().is_float() && other.dtype() != own.dtype() && !other.shape().is_empty();
+    own.shape().len() == 1
+        && given()
+            .any(|pair| matches!(pair, (Kind::Operand | Kind::Array, Argument::Array(other)) if is_other_float(other)))
+        && !given().any(|pair| matches!(pair, (Kind::DType, Argument::Name(_))))
+}
 
 /// `engine` is the `wgpix.Engine` that host arrays go to.
 pub fn argument(kind: Kind, object: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult<Argument<Tensor>> {
@@ -22,13 +57,19 @@ pub fn argument(kind: Kind, object: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>
             Some(tensor) => Argument::Array(tensor),
             None => operand(&engine.call_method1(intern!(object.py(), "_upload"), (object,))?, engine)?,
         },
-        Kind::Arrays => {
+        Kind::Planes if !object.is_instance_of::<PyTuple>() && !object.is_instance_of::<PyList>() => {
+            operand(object, engine)?
+        }
+        Kind::Arrays | Kind::Planes => {
             Argument::Arrays(object.try_iter()?.map(|item| operand(&item?, engine)).collect::<PyResult<_>>()?)
         }
-        Kind::Number => Argument::Number(object.extract()?),
+        Kind::NumberOrArray | Kind::IndicesOrArray if is_array(object)? => operand(object, engine)?,
+        Kind::Number | Kind::NumberOrArray => Argument::Number(object.extract()?),
+        Kind::Numbers => object.extract().map(Argument::Numbers).or_else(|_| object.extract().map(Argument::Number))?,
+        Kind::Matrix => Argument::Rows(object.extract()?),
         Kind::Integer | Kind::Axis => Argument::Integer(object.extract()?),
         Kind::Flag => Argument::Flag(object.is_truthy()?),
-        Kind::Axes | Kind::Indices | Kind::Shape => Argument::Integers(object.extract()?),
+        Kind::Axes | Kind::Indices | Kind::IndicesOrArray | Kind::Shape => Argument::Integers(object.extract()?),
         Kind::Widths => Argument::Pairs(object.extract()?),
         Kind::Range => Argument::Numbers(object.extract()?),
         Kind::DType | Kind::Name(_) => Argument::Name(object.extract()?),
@@ -48,6 +89,11 @@ pub fn operand(object: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult
         // That gives a float or a `Value`.
         None => operand(&engine.call_method1(intern!(object.py(), "_load"), (object,))?, engine),
     }
+}
+
+/// Whether it is on the device, or a NumPy array with axes.
+fn is_array(object: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(on_device(object)?.is_some() || object.cast::<PyUntypedArray>().is_ok_and(|host| host.ndim() > 0))
 }
 
 /// The elements of a `wgpix.Array`, or of the [`Value`] inside one.

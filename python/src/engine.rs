@@ -14,10 +14,15 @@ use pyo3::{
 };
 use wgpix::{
     Backend, EngineOptions,
-    script::{self, Argument, Field, Kind, Outcome, Trace},
+    script::{self, Field, Kind, Outcome, Trace},
 };
 
-use crate::{OrRaise, arguments::argument, scope, value::Value};
+use crate::{
+    OrRaise,
+    arguments::{self, argument},
+    scope,
+    value::Value,
+};
 
 static DRIVER_LOADED: AtomicBool = AtomicBool::new(false);
 static ABANDONED: AtomicBool = AtomicBool::new(false);
@@ -138,7 +143,7 @@ impl Engine {
     /// Calls any operation of the catalogue. `arguments` are for its own parameters, and may stop
     /// short. `owner` is the `wgpix.Engine` that holds this one.
     ///
-    /// It returns a `Value`; for a query, a list of the record's fields or `None`.
+    /// It returns a `Value`; for a query, a number, a list of the record's fields, or `None`.
     fn call(
         &self,
         name: &str,
@@ -150,11 +155,7 @@ impl Engine {
         let (py, trace) = (owner.py(), self.0.get()?);
         let operation =
             script::find(name).ok_or_else(|| PyValueError::new_err(format!("no function is named {name}")))?;
-        let mut all = Vec::with_capacity(operation.parameters.len() + 2);
-        for (parameter, object) in operation.parameters.iter().zip(arguments.iter_borrowed()) {
-            all.push(argument(parameter.kind, &object, owner)?);
-        }
-        all.resize(operation.parameters.len(), Argument::None);
+        let mut all = arguments::arguments(operation, arguments, owner)?;
         if operation.takes_mask_and_out() {
             all.extend([argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?]);
         }
@@ -164,6 +165,7 @@ impl Engine {
         };
         match scope::run(py, |scope| trace.call(operation, all, scope))? {
             Outcome::Array(tensor) => Value::new(tensor).into_py_any(py),
+            Outcome::Number(number) => number.into_py_any(py),
             Outcome::Record(_, None) => Ok(py.None()),
             Outcome::Record(_, Some(fields)) => {
                 fields.into_iter().map(field).collect::<PyResult<Vec<_>>>()?.into_py_any(py)

@@ -49,7 +49,7 @@ impl Expr {
     /// The value, which has to be an array's.
     pub(crate) fn term(&self, operation: &'static str) -> Result<&Term> {
         match &self.0 {
-            Ok(Operand::Term(term)) => Ok(term),
+            Ok(Operand::Term(term) | Operand::Held(term)) => Ok(term),
             Ok(Operand::Scalar(_)) => Err(error!(Argument, operation, "expected an array, not a number or a list")),
             Err(error) => Err(Error::clone(error)),
         }
@@ -135,7 +135,7 @@ impl Expr {
 impl fmt::Debug for Expr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Ok(Operand::Term(term)) => write!(f, "Expr({}, {:?})", term.ty, &term.shape[..]),
+            Ok(Operand::Term(term) | Operand::Held(term)) => write!(f, "Expr({}, {:?})", term.ty, &term.shape[..]),
             Ok(Operand::Scalar(scalar)) => write!(f, "Expr({:?})", &scalar.values[..]),
             Err(error) => write!(f, "Expr({error})"),
         }

@@ -1,17 +1,20 @@
 //! New arrays and views, which Rust has as methods of `Engine` and `Array`.
 
 use crate::{
+    api::{Engine, Expr},
     base::{
-        dtype::DType::{F16, F32, I8, I16, U8, U16},
-        error::Result,
-        layout::count,
+        dtype::DType::{F16, F32, I8, I16, I32, U8, U16},
+        error::{Result, ensure},
+        layout::{check_shape, count},
         slice,
     },
     ops::declaration::{Arguments, Body, Example, Group, Kind, Literal, Operation, required},
+    ops::movement::join,
+    term::Term,
 };
 
 pub(crate) const GROUP: Group =
-    Group { name: "arrays", operations: &[ZEROS, FULL, FLIP, PERMUTE, RESHAPE, BROADCAST, ROT90] };
+    Group { name: "arrays", operations: &[ZEROS, FULL, INDICES, FLIP, PERMUTE, RESHAPE, BROADCAST, ROT90] };
 
 const ZEROS: Operation = Operation {
     name: "zeros",
@@ -31,6 +34,47 @@ const FULL: Operation = Operation {
     body: Body::Creation(|x, engine| engine.full(x.shape("shape")?, x.expr("value")?, x.named("dtype")?)),
     example: Example { arrays: &[], arguments: r#"(2, 2), [7, 300], "u8""#, result: "[[7, 255], [7, 255]]" },
     samples: &[(&[F16], "[5, 3], [1, 0.1, 1e9], 'f16'")],
+};
+
+impl Engine {
+    /// The coordinates of each index of a shape, as i32 `[axes, ...]`, like NumPy's `indices`. They take no
+    /// memory: a kernel that uses them works them out.
+    ///
+    /// # Errors
+    ///
+    /// Refuses no axes or more than five, and an extent beyond i32.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use wgpix::s;
+    ///
+    /// let grid = wgpix::Engine::cpu().indices([2, 3]);
+    /// let ramp = grid.slice(s![0]) * 10 + grid.slice(s![1]);
+    /// assert_eq!(ramp.eval()?.to_vec::<i32>()?, [0, 1, 2, 10, 11, 12]);
+    /// # Ok::<(), wgpix::Error>(())
+    /// ```
+    pub fn indices(&self, shape: impl AsRef<[usize]>) -> Expr {
+        let shape = shape.as_ref();
+        Expr::new(|| {
+            check_shape("indices", &[&[shape.len()], shape].concat())?;
+            let fits = !shape.is_empty() && shape.iter().all(|&extent| extent <= i32::MAX as usize);
+            ensure!(fits, Shape, "indices", "{shape:?} needs at least one axis, and extents that fit i32");
+            let planes = (0..shape.len()).map(|axis| Term::indices(shape, axis).broadcast(shape).with_axis(0));
+            Ok(join(planes, 0).on_engine_of(&self.allocate(&[0], U8)?.term()))
+        })
+    }
+}
+
+const INDICES: Operation = Operation {
+    name: "indices",
+    doc: "The coordinates of each index of a shape, as i32 `[axes, ...]`. They take no memory until they are written \
+        to or read whole.",
+    refuses: "no axes or more than five, and an extent beyond i32",
+    parameters: &[required("shape", Kind::Shape)],
+    body: Body::Formula(|x, engine| Ok(engine.indices(x.shape("shape")?))),
+    example: Example { arrays: &[], arguments: "(2, 2)", result: "[[[0, 0], [1, 1]], [[0, 1], [0, 1]]]" },
+    samples: &[(&[I32], "[5, 7, 3]")],
 };
 
 const FLIP: Operation = Operation {

@@ -5,7 +5,7 @@ use crate::{
     base::dtype::DType::{F32, F64, I16, U8},
     graph::Func,
     ops::declaration::{A, Body, Example, Group, OPERAND_A, OPERAND_B, Operation},
-    term::{operand::common_type, recipe::Recipe},
+    term::{operand::unify, recipe::Recipe},
 };
 
 pub(crate) const GROUP: Group =
@@ -135,8 +135,8 @@ pub(super) fn of_one_type(
     build: impl FnOnce(&mut Recipe, [u8; 2]) -> u8,
 ) -> Expr {
     Expr::new(|| {
-        let (a, b) = (a.operand()?, b.operand()?);
-        let ty = common_type(operation, &[&a, &b])?;
+        let (mut a, mut b) = (a.operand()?, b.operand()?);
+        let ty = unify(operation, [&mut a, &mut b])?;
         let mut recipe = Recipe::over(operation, &[&a, &b])?;
         let args = [recipe.operand(&a, ty)?, recipe.operand(&b, ty)?];
         let result = build(&mut recipe, args);

@@ -14,9 +14,11 @@ use crate::{
         error::{Error, Result, ensure},
         layout::{Shape, broadcast_shapes},
     },
-    graph::{MAX_ARITY, Op, UserFunction},
+    graph::{Op, UserFunction},
     term::{Term, operand::Operand, recipe::Recipe},
 };
+
+const MAX_PARAMETERS: usize = 6;
 
 /// A function of one element of each operand, written in WGSL, that fuses like any other step.
 ///
@@ -75,10 +77,11 @@ impl WgslFunction {
             _ => None,
         };
         let parameters: Option<Vec<_>> = function.arguments.iter().map(|argument| scalar(argument.ty)).collect();
-        let parameters = parameters.filter(|parameters| (1..=MAX_ARITY).contains(&parameters.len()));
+        let parameters = parameters.filter(|parameters| (1..=MAX_PARAMETERS).contains(&parameters.len()));
         let Some((parameters, result)) = parameters.zip(function.result.as_ref().and_then(|result| scalar(result.ty)))
         else {
-            let what = format!("`{name}` must take 1 to {MAX_ARITY} of f32, i32 or u32 and return one, but does not");
+            let what =
+                format!("`{name}` must take 1 to {MAX_PARAMETERS} of f32, i32 or u32 and return one, but does not");
             return Err(refusal(module.functions.get_span(handle), &what));
         };
 
@@ -106,7 +109,7 @@ impl WgslFunction {
             let shape = arrays.try_fold(Shape::new(), |shape, term| broadcast_shapes("apply", &shape, &term.shape))?;
             let convert = |(operand, &ty): (&Operand, &Ty)| match operand {
                 Operand::Term(term) => Recipe::of("apply", [term], |recipe, [value]| recipe.cast(value, ty)),
-                Operand::Scalar(_) => operand.filling("apply", ty, &shape),
+                Operand::Scalar(_) | Operand::Held(_) => operand.filling("apply", ty, &shape),
             };
             let inputs = operands.iter().zip(&self.0.parameters).map(convert).collect::<Result<Vec<_>>>()?;
             Ok(Term::new(Op::Custom(self.0.clone()), self.0.result, &shape, inputs))

@@ -7,6 +7,7 @@ pub(crate) mod compare;
 pub(crate) mod custom;
 pub(crate) mod declaration;
 pub(crate) mod mapping;
+pub(crate) mod maths;
 pub(crate) mod movement;
 mod operators;
 pub(crate) mod pixel;

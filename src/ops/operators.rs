@@ -8,7 +8,8 @@ macro_rules! operators {
         $crate::ops::operators::operators!($ty:
             Add add arithmetic::sum::add, Sub sub arithmetic::sum::subtract,
             Mul mul arithmetic::product::multiply, Div div arithmetic::product::divide,
-            BitAnd bitand bits::bitwise_and, BitOr bitor bits::bitwise_or, BitXor bitxor bits::bitwise_xor);
+            BitAnd bitand bits::bitwise_and, BitOr bitor bits::bitwise_or, BitXor bitxor bits::bitwise_xor,
+            Rem rem maths::division::remainder, Shl shl maths::shifts::shift_left, Shr shr maths::shifts::shift_right);
 
         impl std::ops::Not for $ty {
             type Output = $crate::api::Expr;
@@ -67,7 +68,19 @@ macro_rules! builder {
     };
 }
 
-pub(super) use {builder, operators};
+/// Gives a builder a method for each of some fields, which are of that type or an `Option` of it.
+macro_rules! options {
+    ($name:ident: $($(#[$doc:meta])* $field:ident: $ty:ty,)+) => {
+        impl $name {$(
+            $(#[$doc])*
+            pub fn $field(self, $field: $ty) -> Self {
+                Self { $field: $field.into(), ..self }
+            }
+        )+}
+    };
+}
+
+pub(super) use {builder, operators, options};
 
 operators!(Array);
 operators!(&Array);

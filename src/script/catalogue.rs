@@ -7,13 +7,14 @@ use foldhash::HashMap;
 use crate::ops::{
     arithmetic, arrays, bits, compare,
     declaration::{Group, Operation},
-    mapping, movement, pixel, reduce,
+    mapping, maths, movement, pixel, reduce,
 };
 
 /// In the order that the reference shows them.
 pub static GROUPS: &[Group] = &[
     arrays::GROUP,
     arithmetic::GROUP,
+    maths::GROUP,
     bits::GROUP,
     compare::GROUP,
     mapping::GROUP,

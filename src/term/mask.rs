@@ -19,11 +19,16 @@ pub(crate) fn aligned_mask(operation: &'static str, mask: &Term, shape: &[usize]
         "a mask must be u8 or i8, not {}; use not_equal(mask, 0)",
         mask.ty
     );
-    let leads = mask.shape.len() <= shape.len()
-        && mask.shape.iter().zip(shape).all(|(&own, &extent)| own == extent || own == 1);
-    ensure!(leads, Shape, operation, "a mask's shape must be the leading axes of {shape:?}, not {:?}", &mask.shape[..]);
-    let padded: Shape = (0..shape.len()).map(|axis| mask.shape.get(axis).copied().unwrap_or(1)).collect();
-    Ok(mask.clone().reshape(&padded))
+    over_leading_axes(operation, "a mask's", mask, shape)
+}
+
+/// Likewise for any array with a value for each pixel. `whose` names it in an error.
+pub(crate) fn over_leading_axes(operation: &'static str, whose: &str, term: &Term, shape: &[usize]) -> Result<Term> {
+    let own = &term.shape[..];
+    let leads = own.len() <= shape.len() && own.iter().zip(shape).all(|(&own, &extent)| own == extent || own == 1);
+    ensure!(leads, Shape, operation, "{whose} shape must be the leading axes of {shape:?}, not {own:?}");
+    let padded: Shape = (0..shape.len()).map(|axis| own.get(axis).copied().unwrap_or(1)).collect();
+    Ok(term.clone().reshape(&padded))
 }
 
 /// `mask != 0 ? a : b`, for terms that broadcast together.

@@ -1,9 +1,12 @@
 //! The typed, shared nodes that an expression is made of.
 
+pub(crate) mod formula;
 pub(crate) mod mask;
 pub(crate) mod numbering;
 pub(crate) mod operand;
 pub(crate) mod recipe;
+pub(crate) mod sample;
+pub(crate) mod window;
 
 use std::sync::Arc;
 
@@ -144,6 +147,18 @@ impl Term {
 
     pub fn reshape(self, shape: &[usize]) -> Self {
         if self.shape[..] == *shape { self } else { self.view(View::Reshape(shape.into())) }
+    }
+
+    /// The same elements, with a new axis of one index.
+    pub fn with_axis(self, axis: usize) -> Self {
+        let mut shape = self.shape.clone();
+        shape.insert(axis, 1);
+        self.reshape(&shape)
+    }
+
+    /// Running sums along an axis, in this term's own type of 32 or 64 bits.
+    pub fn scan(self, axis: usize) -> Self {
+        if count(&self.shape) == 0 { self } else { Self::new(Op::Scan(axis), self.ty, &self.shape, [self.clone()]) }
     }
 
     /// Indices `start..start + len` of an axis.

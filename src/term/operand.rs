@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Term;
+use super::{Term, formula};
 use crate::base::{
     dtype::Ty,
     error::{Result, ensure, error},
@@ -14,6 +14,8 @@ use crate::base::{
 pub(crate) enum Operand {
     Term(Term),
     Scalar(Scalar),
+    /// An array of another type, such as a mean, that acts as a fractional scalar. No expression is one.
+    Held(Term),
 }
 
 /// One number for every element, or a list with one per entry of the last axis.
@@ -35,18 +37,43 @@ pub(crate) fn common_type(operation: &'static str, operands: &[&Operand]) -> Res
     Ok(ty)
 }
 
+/// The operands' common type, once each array of no axes and of another type has become a scalar.
+/// Where none has axes, the widest type stays.
+pub(crate) fn unify<const N: usize>(operation: &'static str, operands: [&mut Operand; N]) -> Result<Ty> {
+    let terms = operands.iter().filter_map(|operand| operand.term());
+    let ty = terms.max_by_key(|term| (!term.shape.is_empty(), term.ty.is_float(), term.ty.size())).map(|term| term.ty);
+    let demote = |operand: &mut Operand| {
+        if let Some(term) = operand.term().filter(|term| term.shape.is_empty() && Some(term.ty) != ty) {
+            *operand = Operand::Held(term.clone());
+        }
+    };
+    common_type(
+        operation,
+        &operands.map(|operand| {
+            demote(operand);
+            &*operand
+        }),
+    )
+}
+
+/// A term rounded and saturated to a type.
+pub(crate) fn cast(operation: &'static str, term: &Term, ty: Ty) -> Result<Term> {
+    if term.ty == ty { Ok(term.clone()) } else { formula::map(operation, [term], |[value]| value.cast(ty)) }
+}
+
 impl Operand {
     pub fn term(&self) -> Option<&Term> {
         match self {
             Self::Term(term) => Some(term),
-            Self::Scalar(_) => None,
+            Self::Scalar(_) | Self::Held(_) => None,
         }
     }
 
     /// An array of this type, or a scalar saturated to it, that broadcasts to a shape.
     pub fn filling(&self, operation: &'static str, ty: Ty, shape: &[usize]) -> Result<Term> {
         let term = match self {
-            Self::Term(term) => term.clone(),
+            Self::Term(term) if !term.shape.is_empty() => term.clone(),
+            Self::Term(term) | Self::Held(term) => cast(operation, term, ty)?,
             Self::Scalar(scalar) => scalar.to_term(operation, shape, ty, |value| ty.encode(value))?,
         };
         ensure!(

@@ -1,8 +1,13 @@
 //! Writes the program of one element-wise operation.
 
+use std::cell::RefCell;
+
 use smallvec::SmallVec;
 
-use super::operand::Scalar;
+use super::{
+    formula::{Value, map},
+    operand::Scalar,
+};
 use crate::{
     base::{
         dtype::Ty,
@@ -71,7 +76,13 @@ impl Recipe {
         match operand {
             Operand::Term(term) => Ok(self.input(term)),
             Operand::Scalar(scalar) => self.scalar(scalar, ty, |value| ty.encode(value)),
+            Operand::Held(term) => self.held(term, |[value]| value.cast(ty)),
         }
+    }
+
+    /// A formula of a scalar on the device. It is a term of its own, and so can be computed just once.
+    pub fn held(&mut self, term: &Term, formula: impl for<'a> FnOnce([Value<'a>; 1]) -> Value<'a>) -> Result<u8> {
+        Ok(self.input(&map(self.operation, [term], formula)?))
     }
 
     pub fn bits(&mut self, ty: Ty, bits: u64) -> u8 {
@@ -84,6 +95,18 @@ impl Recipe {
 
     pub fn call(&mut self, func: Func, ty: Ty, args: &[u8]) -> u8 {
         self.program.push(func, ty, args)
+    }
+
+    /// The result of a formula of some values.
+    pub fn formula<const N: usize>(
+        &mut self,
+        values: [u8; N],
+        formula: impl for<'a> FnOnce([Value<'a>; N]) -> Value<'a>,
+    ) -> u8 {
+        let program = RefCell::new(std::mem::take(&mut self.program));
+        let result = formula(values.map(|step| Value::new(&program, step))).step();
+        self.program = program.into_inner();
+        result
     }
 
     /// `func(value, number)`, all of the value's type.

@@ -139,6 +139,12 @@ fn statements_behave_as_if_they_ran_at_once() {
 }
 
 #[test]
+fn operators_bind_as_in_python() {
+    let program = "a = indices(4)[0]; a <<= 1; a **= 2; [-2 ** 2, 2 ** 3 ** 2, 2 ** -1, -7 // 2, -7 % 3, 1 + 1 << 2, a // 3 % 7 >> 1]";
+    assert_eq!(Folder::new().eval(&[program]).json(), json!([-4, 512, 0.5, -4, 2, 8, [0, 0, 2, 2]]));
+}
+
+#[test]
 fn long_runs_of_views_and_of_writes_finish() {
     let views = format!("x = zeros(9001, 'u8') + 1; {}x", "x = x[1:]; ".repeat(9000));
     assert_eq!(Folder::new().eval(&[&views]).json(), json!([1]));
@@ -158,7 +164,9 @@ fn mistakes_are_shown_in_place() {
     folder.eval(&["é + zeros([2], 'u8')"]).fails(1, &["unknown name `é`"]);
     folder.eval(&["zeros([2], 'u8') + zeros([3], 'u8')"]).fails(1, &["column 18", "[2]", "[3]"]);
     folder.eval(&["x = reshape(permute(zeros([2, 3], 'u8') + 1, [1, 0]), 6); 0"]).fails(1, &["column 5", "not packed"]);
-    folder.eval(&["a = zeros(1, 'u8'); norm(a, 'l1', 0, a, a)"]).fails(1, &["too many", "mask=, *, minus=)"]);
+    folder
+        .eval(&["a = zeros(1, 'u8'); norm(a, 'l1', 0, a, a)"])
+        .fails(1, &["too many", "mask=, *, minus=, keepdims=, dtype=)"]);
     folder.eval(&["roll(zeros(1, 'u8'), 0, 1.5)"]).fails(1, &["column 25", "a whole number, not 1.5"]);
     folder.eval(&["x = 1"]).fails(1, &["must end with an expression"]);
     for deep in ["(", "[", "-", "abs(", "a["] {

@@ -14,6 +14,7 @@ fn operation(operation: &Operation) -> Value {
         Role::View => ("view", None),
         Role::Reduction => ("reduction", None),
         Role::Creation => ("creation", None),
+        Role::Number => ("number", None),
         Role::Query(record) => ("query", Some(record)),
     };
     let parameters = |parameters: &[Parameter]| parameters.iter().map(parameter).collect::<Value>();

@@ -1,6 +1,6 @@
 //! Saturating arithmetic, in the working types that give OpenCV's bytes.
 
-mod pair;
+pub(super) mod pair;
 pub(crate) mod product;
 pub(crate) mod sum;
 pub(crate) mod unary;
@@ -24,7 +24,7 @@ pub(crate) const GROUP: Group = Group {
 };
 
 /// Beyond any 32-bit integer, and still far from overflowing an i64.
-const FAR_BEYOND: f64 = (1u64 << 40) as f64;
+pub(super) const FAR_BEYOND: f64 = (1u64 << 40) as f64;
 
 /// A type for a whole scalar beside integers, and its bits. It is clamped so far beyond the
 /// integers' range that no result changes.

@@ -8,13 +8,13 @@ use crate::{
     },
     term::{
         Term,
-        operand::{Operand, Scalar, common_type},
+        operand::{Operand, Scalar, unify},
         recipe::Recipe,
     },
 };
 
 /// Two operands, at least one of them an array.
-pub(super) struct Pair {
+pub(crate) struct Pair {
     pub operands: [Operand; 2],
     /// The arrays' types; the same twice if there is one array.
     pub types: [Ty; 2],
@@ -24,10 +24,10 @@ pub(super) struct Pair {
 
 impl Pair {
     pub fn new(operation: &'static str, [a, b]: [Expr; 2], dtype: Option<DType>) -> Result<Self> {
-        let (a, b) = (a.operand()?, b.operand()?);
+        let (mut a, mut b) = (a.operand()?, b.operand()?);
         let types = match (&a, &b, dtype) {
             (Operand::Term(a), Operand::Term(b), Some(_)) => [a.ty, b.ty],
-            _ => [common_type(operation, &[&a, &b])?; 2],
+            _ => [unify(operation, [&mut a, &mut b])?; 2],
         };
         let recipe = Recipe::over(operation, &[&a, &b])?;
         Ok(Self { operands: [a, b], types, result: dtype.map_or(types[0], Ty::from), recipe })
@@ -36,12 +36,13 @@ impl Pair {
     pub fn scalar(&self) -> Option<&Scalar> {
         self.operands.iter().find_map(|operand| match operand {
             Operand::Scalar(scalar) => Some(scalar),
-            Operand::Term(_) => None,
+            Operand::Term(_) | Operand::Held(_) => None,
         })
     }
 
     pub fn is_fractional(&self) -> bool {
         self.scalar().is_some_and(|scalar| !scalar.is_whole())
+            || self.operands.iter().any(|operand| matches!(operand, Operand::Held(_)))
     }
 
     pub fn any(&self, test: impl Fn(Ty) -> bool) -> bool {
@@ -65,6 +66,9 @@ impl Pair {
             Operand::Scalar(scalar) => self.recipe.scalar(scalar, work, |value| {
                 work.encode(if image.is_float() { image.decode(image.encode(value)) } else { value })
             })?,
+            Operand::Held(term) => {
+                self.recipe.held(term, |[value]| value.cast(if image.is_float() { image } else { work }).cast(work))?
+            }
         };
         Ok(self.recipe.cast(value, work))
     }

@@ -104,7 +104,7 @@ impl Product {
         let alike = pair.types[0] == pair.types[1] || !pair.any(|ty| ty.size() > 1);
         let fits_f32 = alike && !pair.has_wide_integer() && !pair.is_fractional();
         let work = pair.float().unwrap_or(if fits_f32 { Ty::F32 } else { Ty::F64 });
-        if !divides && matches!(pair.operands[1], Operand::Scalar(_)) {
+        if !divides && pair.operands[1].term().is_none() {
             pair.operands.swap(0, 1);
         }
         let (mut a, b) = (pair.load(0, work)?, pair.load(1, work)?);
@@ -122,6 +122,7 @@ impl Product {
         let nonzero = match &pair.operands[1] {
             Operand::Term(term) => recipe.input(term),
             Operand::Scalar(scalar) => recipe.scalar(scalar, Ty::U8, |value| u64::from(value != 0.0))?,
+            Operand::Held(term) => recipe.held(term, |[value]| !value.cast(Ty::F64).equals(0))?,
         };
         let is_small = work == Ty::F32 && self.scale.is_none() && !pair.result.is_float();
         let quotient = match &pair.operands {

@@ -128,7 +128,7 @@ impl Sum {
         let mut pair = Pair::new(operation, self.operands, self.dtype)?;
         let (result, wide) = (pair.result, pair.has_wide_integer());
         let work = pair.float().or(match pair.scalar() {
-            Some(_) if pair.is_fractional() => Some(if wide || result == Ty::F64 { Ty::F64 } else { Ty::F32 }),
+            _ if pair.is_fractional() => Some(if wide || result == Ty::F64 { Ty::F64 } else { Ty::F32 }),
             // f64 holds the exact sum, whatever the scalar's size.
             Some(_) if result.is_float() => Some(Ty::F64),
             _ => None,
@@ -142,7 +142,7 @@ impl Sum {
             let mut args = [0; 2];
             for (arg, operand) in args.iter_mut().zip(&pair.operands) {
                 *arg = match operand {
-                    Operand::Term(term) => pair.recipe.input(term),
+                    Operand::Term(term) | Operand::Held(term) => pair.recipe.input(term),
                     Operand::Scalar(scalar) => pair.recipe.scalar(scalar, whole, &encode)?,
                 };
             }

@@ -9,14 +9,14 @@ use crate::{
         },
         error::Result,
     },
-    graph::Func,
+    graph::{Direction, Func},
     ops::{
-        arithmetic::whole_type,
+        arithmetic::{FAR_BEYOND, whole_type},
         declaration::{A, Body, Example, Kind, OPERAND_A, OPERAND_B, Operation, required},
         reduce::scope::fold_tests,
     },
     term::{
-        operand::{Operand, common_type},
+        operand::{Operand, unify},
         recipe::Recipe,
     },
 };
@@ -208,17 +208,15 @@ enum Order {
 
 fn compare(operation: &'static str, func: Func, order: Order, a: Expr, b: Expr) -> Expr {
     Expr::new(|| {
-        let (a, b) = (a.operand()?, b.operand()?);
-        let ty = common_type(operation, &[&a, &b])?;
+        let (mut a, mut b) = (a.operand()?, b.operand()?);
+        let ty = unify(operation, [&mut a, &mut b])?;
         let mut recipe = Recipe::over(operation, &[&a, &b])?;
         let (left, right) = if order == Order::Swapped { (&b, &a) } else { (&a, &b) };
         // The integer that compares with every other as the scalar does.
-        let (up, down) = (f64::ceil as fn(f64) -> f64, f64::floor as fn(f64) -> f64);
-        let exact = (|value: f64| if value.fract() == 0.0 { value } else { f64::NAN }) as fn(f64) -> f64;
         let rounding = match func {
-            Func::Less => [down, up],
-            Func::LessEqual => [up, down],
-            _ => [exact, exact],
+            Func::Less => [Some(Direction::Down), Some(Direction::Up)],
+            Func::LessEqual => [Some(Direction::Up), Some(Direction::Down)],
+            _ => [None, None],
         };
         let left = bound(&mut recipe, left, ty, rounding[0], f64::INFINITY)?;
         let right = bound(&mut recipe, right, ty, rounding[1], f64::NEG_INFINITY)?;
@@ -228,13 +226,27 @@ fn compare(operation: &'static str, func: Func, order: Order, a: Expr, b: Expr) 
 }
 
 /// An operand to compare with `ty`. Beside integers a scalar is rounded but not clamped to their
-/// range, and `nan` stands in for NaN.
-pub(crate) fn bound(recipe: &mut Recipe, operand: &Operand, ty: Ty, round: fn(f64) -> f64, nan: f64) -> Result<u8> {
+/// range. `nan` stands in for NaN and, if there is no rounding, for any fraction.
+pub(crate) fn bound(
+    recipe: &mut Recipe,
+    operand: &Operand,
+    ty: Ty,
+    rounding: Option<Direction>,
+    nan: f64,
+) -> Result<u8> {
+    let ((whole, encode), direction) = (whole_type(ty.is_narrow()), rounding.unwrap_or(Direction::Down));
     match operand {
-        Operand::Scalar(scalar) if !ty.is_float() => {
-            let (whole, encode) = whole_type(ty.is_narrow());
-            recipe.scalar(scalar, whole, |value| encode(if round(value).is_nan() { nan } else { round(value) }))
-        }
+        Operand::Scalar(scalar) if !ty.is_float() => recipe.scalar(scalar, whole, |value| {
+            let rounded = direction.round(value);
+            let is_usable = rounded == value || (rounding.is_some() && !value.is_nan());
+            encode(if is_usable { rounded } else { nan })
+        }),
+        Operand::Held(term) if !ty.is_float() => recipe.held(term, |[value]| {
+            let value = value.cast(Ty::F64);
+            let rounded = value.round(direction);
+            let rounded = rounded.when(value.equals(if rounding.is_some() { value } else { rounded }), nan);
+            if whole == Ty::I64 { rounded.min(FAR_BEYOND).max(-FAR_BEYOND) } else { rounded }.cast(whole)
+        }),
         _ => recipe.operand(operand, ty),
     }
 }
@@ -257,9 +269,9 @@ pub(crate) fn bound(recipe: &mut Recipe, operand: &Operand, ty: Ty, round: fn(f6
 /// ```
 pub fn in_range(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Expr {
     Expr::new(|| {
-        let a = Operand::Term(a.into_expr().term("in_range")?.clone());
-        let (low, high) = (low.into_expr().operand()?, high.into_expr().operand()?);
-        let ty = common_type("in_range", &[&a, &low, &high])?;
+        let mut a = Operand::Term(a.into_expr().term("in_range")?.clone());
+        let (mut low, mut high) = (low.into_expr().operand()?, high.into_expr().operand()?);
+        let ty = unify("in_range", [&mut a, &mut low, &mut high])?;
         let mut recipe = Recipe::over("in_range", &[&a, &low, &high])?;
         let value = recipe.operand(&a, ty)?;
         // Bounds that leave some of the type inside can be clamped to it, and then compared a word at a time.
@@ -271,7 +283,7 @@ pub fn in_range(a: impl IntoExpr, low: impl IntoExpr, high: impl IntoExpr) -> Ex
             if clamps {
                 recipe.operand(operand, ty)
             } else {
-                bound(&mut recipe, operand, ty, f64::round_ties_even, nan)
+                bound(&mut recipe, operand, ty, Some(Direction::Nearest), nan)
             }
         };
         let (least, most) = (load(&low, f64::INFINITY)?, load(&high, f64::NEG_INFINITY)?);

@@ -15,12 +15,14 @@ pub enum Argument<A> {
     None,
     /// For any kind that can be an array.
     Array(A),
-    /// For `Arrays`.
+    /// For `Arrays` and `Planes`.
     Arrays(Vec<Self>),
     /// For `Number`, and for kinds that can be an array.
     Number(f64),
-    /// For `Range`, and for kinds that can be an array.
+    /// For `Range` and `Numbers`, and for kinds that can be an array.
     Numbers(Vec<f64>),
+    /// For `Matrix`.
+    Rows(Vec<Vec<f64>>),
     /// For `Integer` and `Axis`.
     Integer(isize),
     /// For `Axes`, `Indices` and `Shape`.
@@ -42,6 +44,7 @@ impl<A> Argument<A> {
             Self::None => Argument::None,
             Self::Number(number) => Argument::Number(*number),
             Self::Numbers(numbers) => Argument::Numbers(numbers.clone()),
+            Self::Rows(rows) => Argument::Rows(rows.clone()),
             Self::Integer(integer) => Argument::Integer(*integer),
             Self::Integers(integers) => Argument::Integers(integers.clone()),
             Self::Pairs(pairs) => Argument::Pairs(pairs.clone()),
@@ -91,11 +94,16 @@ from_argument! {
     Expr: Argument::Array(array) => Some(array.clone()),
         &Argument::Number(number) => Some(number.into()),
         Argument::Numbers(list) => Some(list.into());
-    Vec<Expr>: Argument::Arrays(items) => items.iter().map(Expr::read).collect();
+    Vec<Expr>: Argument::Arrays(items) => items.iter().map(Expr::read).collect(),
+        Argument::Array(array) => Some(vec![array.clone()]);
+    Argument<Expr>: any @ (Argument::Array(_) | Argument::Number(_) | Argument::Numbers(_) | Argument::Integers(_)) => Some(any.clone());
+    Vec<Vec<f64>>: Argument::Rows(rows) => Some(rows.clone());
     f64: &Argument::Number(number) => Some(number);
     (f64, f64): Argument::Numbers(pair) => <[f64; 2]>::try_from(&pair[..]).ok().map(Into::into);
     isize: &Argument::Integer(integer) => Some(integer);
-    Vec<isize>: Argument::Integers(integers) => Some(integers.clone());
+    Vec<isize>: Argument::Integers(integers) => Some(integers.clone()),
+        &Argument::Integer(integer) => Some(vec![integer]);
+    [isize; 2]: Argument::Integers(pair) => pair[..].try_into().ok();
     Vec<(usize, usize)>: Argument::Pairs(pairs) => Some(pairs.clone());
     bool: &Argument::Flag(flag) => Some(flag);
     String: Argument::Name(name) => Some(name.clone());
@@ -122,7 +130,8 @@ impl<'a> Arguments<'a> {
     /// An argument, or the default of its parameter.
     pub fn get<T: FromArgument>(&self, name: &str) -> Result<T> {
         let operation = self.operation.name;
-        let mut pairs = self.operation.all_parameters().zip(self.values);
+        let mut pairs =
+            self.operation.all_parameters().zip(self.values.iter().chain(std::iter::repeat(&Argument::None)));
         let (parameter, value) = pairs
             .find(|(parameter, _)| parameter.name == name)
             .ok_or_else(|| error!(Argument, operation, "`{name}` is missing"))?;
@@ -144,6 +153,12 @@ impl<'a> Arguments<'a> {
         let extents: Vec<isize> = self.get(name)?;
         let shape: Result<_, _> = extents.iter().map(|&extent| usize::try_from(extent)).collect();
         shape.map_err(|_| error!(Shape, self.operation.name, "the shape {extents:?} has a negative extent"))
+    }
+
+    /// An argument that is a whole number, and not negative.
+    pub fn count(&self, name: &str) -> Result<Option<u32>> {
+        let refusal = |given| error!(Argument, self.operation.name, "`{name}` cannot be {given}");
+        self.get::<Option<isize>>(name)?.map(|given| given.try_into().map_err(|_| refusal(given))).transpose()
     }
 
     /// The value that an argument names.

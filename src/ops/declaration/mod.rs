@@ -12,7 +12,9 @@ pub use self::{
 };
 pub(crate) use self::{
     arguments::{Arguments, FromArgument, Given},
-    parameter::{A, AXIS, MASK, OPERAND_A, OPERAND_B, OUT, named, optional, required},
+    parameter::{
+        A, AXES, AXIS, DTYPE, KEEPDIMS, MASK, OPERAND_A, OPERAND_B, OUT, flag, named, number, optional, required,
+    },
 };
 use crate::{
     api::{Array, Engine, Expr},
@@ -65,7 +67,10 @@ pub(crate) enum Body {
     View(fn(&[usize], &Arguments) -> Result<Views>),
     Reduction(fn(&Arguments) -> Result<Expr>),
     Creation(fn(&Arguments, &Engine) -> Result<Array>),
+    /// Like a creation, but takes no memory until it is written to or read whole.
+    Formula(fn(&Arguments, &Engine) -> Result<Expr>),
     Query(&'static Record, fn(&Arguments) -> Result<Option<Fields>>),
+    Number(fn(&Arguments) -> Result<f64>),
 }
 
 /// What an operation gives.
@@ -81,6 +86,8 @@ pub enum Role {
     Creation,
     /// Host values that it waits for, or nothing.
     Query(&'static Record),
+    /// One host number that it waits for.
+    Number,
 }
 
 /// The named values that a query gives.
@@ -112,7 +119,8 @@ impl Operation {
             Body::Elements(_) => Role::Elements,
             Body::View(_) => Role::View,
             Body::Reduction(_) => Role::Reduction,
-            Body::Creation(_) => Role::Creation,
+            Body::Creation(_) | Body::Formula(_) => Role::Creation,
+            Body::Number(_) => Role::Number,
             Body::Query(record, _) => Role::Query(record),
         }
     }
@@ -128,7 +136,8 @@ impl Operation {
         self.parameters.iter().chain(added)
     }
 
-    /// The result as an expression, from an argument for each of its own parameters.
+    /// The result as an expression, from an argument for each of its own parameters. A mask may follow them.
+    /// It is not applied, but an operation that measures its image measures only what that selects.
     ///
     /// # Errors
     ///
@@ -140,7 +149,9 @@ impl Operation {
             Body::View(views) => {
                 arguments.expr(self.parameters[0].name)?.view(self.name, |shape| views(shape, &arguments))
             }
-            Body::Creation(_) | Body::Query(..) => return Err(error!(Argument, self.name, "this is no expression")),
+            Body::Creation(_) | Body::Formula(_) | Body::Query(..) | Body::Number(_) => {
+                return Err(error!(Argument, self.name, "this is no expression"));
+            }
         };
         expr.term(self.name)?;
         Ok(expr)

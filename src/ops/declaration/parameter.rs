@@ -35,10 +35,18 @@ pub enum Kind {
     Table,
     /// An array of u8 whose last axis is a packed pixel.
     Bytes,
+    /// An image, or the planes of a video frame.
+    Planes,
     /// The array to write the result to.
     Out,
     /// Any number.
     Number,
+    /// A number, or an array that stays on the device.
+    NumberOrArray,
+    /// One number or several.
+    Numbers,
+    /// Rows of numbers.
+    Matrix,
     /// A whole number.
     Integer,
     /// True or false.
@@ -51,6 +59,8 @@ pub enum Kind {
     AxesOrArray,
     /// Several indices.
     Indices,
+    /// Several indices, or an array that holds them on the device.
+    IndicesOrArray,
     /// One extent or several.
     Shape,
     /// A width for all sides, a pair `(before, after)`, or a pair for each axis.
@@ -70,7 +80,7 @@ pub enum Literal {
     None,
     /// For [`Kind::Number`] and [`Kind::Operand`].
     Number(f64),
-    /// For [`Kind::Integer`] and [`Kind::Axis`].
+    /// For [`Kind::Integer`], [`Kind::Axis`] and [`Kind::Shape`].
     Integer(isize),
     /// For [`Kind::Flag`].
     Flag(bool),
@@ -85,6 +95,21 @@ pub(crate) const MASK: Parameter = optional("mask", Kind::Mask);
 pub(crate) const OUT: Parameter = optional("out", Kind::Out);
 /// The axes that a reduction folds.
 pub(crate) const AXIS: Parameter = optional("axis", Kind::Axes);
+
+pub(crate) const KEEPDIMS: Parameter = flag("keepdims");
+pub(crate) const DTYPE: Parameter = optional("dtype", Kind::DType).by_keyword();
+/// An image's rows and columns.
+pub(crate) const AXES: Parameter = optional("axes", Kind::Axes).by_keyword();
+
+/// An option that is off unless it is given.
+pub(crate) const fn flag(name: &'static str) -> Parameter {
+    required(name, Kind::Flag).or(Literal::Flag(false)).by_keyword()
+}
+
+/// An option that is a number.
+pub(crate) const fn number(name: &'static str, default: f64) -> Parameter {
+    required(name, Kind::Number).or(Literal::Number(default)).by_keyword()
+}
 
 pub(crate) const fn required(name: &'static str, kind: Kind) -> Parameter {
     Parameter { name, alias: None, kind, default: None, keyword_only: false }

@@ -127,6 +127,14 @@ macro_rules! with_scale {
 
 with_scale!(Convert, ConvertScaleAbs);
 
+/// The type that a scaled conversion works in.
+pub(crate) fn scaling_type(from: Ty, to: Ty) -> Ty {
+    match (from, to) {
+        (_, Ty::F64) | (Ty::F64, Ty::F32) | (Ty::I32 | Ty::F64, Ty::I32 | Ty::U32) => Ty::F64,
+        _ => Ty::F32,
+    }
+}
+
 fn scaled(recipe: &mut Recipe, value: u8, work: Ty, alpha: f64, beta: f64) -> u8 {
     let args = [recipe.cast(value, work), recipe.number(work, alpha), recipe.number(work, beta)];
     recipe.call(Func::Fma, work, &args)
@@ -136,10 +144,7 @@ impl Convert {
     fn build(self) -> Result<Term> {
         let (a, to) = (self.a.term("convert")?, Ty::from(self.dtype));
         let plain = (self.alpha - 1.0).abs() < f64::EPSILON && self.beta.abs() < f64::EPSILON;
-        let work = match (a.ty, to) {
-            (_, Ty::F64) | (Ty::F64, Ty::F32) | (Ty::I32 | Ty::F64, Ty::I32 | Ty::U32) => Ty::F64,
-            _ => Ty::F32,
-        };
+        let work = scaling_type(a.ty, to);
         Recipe::of("convert", [a], |recipe, [value]| {
             let value = if plain { value } else { scaled(recipe, value, work, self.alpha, self.beta) };
             recipe.cast(value, to)

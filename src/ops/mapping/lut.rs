@@ -43,7 +43,7 @@ pub fn lut(a: impl IntoExpr, table: impl IntoExpr) -> Expr {
             a.ty
         );
         let table = match table.into_expr().operand()? {
-            Operand::Term(table) => table,
+            Operand::Term(table) | Operand::Held(table) => table,
             Operand::Scalar(list) => list.to_term("lut", &[list.values.len()], a.ty, |value| a.ty.encode(value))?,
         };
         let (entries, last) = (1 << (8 * a.ty.size()), a.shape.last().copied().unwrap_or(1));

@@ -12,11 +12,20 @@ use crate::{base::layout::with_extent, graph::Op, ops::declaration::Group, term:
 
 pub(crate) const GROUP: Group = Group {
     name: "movement",
-    operations: &[shift::SHIFT, shift::SHIFT_CARRY, shift::ROLL, reverse::REVERSE, pad::PAD, take::TAKE, stack::STACK],
+    operations: &[
+        shift::SHIFT,
+        shift::SHIFT_CARRY,
+        shift::ROLL,
+        reverse::REVERSE,
+        pad::PAD,
+        take::TAKE,
+        stack::STACK,
+        stack::CONCATENATE,
+    ],
 };
 
 /// Terms that differ only in one axis, end to end along it. There is at least one.
-pub(super) fn concatenate(parts: impl IntoIterator<Item = Term>, axis: usize) -> Term {
+pub(super) fn join(parts: impl IntoIterator<Item = Term>, axis: usize) -> Term {
     let mut parts: Vec<_> = parts.into_iter().collect();
     let (first, len) = (parts[0].clone(), parts.iter().map(|part| part.shape[axis]).sum());
     let shape = with_extent(&first.shape, axis, len);

@@ -1,6 +1,6 @@
 //! Borders.
 
-use super::{concatenate, fill_part};
+use super::{fill_part, join};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -19,7 +19,7 @@ use crate::{
 ///
 /// # Errors
 ///
-/// Refuses another number of pairs than one or one per axis, and an array for the value.
+/// Refuses another number of pairs than one or one per axis, and an array with axes for the value.
 ///
 /// # Examples
 ///
@@ -36,7 +36,7 @@ pub fn pad(a: impl IntoExpr, widths: &[(usize, usize)]) -> Pad {
 pub(super) const PAD: Operation = Operation {
     name: "pad",
     doc: "Adds `value` around an array. `widths` is a number, `(before, after)`, or a pair per axis.",
-    refuses: "another number of pairs, and an array for the value",
+    refuses: "another number of pairs, and an array with axes for the value",
     parameters: &[A, required("widths", Kind::Widths), required("value", Kind::Operand).or(Literal::Number(0.0))],
     body: Body::Elements(|x| Ok(pad(x.expr("a")?, &x.get::<Vec<_>>("widths")?).value(x.expr("value")?).into())),
     example: Example {
@@ -79,14 +79,19 @@ impl Pad {
         let shape: Shape = (0..rank).map(grown).collect();
         check_shape("pad", &shape)?;
         let value = self.value.operand()?;
-        ensure!(value.term().is_none(), Argument, "pad", "the value must be a number or a list, not an array");
+        ensure!(
+            value.term().is_none_or(|term| term.shape.is_empty()),
+            Argument,
+            "pad",
+            "the value must be a number or a list, not an array"
+        );
         let value = value.filling("pad", a.ty, &shape)?;
         // The last axis goes first, so that a list fits it from then on.
         Ok((0..rank).rfold(a.clone(), |inner, axis| {
             let (before, after) = widths(axis);
             let whole = with_extent(&inner.shape, axis, shape[axis]);
             let part = |start, len| fill_part(&value, &whole, axis, start, len);
-            concatenate([part(0, before), inner, part(if after == 0 { 0 } else { shape[axis] - after }, after)], axis)
+            join([part(0, before), inner, part(if after == 0 { 0 } else { shape[axis] - after }, after)], axis)
         }))
     }
 }

@@ -82,7 +82,7 @@ impl Reverse {
             (a.shape[axis] > 1).then(|| term.view(View::flip(axis, a.shape[axis])))
         };
         let list = match self.axes.operand()? {
-            Operand::Term(list) => list,
+            Operand::Term(list) | Operand::Held(list) => list,
             Operand::Scalar(list) => {
                 ensure!(list.is_whole(), Argument, "reverse", "the axes {:?} are not whole numbers", &list.values[..]);
                 let named = list

@@ -1,6 +1,6 @@
 //! Shifts along an axis.
 
-use super::{concatenate, fill_part};
+use super::{fill_part, join};
 use crate::{
     api::{Expr, IntoExpr},
     base::{
@@ -22,9 +22,9 @@ fn shifted(a: &Term, axis: usize, amount: isize, entering: impl FnOnce(usize, us
     let gap = amount.unsigned_abs().min(a.shape[axis]);
     let kept = a.shape[axis] - gap;
     if amount >= 0 {
-        concatenate([entering(0, gap), a.range(axis, 0, kept)], axis)
+        join([entering(0, gap), a.range(axis, 0, kept)], axis)
     } else {
-        concatenate([a.range(axis, if kept == 0 { 0 } else { gap }, kept), entering(kept, gap)], axis)
+        join([a.range(axis, if kept == 0 { 0 } else { gap }, kept), entering(kept, gap)], axis)
     }
 }
 

@@ -1,17 +1,20 @@
 //! Chosen indices of an axis.
 
-use super::concatenate;
+use super::join;
 use crate::{
     api::{Expr, IntoExpr},
     base::{
-        dtype::{DType::U8, Ty},
-        layout::{Layout, View, check_shape, resolve_axis, with_extent},
+        dtype::{
+            DType::{I8, U8},
+            Ty,
+        },
+        error::{Result, ensure},
+        layout::{View, check_shape, resolve_axis, with_extent},
         memory,
         slice::resolve_index,
     },
-    graph::{Func, Op, TableFunc},
-    ops::declaration::{A, Body, Example, Kind, Operation, required},
-    term::{Term, recipe::Recipe},
+    ops::declaration::{A, Argument, Body, Example, Kind, Operation, required},
+    term::{Term, formula, sample::Coordinate},
 };
 
 /// The longest list of indices that [`take`] reads as separate views, rather than through a table.
@@ -51,25 +54,66 @@ pub fn take(a: impl IntoExpr, indices: &[isize], axis: isize) -> Expr {
             return Ok(Term::filled(a.ty, &shape, 0).on_engine_of(a));
         }
         if len <= FEW_INDICES {
-            return Ok(concatenate(indices.iter().map(|&index| a.range(axis, index as usize, 1)), axis));
+            return Ok(join(indices.iter().map(|&index| a.range(axis, index as usize, 1)), axis));
         }
-        let mut others = Layout::contiguous(&a.shape);
-        let stride = others.strides[axis];
-        others.slice(axis, 0, 0, len);
-        let offsets = indices.iter().map(|index| (index * stride) as u64);
-        let offsets = Term::constant(Ty::I64, &with_extent(&vec![1; shape.len()], axis, len), offsets)?;
-        let others = Term::new(Op::Position(others), Ty::I64, &shape, []);
-        let positions = Recipe::of("take", [&others, &offsets], |recipe, args| recipe.call(Func::Add, Ty::I64, &args))?;
-        Ok(a.look_up(TableFunc::Entry, &positions))
+        gather(a, &Term::constant(Ty::I64, &[len], indices.iter().map(|&index| index as u64))?, axis)
     })
+}
+
+/// Like [`take`], for integer indices on the device. Their axes replace `axis`; with none, they count as a
+/// list of one. A negative index counts from the end, and one that is still outside is clamped.
+///
+/// # Errors
+///
+/// Refuses an axis that is out of range or empty, and indices that are no array of integers.
+///
+/// # Examples
+///
+/// ```
+/// let engine = wgpix::Engine::cpu();
+/// let (a, indices) = (engine.upload(&[1u8, 2, 3, 4], [4])?, engine.upload(&[-1, 0, 9], [3])?);
+/// assert_eq!(wgpix::take_by(&a, &indices, 0).eval()?.to_vec::<u8>()?, [4, 1, 4]);
+/// # Ok::<(), wgpix::Error>(())
+/// ```
+pub fn take_by(a: impl IntoExpr, indices: impl IntoExpr, axis: isize) -> Expr {
+    let (a, indices) = (a.into_expr(), indices.into_expr());
+    Expr::new(|| {
+        let (a, indices) = (a.term("take")?, indices.term("take")?);
+        let axis = resolve_axis("take", axis, a.shape.len())?;
+        ensure!(!indices.ty.is_float(), Type, "take", "the indices are {}, but must be integers", indices.ty);
+        let (extent, is_empty) = (a.shape[axis] as f64, indices.shape.contains(&0));
+        ensure!(extent > 0.0 || is_empty, Index, "take", "axis {axis} of {:?} has no index to take", &a.shape[..]);
+        let ty = if extent < f64::from(i32::MAX) { Ty::I32 } else { Ty::I64 };
+        let inside = formula::map("take", [indices], |[index]| {
+            let index = index.cast(ty);
+            (index + extent).max(0).when(index.less(0), index.min(extent - 1.0))
+        })?;
+        gather(a, &if inside.shape.is_empty() { inside.with_axis(0) } else { inside }, axis)
+    })
+}
+
+/// Replaces an axis by the axes of some indices that lie within it.
+fn gather(a: &Term, indices: &Term, axis: usize) -> Result<Term> {
+    let (before, after) = (&a.shape[..axis], &a.shape[axis + 1..]);
+    let shape = [before, &indices.shape, after].concat();
+    check_shape("take", &shape)?;
+    let aligned = indices.clone().reshape(&[&indices.shape[..], &vec![1; after.len()]].concat());
+    let (before, after) = (0..axis, shape.len() - after.len()..shape.len());
+    let coordinates =
+        before.map(Coordinate::Axis).chain([Coordinate::Computed(aligned)]).chain(after.map(Coordinate::Axis));
+    a.sample("take", &shape, &coordinates.collect::<Vec<_>>())
 }
 
 pub(super) const TAKE: Operation = Operation {
     name: "take",
-    doc: "The given indices of an axis: `take(rgb, [2, 1, 0], -1)` is BGR.",
-    refuses: "an axis or an index that is out of range",
-    parameters: &[A, required("indices", Kind::Indices), required("axis", Kind::Axis)],
-    body: Body::Elements(|x| Ok(take(x.expr("a")?, &x.get::<Vec<_>>("indices")?, x.get("axis")?))),
+    doc: "The given indices of an axis: `take(rgb, [2, 1, 0], -1)` is BGR. Indices on the device stay there, and \
+        their axes replace `axis`. They count from the end if negative, and are then clamped.",
+    refuses: "an axis or a host index that is out of range",
+    parameters: &[A, required("indices", Kind::IndicesOrArray), required("axis", Kind::Axis)],
+    body: Body::Elements(|x| match x.get("indices")? {
+        Argument::Array(indices) => Ok(take_by(x.expr("a")?, indices, x.get("axis")?)),
+        _ => Ok(take(x.expr("a")?, &x.get::<Vec<_>>("indices")?, x.get("axis")?)),
+    }),
     example: Example { arrays: &[("a", "[1, 2, 3, 4]", U8)], arguments: "a, [3, 0, 0], 0", result: "[4, 1, 1]" },
-    samples: &[(&[U8], "a, [2, 1, 0, 0], -1")],
+    samples: &[(&[U8], "a, [2, 1, 0, 0], -1"), (&[I8], "a, t, 1")],
 };

@@ -17,7 +17,7 @@ use crate::{
     graph::{Func, TableFunc},
     ops::{
         declaration::{A, Body, Example, Literal, Operation, named},
-        movement::concatenate,
+        movement::join,
         operators::builder,
     },
     term::{Term, recipe::Recipe},
@@ -129,7 +129,7 @@ impl Pack {
                 })
             })?
         } else {
-            concatenate(slots.iter().map(|&slot| encoded(&channel(&a, slot), slot)).collect::<Result<Vec<_>>>()?, last)
+            join(slots.iter().map(|&slot| encoded(&channel(&a, slot), slot)).collect::<Result<Vec<_>>>()?, last)
         };
         // A format of alpha alone reads nothing of an RGB source.
         reinterpreted(

@@ -15,7 +15,7 @@ use crate::{
     graph::Func,
     ops::{
         declaration::{A, Body, Example, Kind, Operation, named, required},
-        movement::concatenate,
+        movement::join,
     },
     term::{Term, recipe::Recipe},
 };
@@ -60,7 +60,7 @@ pub fn pack_error(a: impl IntoExpr, bytes: impl IntoExpr, format: PixelFormat) -
             }
             None => Ok(Term::filled(Ty::F32, &with_extent(&a.shape, last, 1), 0)),
         };
-        Ok(concatenate((0..4).map(error).collect::<Result<Vec<_>>>()?, last))
+        Ok(join((0..4).map(error).collect::<Result<Vec<_>>>()?, last))
     })
 }
 

@@ -15,7 +15,7 @@ use crate::{
     graph::{Func, TableFunc},
     ops::{
         declaration::{Body, Example, Kind, Literal, Operation, named, required},
-        movement::concatenate,
+        movement::join,
         operators::builder,
     },
     term::{Term, recipe::Recipe},
@@ -96,7 +96,7 @@ impl Unpack {
                 None => Ok(Term::filled(ty, &with_extent(&codes.shape, last, 1), ty.encode(f64::from(channel == 3)))),
             }
         };
-        Ok(concatenate((0..4).map(part).collect::<Result<Vec<_>>>()?, last))
+        Ok(join((0..4).map(part).collect::<Result<Vec<_>>>()?, last))
     }
 }
 

@@ -1,6 +1,6 @@
-//! The least and greatest element with their places, as host values.
+//! Where the least and greatest elements are.
 
-use super::scope::Scope;
+use super::scope::{Scope, folded};
 use crate::{
     api::{Array, Expr, IntoExpr},
     base::{
@@ -8,17 +8,19 @@ use crate::{
             DType::{I32, U8},
             Ty,
         },
-        error::Result,
+        error::{Result, ensure},
         layout::{Layout, MAX_RANK, count},
     },
     graph::{Fold, Func, Op},
     ops::{
         declaration::{A, Body, Example, Field, Given, Kind, MASK, Operation, Record, required},
-        movement::concatenate,
+        movement::join,
     },
     term::{
         Term,
+        formula::{self, Value},
         mask::{aligned_mask, masked_with},
+        operand::cast,
         recipe::Recipe,
     },
 };
@@ -27,6 +29,8 @@ const NAME: &str = "min_max_loc";
 const SIGN: u32 = 1 << 31;
 /// The position that is found where no element counts.
 const NOWHERE: u32 = u32::MAX;
+/// What [`ranked`] gives for an element that does not count.
+const NOTHING: u64 = i64::MAX as u64;
 
 /// The least and greatest element, skipping NaN, and where each first occurs.
 ///
@@ -135,37 +139,17 @@ impl MinMaxLoc {
             return Ok(None);
         }
         let shape = [&a.shape[..], &[1]].concat();
-        let positions = Term::new(Op::Position(Layout::contiguous(&shape)), Ty::I64, &shape, []);
+        let positions = Term::positions(Ty::I64, Layout::contiguous(&shape));
         let reversals = Term::constant(Ty::I32, &[2], [0, Ty::I32.all_bits()])?;
-        let nothing = i64::MAX as u64;
-        let numbers = Recipe::of(
-            NAME,
-            [&a.clone().reshape(&shape), &reversals, &positions],
-            |recipe, [value, reversal, position]| {
-                let value = recipe.widen_half(value);
-                let key = match a.ty {
-                    Ty::U32 => {
-                        let sign = recipe.bits(Ty::U32, SIGN.into());
-                        let moved = recipe.call(Func::Xor, Ty::U32, &[value, sign]);
-                        recipe.call(Func::Bitcast, Ty::I32, &[moved])
-                    }
-                    ty if ty.is_float() => recipe.call(Func::OrderKey, Ty::I32, &[value]),
-                    _ => recipe.cast(value, Ty::I32),
-                };
-                let key = recipe.call(Func::Xor, Ty::I32, &[key, reversal]);
-                let number = recipe.call(Func::WithHighWord, Ty::I64, &[position, key]);
-                if !a.ty.is_float() {
-                    return number;
-                }
-                let (is_number, nothing) = (recipe.test(Func::Equal, value, value), recipe.bits(Ty::I64, nothing));
-                recipe.select(is_number, number, nothing)
-            },
-        )?;
+        let numbers =
+            formula::map(NAME, [&a.clone().reshape(&shape), &reversals, &positions], |[value, reversal, position]| {
+                ranked(value, order_key(value) ^ reversal, position)
+            })?;
         let numbers = match &self.mask {
             Some(mask) => {
                 // The mask has to fit the array, which has one axis fewer.
                 aligned_mask(NAME, mask.term(NAME)?, &a.shape)?;
-                masked_with(NAME, &numbers, mask.term(NAME)?, nothing)?
+                masked_with(NAME, &numbers, mask.term(NAME)?, NOTHING)?
             }
             None => numbers,
         };
@@ -190,23 +174,14 @@ impl MinMaxLoc {
 
     /// The least element and its position, then the greatest and its position.
     fn search(&self) -> Result<Array> {
-        let (a, scope) = (self.a.term(NAME)?, Scope { axes: None, mask: self.mask.clone() });
-        let positions = Term::new(Op::Position(Layout::contiguous(&a.shape)), Ty::I64, &a.shape, []);
-        let position_type = if count(&a.shape) < u32::MAX as usize { Ty::U32 } else { Ty::I64 };
+        let (a, scope) = (self.a.term(NAME)?, Scope { mask: self.mask.clone(), ..Scope::default() });
         let mut found = Vec::new();
-        for (fold, empty) in [(Fold::Min, f64::INFINITY), (Fold::Max, f64::NEG_INFINITY)] {
-            let extreme = scope.extreme(NAME, fold, a, empty)?;
-            let matches = Recipe::of(NAME, [a, &extreme, &positions], |recipe, [value, extreme, position]| {
-                let (equal, position) =
-                    (recipe.test(Func::Equal, value, extreme), recipe.cast(position, position_type));
-                let nowhere = recipe.number(position_type, f64::INFINITY);
-                recipe.select(equal, position, nowhere)
-            })?;
-            for term in [extreme, scope.extreme(NAME, Fold::Min, &matches, f64::INFINITY)?] {
-                found.push(Recipe::of(NAME, [&term], |recipe, [value]| recipe.cast(value, Ty::F64))?.reshape(&[1]));
+        for fold in [Fold::Min, Fold::Max] {
+            for term in extreme_and_position(NAME, fold, a, &scope)? {
+                found.push(cast(NAME, &term, Ty::F64)?.reshape(&[1]));
             }
         }
-        Expr::new(|| Ok(concatenate(found, 0))).eval()
+        Expr::new(|| Ok(join(found, 0))).eval()
     }
 
     fn decode(&self, found: &[f64]) -> Result<Option<Extrema>> {
@@ -219,4 +194,64 @@ impl MinMaxLoc {
         let exists = min_position < count(shape) as f64;
         Ok(exists.then(|| Extrema { min, max, min_index: index(min_position), max_index: index(max_position) }))
     }
+}
+
+/// An i32 in the order of an element of up to four bytes, with -0 below +0.
+fn order_key(value: Value) -> Value {
+    match value.ty() {
+        Ty::U32 => (value ^ f64::from(SIGN)).bitcast(Ty::I32),
+        ty if ty.is_float() => value.cast(Ty::F32).call(Func::OrderKey, Ty::I32, &[]),
+        _ => value.cast(Ty::I32),
+    }
+}
+
+/// An i64 with an element's key above its position, so that the least is the first with the least key.
+fn ranked<'a>(value: Value<'a>, key: Value<'a>, position: Value<'a>) -> Value<'a> {
+    let number = position.call(Func::WithHighWord, Ty::I64, &[key]);
+    if !value.ty().is_float() {
+        return number;
+    }
+    let value = value.cast(Ty::F32);
+    number.when(value.equals(value), value.bits(Ty::I64, NOTHING))
+}
+
+/// The position of each index among those that it is folded with, in C order.
+fn positions_within(shape: &[usize], axes: &[usize]) -> Term {
+    let folded: Vec<_> = (0..shape.len()).map(|axis| if axes.contains(&axis) { shape[axis] } else { 1 }).collect();
+    Term::positions(Ty::I64, Layout::contiguous(&folded))
+}
+
+/// Finds an extreme, and then the first position that has it: the highest of its type if none does.
+fn extreme_and_position(operation: &'static str, fold: Fold, a: &Term, scope: &Scope) -> Result<[Term; 2]> {
+    let positions = positions_within(&a.shape, &scope.axes(operation, a.shape.len())?);
+    let ty = if count(&positions.shape) < NOWHERE as usize { Ty::U32 } else { Ty::I64 };
+    let extreme =
+        scope.extreme(operation, fold, a, if fold == Fold::Min { f64::INFINITY } else { f64::NEG_INFINITY })?;
+    let beside = scope.beside(operation, a, extreme.clone())?;
+    let matches = Recipe::of(operation, [a, &beside, &positions], |recipe, [value, extreme, position]| {
+        let (equal, position) = (recipe.test(Func::Equal, value, extreme), recipe.cast(position, ty));
+        let nowhere = recipe.number(ty, f64::INFINITY);
+        recipe.select(equal, position, nowhere)
+    })?;
+    Ok([extreme, scope.extreme(operation, Fold::Min, &matches, f64::INFINITY)?])
+}
+
+/// The i32 position of the first least or greatest element; -1 if there is none.
+pub(super) fn first_extreme(operation: &'static str, fold: Fold, a: &Term, scope: &Scope) -> Result<Term> {
+    let axes = scope.axes(operation, a.shape.len())?;
+    let positions = positions_within(&a.shape, &axes);
+    let len = count(&positions.shape);
+    ensure!(len <= i32::MAX as usize, Shape, operation, "an index among {len} elements does not fit i32");
+    if a.ty == Ty::F64 {
+        let [_, position] = extreme_and_position(operation, fold, a, scope)?;
+        return formula::map(operation, [&position], |[position]| position.bitcast(Ty::I32));
+    }
+    let numbers = formula::map(operation, [a, &positions], |[value, position]| {
+        let key = order_key(value);
+        // Among floats only -0 has the key -1, and it equals +0.
+        let key = if a.ty.is_float() { key.unless(key.equals(-1), 0) } else { key };
+        ranked(value, if fold == Fold::Max { !key } else { key }, position)
+    })?;
+    let least = folded(Fold::Min, &scope.masked(operation, &numbers, NOTHING)?, axes, NOTHING)?;
+    formula::map(operation, [&least], |[least]| (least & f64::from(NOWHERE)).cast(Ty::U32).bitcast(Ty::I32))
 }

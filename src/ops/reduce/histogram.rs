@@ -16,7 +16,7 @@ use crate::{
     },
     graph::{Func, Op},
     ops::{
-        declaration::{A, AXIS, Body, Example, Kind, Literal, MASK, Operation, optional, required},
+        declaration::{A, AXIS, Body, DTYPE, Example, KEEPDIMS, Kind, Literal, MASK, Operation, optional, required},
         operators::builder,
     },
     term::{Term, recipe::Recipe},
@@ -25,7 +25,7 @@ use crate::{
 pub(super) const NAME: &str = "histogram";
 const MAX_BINS: usize = 1 << 24;
 /// The bin of an element that is not counted.
-pub(super) const NOWHERE: u64 = u32::MAX as u64;
+pub(crate) const NOWHERE: u64 = u32::MAX as u64;
 
 /// How many elements fall in each of `bins` equal parts of `low..=high`, as u32, like
 /// `numpy.histogram`. The bins are the result's last axis. NaN is skipped.
@@ -58,6 +58,8 @@ pub(super) const HISTOGRAM: Operation = Operation {
         optional("range", Kind::Range),
         AXIS,
         MASK,
+        KEEPDIMS,
+        DTYPE,
     ],
     body: Body::Reduction(|x| {
         let range = x.get::<Option<_>>("range")?.ok_or_else(|| error!(Argument, NAME, "it needs range=(low, high)"))?;
@@ -97,32 +99,38 @@ impl Histogram {
             (self.low, self.high) = (low - 0.5, high + 0.5);
         }
         let a = self.a.term(NAME)?;
-        let axes = self.scope.axes(NAME, a.shape.len())?;
-        let mut shape = kept_shape(&a.shape, &axes);
+        let bin = Binning { bins, low: self.low, high: self.high }.bins_of(a)?;
+        self.scope.deliver(NAME, a, self.scope.tally(NAME, &bin, bins)?)
+    }
+}
+
+impl Scope {
+    /// How often each of some bins occurs in u32 that are below their number, or [`NOWHERE`]. The bins
+    /// follow the axes that are kept.
+    pub fn tally(&self, operation: &'static str, bin: &Term, bins: usize) -> Result<Term> {
+        let (whole, axes) = (&bin.shape[..], self.axes(operation, bin.shape.len())?);
+        let mut shape = kept_shape(whole, &axes);
         shape.push(bins);
-        check_shape(NAME, &shape)?;
-        let each: u64 = axes.iter().map(|&axis| a.shape[axis] as u64).product();
+        check_shape(operation, &shape)?;
+        let each: u64 = axes.iter().map(|&axis| whole[axis] as u64).product();
         ensure!(
             each.max(count(&shape) as u64) < NOWHERE,
             Shape,
-            NAME,
-            "counts are u32, so {:?} is too large",
-            &a.shape[..]
+            operation,
+            "counts are u32, so {whole:?} is too large"
         );
 
-        let bin = Binning { bins, low: self.low, high: self.high }.bins_of(a)?;
-        let mut bin = self.scope.masked(NAME, &bin, NOWHERE)?;
-        if count(&a.shape) == 0 {
-            return Ok(Term::filled(Ty::U32, &shape, 0).on_engine_of(a));
+        let mut bin = self.masked(operation, bin, NOWHERE)?;
+        if count(whole) == 0 {
+            return Ok(Term::filled(Ty::U32, &shape, 0).on_engine_of(&bin));
         }
-        if shape.len() > 1 {
+        if count(&shape) > bins {
             let mut kept = Layout::contiguous(&shape).strides.into_iter();
-            let strides =
-                (0..a.shape.len()).map(|axis| if axes.contains(&axis) { 0 } else { kept.next().unwrap_or(0) });
-            let first_bins = Layout { strides: strides.collect(), ..Layout::contiguous(&a.shape) };
-            let first_bins = Term::new(Op::Position(first_bins), Ty::I64, &a.shape, []);
+            let strides = (0..whole.len()).map(|axis| if axes.contains(&axis) { 0 } else { kept.next().unwrap_or(0) });
+            let first_bins =
+                Term::positions(Ty::U32, Layout { strides: strides.collect(), ..Layout::contiguous(whole) });
             // The sum saturates, so `NOWHERE` stays.
-            bin = Recipe::of(NAME, [&bin, &first_bins], |recipe, args| recipe.call(Func::Add, Ty::U32, &args))?;
+            bin = Recipe::of(operation, [&bin, &first_bins], |recipe, args| recipe.call(Func::Add, Ty::U32, &args))?;
         }
         Ok(Term::new(Op::Count, Ty::U32, &shape, [bin]))
     }

@@ -1,9 +1,11 @@
 //! Reductions, whose results stay on the device.
 
 mod binning;
+pub(crate) mod cumsum;
 pub(crate) mod extrema;
 pub(crate) mod histogram;
 pub(crate) mod norm;
+pub(crate) mod percentile;
 pub(crate) mod scope;
 pub(crate) mod totals;
 
@@ -14,11 +16,16 @@ pub(crate) const GROUP: Group = Group {
     operations: &[
         totals::SUM,
         totals::MEAN,
+        totals::STD,
         totals::MIN,
         totals::MAX,
+        totals::ARGMIN,
+        totals::ARGMAX,
+        percentile::PERCENTILE,
         totals::COUNT_NONZERO,
         norm::NORM,
         histogram::HISTOGRAM,
+        cumsum::CUMSUM,
         #[cfg(not(target_family = "wasm"))]
         extrema::MIN_MAX_LOC,
     ],

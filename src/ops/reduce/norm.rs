@@ -1,7 +1,5 @@
 //! Norms of an array, or of a difference.
 
-use std::str::FromStr;
-
 use super::scope::{Scope, scoped};
 use crate::{
     api::{Expr, IntoExpr},
@@ -10,12 +8,14 @@ use crate::{
             DType::{I16, U8},
             Ty,
         },
-        error::{Error, Result, ensure},
-        names::{Named, parse_name},
+        error::{Result, ensure},
+        names::named_options,
     },
     graph::{Fold, Func},
     ops::{
-        declaration::{AXIS, Body, Example, Given, Kind, Literal, MASK, Operation, named, optional, required},
+        declaration::{
+            AXIS, Body, DTYPE, Example, Given, KEEPDIMS, Kind, Literal, MASK, Operation, named, optional, required,
+        },
         operators::builder,
     },
     term::{
@@ -57,6 +57,8 @@ pub(super) const NORM: Operation = Operation {
         AXIS,
         MASK,
         optional("minus", Kind::Array).by_keyword(),
+        KEEPDIMS,
+        DTYPE,
     ],
     body: Body::Reduction(|x| {
         let call = norm(x.expr("a")?, x.named("type")?).given(x.get::<Option<Expr>>("minus")?, NormOf::minus);
@@ -88,24 +90,8 @@ pub enum Norm {
     Hamming2,
 }
 
-impl Named for Norm {
-    const NAMES: &[(&str, Self)] = &[
-        ("inf", Self::Inf),
-        ("l1", Self::L1),
-        ("l2", Self::L2),
-        ("l2sqr", Self::L2Sqr),
-        ("hamming", Self::Hamming),
-        ("hamming2", Self::Hamming2),
-    ];
-}
-
-impl FromStr for Norm {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        parse_name("norm", "norm", name, Self::NAMES)
-    }
-}
+named_options!(Norm, "norm", "norm":
+    "inf" Inf, "l1" L1, "l2" L2, "l2sqr" L2Sqr, "hamming" Hamming, "hamming2" Hamming2);
 
 /// A call of [`norm`].
 #[derive(Debug, Clone)]
@@ -114,7 +100,7 @@ pub struct NormOf {
     a: Expr,
     norm: Norm,
     subtrahend: Option<Expr>,
-    scope: Scope,
+    pub(crate) scope: Scope,
 }
 
 scoped!(NormOf);
@@ -169,9 +155,10 @@ impl NormOf {
             Norm::Inf => self.scope.extreme("norm", Fold::Max, &terms, 0.0)?,
             _ => self.scope.sum("norm", &terms)?,
         };
-        Recipe::of("norm", [&total], |recipe, [total]| match self.norm {
+        let norm = Recipe::of("norm", [&total], |recipe, [total]| match self.norm {
             Norm::L2 => recipe.call(Func::Sqrt, Ty::F64, &[total]),
             _ => recipe.cast(total, Ty::F64),
-        })
+        })?;
+        self.scope.deliver("norm", &terms, norm)
     }
 }

@@ -3,27 +3,80 @@
 use crate::{
     api::Expr,
     base::{
-        dtype::Ty,
+        dtype::{DType, Ty, read_bits},
         error::{Result, ensure},
-        layout::{Shape, count, resolve_axes, with_extent},
+        layout::{Shape, View, check_shape, count, resolve_axes, with_extent},
     },
     graph::{Fold, Func, Op},
-    term::{Term, mask::masked_with, operand::Operand, recipe::Recipe},
+    term::{
+        Term, formula,
+        mask::{aligned_mask, masked_with},
+        operand::cast,
+        recipe::Recipe,
+    },
 };
 
 /// The most tests that [`fold_tests`] combines lane by lane.
 const FEW_TESTS: usize = 8;
 /// Likewise for the terms of any fold.
-const FEW_TERMS: usize = 4;
+const FEW_TERMS: usize = 8;
 
-/// The elements that a reduction takes.
+/// The elements that a reduction takes, and the form of its result.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Scope {
+pub(crate) struct Scope {
     pub axes: Option<Vec<isize>>,
     pub mask: Option<Expr>,
+    pub keepdims: bool,
+    pub dtype: Option<DType>,
 }
 
 impl Scope {
+    pub fn over(axes: &[usize]) -> Self {
+        Self { axes: Some(axes.iter().map(|&axis| axis as isize).collect()), ..Self::default() }
+    }
+
+    /// A result with an axis of one index in the place of each that was folded of `a`, so that it
+    /// broadcasts to that.
+    pub fn beside(&self, operation: &'static str, a: &Term, result: Term) -> Result<Term> {
+        Ok(self.axes(operation, a.shape.len())?.into_iter().fold(result, Term::with_axis))
+    }
+
+    /// A reduction of `a` in the form that the caller has asked for.
+    pub fn deliver(&self, operation: &'static str, a: &Term, result: Term) -> Result<Term> {
+        let result = cast(operation, &result, self.dtype.map_or(result.ty, Ty::from))?;
+        let result = if self.keepdims { self.beside(operation, a, result)? } else { result };
+        check_shape(operation, &result.shape).map(|()| result)
+    }
+
+    /// How many elements of `a` each result takes, as f64 that broadcast to the results.
+    pub fn count(&self, operation: &'static str, a: &Term) -> Result<Term> {
+        let axes = self.axes(operation, a.shape.len())?;
+        let Some(mask) = &self.mask else {
+            return Ok(Term::filled(
+                Ty::F64,
+                &[],
+                axes.iter().map(|&axis| a.shape[axis] as f64).product::<f64>().to_bits(),
+            ));
+        };
+        // The mask is counted once, however many channels each of its elements selects.
+        let mask = aligned_mask(operation, mask.term(operation)?, &a.shape)?;
+        let repeats: f64 =
+            axes.iter().filter(|&&axis| mask.shape[axis] == 1).map(|&axis| a.shape[axis] as f64).product();
+        let selected = Self::over(&axes).sum(operation, &ones(operation, &mask)?)?;
+        Recipe::of(operation, [&selected], |recipe, [selected]| recipe.with(Func::Multiply, selected, repeats))
+    }
+
+    /// `sum * (1 / n)` as f64; 0 if there are no terms.
+    pub fn mean(&self, operation: &'static str, terms: &Term) -> Result<Term> {
+        let (sum, len) = (self.sum(operation, terms)?, self.count(operation, terms)?);
+        match &len.op {
+            Op::Constant(bytes) => {
+                formula::map(operation, [&sum], |[sum]| sum * (1.0 / f64::from_bits(read_bits(bytes)).max(1.0)))
+            }
+            _ => formula::map(operation, [&sum, &len], |[sum, len]| sum * (1.0 / len.max(1.0))),
+        }
+    }
+
     /// The axes to fold, ascending.
     pub fn axes(&self, operation: &'static str, rank: usize) -> Result<Shape> {
         let mut axes =
@@ -105,9 +158,22 @@ macro_rules! scoped {
                 self
             }
 
-            /// Takes the `axis` and `mask` of a call by name.
+            /// Keeps each reduced axis, with one index, so that the result broadcasts to the array.
+            pub fn keepdims(mut self, keepdims: bool) -> Self {
+                self.scope.keepdims = keepdims;
+                self
+            }
+
+            /// Converts the result to a type, rounded to even and saturated.
+            pub fn dtype(mut self, dtype: $crate::base::dtype::DType) -> Self {
+                self.scope.dtype = Some(dtype);
+                self
+            }
+
+            /// Takes those four from a call by name.
             fn scoped_by(mut self, x: &$crate::ops::declaration::Arguments) -> Result<Self> {
-                self.scope = Scope { axes: x.get("axis")?, mask: x.get("mask")? };
+                let (keepdims, dtype) = (x.get("keepdims")?, x.named_if_given("dtype")?);
+                self.scope = Scope { axes: x.get("axis")?, mask: x.get("mask")?, keepdims, dtype };
                 Ok(self)
             }
         }
@@ -115,19 +181,27 @@ macro_rules! scoped {
 }
 pub(super) use scoped;
 
+/// u8 1 where an element is not zero, else 0.
+pub(super) fn ones(operation: &'static str, a: &Term) -> Result<Term> {
+    Recipe::of(operation, [a], |recipe, [value]| {
+        let nonzero = recipe.nonzero(value);
+        recipe.with(Func::And, nonzero, 1.0)
+    })
+}
+
 /// The shape without some axes.
-pub(super) fn kept_shape(shape: &[usize], axes: &[usize]) -> Shape {
+pub(crate) fn kept_shape(shape: &[usize], axes: &[usize]) -> Shape {
     (0..shape.len()).filter(|axis| !axes.contains(axis)).map(|axis| shape[axis]).collect()
 }
 
 /// A fold into i64 or f64, whose bits are `empty` if there are no terms.
-fn folded(fold: Fold, terms: &Term, axes: Shape, empty: u64) -> Result<Term> {
+pub(super) fn folded(fold: Fold, terms: &Term, axes: Shape, empty: u64) -> Result<Term> {
     let (ty, shape) = (if terms.ty.is_float() { Ty::F64 } else { Ty::I64 }, kept_shape(&terms.shape, &axes));
     if count(&terms.shape) == 0 {
         return Ok(Term::filled(ty, &shape, empty).on_engine_of(terms));
     }
     if let [axis] = axes[..]
-        && (2..=FEW_TERMS).contains(&terms.shape[axis])
+        && (1..=FEW_TERMS).contains(&terms.shape[axis])
         && !shape.is_empty()
     {
         return Ok(folded_in_steps(fold, terms, axis)?.reshape(&shape));
@@ -142,17 +216,15 @@ fn folded_in_steps(fold: Fold, terms: &Term, axis: usize) -> Result<Term> {
         Fold::Min => (Func::Min, terms.ty),
         Fold::Max => (Func::Max, terms.ty),
         Fold::Sum if terms.ty.is_float() => (Func::Add, Ty::F64),
-        Fold::Sum => (Func::Add, if terms.ty.is_narrow() { Ty::I32 } else { Ty::I64 }),
+        Fold::Sum => (Func::WrappingAdd, if terms.ty.is_narrow() { Ty::I32 } else { Ty::I64 }),
     };
-    let mut recipe = Recipe::over("reduce", &[&Operand::Term(terms.range(axis, 0, 1))])?;
-    // A float sum starts from +0.
-    let mut total = (ty == Ty::F64).then(|| recipe.number(ty, 0.0));
-    for index in 0..terms.shape[axis] {
-        let term = recipe.input(&terms.range(axis, index, 1));
-        let term = if ty == Ty::F64 { recipe.cast(term, ty) } else { term };
-        total = Some(total.map_or(term, |total| recipe.call(func, ty, &[total, term])));
-    }
-    Ok(recipe.finish(total.unwrap_or_default()))
+    let order = (0..terms.shape.len()).filter(|&other| other != axis).chain([axis]).collect();
+    formula::map_pixels("reduce", [&terms.clone().view(View::Permute(order))], |[pixel]| {
+        let term = |index| pixel.channel(index).cast(ty);
+        // A float sum starts from +0.
+        let first = if ty == Ty::F64 { 0 + term(0) } else { term(0) };
+        vec![(1..pixel.channels).fold(first, |total, index| total.call(func, ty, &[term(index)]))]
+    })
 }
 
 /// `And` or `Or` of tests (255 or 0) along an axis, which keeps an extent of 1.
@@ -164,7 +236,6 @@ pub(crate) fn fold_tests(operation: &'static str, func: Func, tests: &Term, axis
             Recipe::of(operation, [&all, &tests.range(axis, index, 1)], |recipe, args| recipe.call(func, Ty::U8, &args))
         });
     }
-    let scope = Scope { axes: Some(vec![axis as isize]), mask: None };
     let (fold, empty) = if func == Func::And { (Fold::Min, 255.0) } else { (Fold::Max, 0.0) };
-    Ok(scope.extreme(operation, fold, tests, empty)?.reshape(&with_extent(&tests.shape, axis, 1)))
+    Ok(Scope::over(&[axis]).extreme(operation, fold, tests, empty)?.reshape(&with_extent(&tests.shape, axis, 1)))
 }

@@ -43,9 +43,17 @@ impl Input {
 }
 
 #[derive(Clone)]
+enum Callee {
+    Operation(&'static Operation),
+    /// Gives its only argument.
+    Copy,
+    /// Has no arguments.
+    Formula(Expr),
+}
+
+#[derive(Clone)]
 pub(super) struct Call {
-    /// Without one, the call gives its only argument.
-    operation: Option<&'static Operation>,
+    callee: Callee,
     arguments: Vec<Argument<Input>>,
     mask: Argument<Input>,
 }
@@ -53,19 +61,32 @@ pub(super) struct Call {
 impl Call {
     /// It takes the arrays, so that those which the program has let go no longer count as held.
     pub fn new(operation: &'static Operation, arguments: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
-        Self { operation: Some(operation), arguments: arguments.into_iter().map(fixed).collect(), mask: fixed(mask) }
+        Self {
+            callee: Callee::Operation(operation),
+            arguments: arguments.into_iter().map(fixed).collect(),
+            mask: fixed(mask),
+        }
     }
 
     pub fn copy(value: Argument<Tensor>, mask: Argument<Tensor>) -> Self {
-        Self { operation: None, arguments: vec![fixed(value)], mask: fixed(mask) }
+        Self { callee: Callee::Copy, arguments: vec![fixed(value)], mask: fixed(mask) }
     }
 
     pub fn copy_of(input: Input) -> Self {
-        Self { operation: None, arguments: vec![Argument::Array(input)], mask: Argument::None }
+        Self { callee: Callee::Copy, arguments: vec![Argument::Array(input)], mask: Argument::None }
+    }
+
+    pub fn formula(value: Expr) -> Self {
+        Self { callee: Callee::Formula(value), arguments: Vec::new(), mask: Argument::None }
+    }
+
+    /// Whether its result is cheaper to compute again than to read.
+    pub fn is_formula(&self) -> bool {
+        matches!(self.callee, Callee::Formula(_))
     }
 
     pub fn name(&self) -> &'static str {
-        self.operation.map_or("copy", |operation| operation.name)
+        if let Callee::Operation(operation) = self.callee { operation.name } else { "copy" }
     }
 
     /// The nodes that it reads, once for each time that it names them.
@@ -73,15 +94,18 @@ impl Call {
         self.arguments.iter().chain([&self.mask]).flat_map(Argument::arrays).map(|input| &input.node)
     }
 
+    /// The arguments, and the mask if there is one.
     pub fn argument_exprs(&self) -> SmallVec<[Argument<Expr>; 6]> {
-        self.arguments.iter().map(|argument| argument.map(&mut Input::expr)).collect()
+        let mask = Some(&self.mask).filter(|mask| !matches!(mask, Argument::None));
+        self.arguments.iter().chain(mask).map(|argument| argument.map(&mut Input::expr)).collect()
     }
 
     fn unmasked(&self) -> Result<Expr> {
         let arguments = self.argument_exprs();
-        match self.operation {
-            Some(operation) => operation.expr(&arguments),
-            None => operand(&arguments[0]),
+        match &self.callee {
+            Callee::Operation(operation) => operation.expr(&arguments),
+            Callee::Copy => operand(&arguments[0]),
+            Callee::Formula(value) => Ok(value.clone()),
         }
     }
 

@@ -9,7 +9,8 @@
 //! - the limits in `node.rs` are reached, which keep the time linear in the length of a program.
 //!
 //! Until then it is *inlined*: computed as a part of whatever needs it. A node that the program
-//! lets go before any of those moments never takes memory.
+//! lets go before any of those moments never takes memory. Coordinates are pending outside a scope too,
+//! and only the first of those moments stores them.
 
 mod call;
 mod node;
@@ -50,6 +51,8 @@ pub enum Outcome {
     Array(Tensor),
     /// What a query found, if anything.
     Record(&'static Record, Option<Fields>),
+    /// A host number.
+    Number(f64),
 }
 
 impl Trace {
@@ -104,6 +107,11 @@ impl Trace {
                 let array = self.run_now(operation, arguments, |arguments| create(arguments, self.engine()))?;
                 return Ok(Outcome::Array(self.hold(array)));
             }
+            Body::Formula(formula) => {
+                let value = self.run_now(operation, arguments, |arguments| formula(arguments, self.engine()))?;
+                return self.pending(Call::formula(value)).map(Outcome::Array);
+            }
+            Body::Number(find) => return self.run_now(operation, arguments, find).map(Outcome::Number),
             Body::Query(record, query) => {
                 return Ok(Outcome::Record(record, self.run_now(operation, arguments, query)?));
             }
@@ -145,10 +153,12 @@ impl Trace {
     fn result(&self, call: Call, scope: Option<&mut Scope>) -> Result<Tensor> {
         let _shared = self.0.gate.read();
         let Some(scope) = scope else { return call.eval().map(|array| self.hold(array)) };
+        self.pending(call).inspect(|tensor| scope.add(tensor))
+    }
+
+    fn pending(&self, call: Call) -> Result<Tensor> {
         let (node, term) = Node::pending(call, self.engine())?;
-        let tensor = Tensor::new(self, node, term.dtype(), Layout::contiguous(&term.shape));
-        scope.add(&tensor);
-        Ok(tensor)
+        Ok(Tensor::new(self, node, term.dtype(), Layout::contiguous(&term.shape)))
     }
 
     /// Writes a call's result to `out`. `same_afterwards` is an array that `out` will then equal.

@@ -79,7 +79,7 @@ impl Node {
             input.store()?;
         }
         let (inputs_version, term) = (version_of_inputs(&call), call.term()?);
-        engine.0.check_size(term.bytes())?;
+        engine.0.check_size(if call.is_formula() { 0 } else { term.bytes() })?;
         let inputs: Vec<_> = call.nodes().cloned().collect();
         let depth = 1 + inputs.iter().map(|input| input.depth()).max().unwrap_or(0);
         let pending = Pending { call, term: term.clone(), inputs_version, inlinings: 0 };
@@ -123,7 +123,7 @@ impl Node {
         }
         let mut state = self.state.lock();
         let State::Pending(pending) = &mut *state else { return Ok(()) };
-        if pending.inlinings >= MAX_INLININGS && !last_use {
+        if pending.inlinings >= MAX_INLININGS && !last_use && !pending.call.is_formula() {
             return self.store_locked(&mut state).map(drop);
         }
         pending.inlinings += 1;

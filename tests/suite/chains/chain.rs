@@ -140,6 +140,11 @@ fn call(operation: &'static Operation, mut draw: Draw, converts: bool) -> Option
     if converts {
         draw.x = convert(&draw.x, pick(&mut draw.rng, DType::ALL)).into();
     }
+    // Few chains have just the channels that an operation on pixels wants.
+    if converts && draw.x.shape().unwrap().len() == 3 && draw.rng.bool() {
+        draw.x = take(&draw.x, &[0, -1, 0, -1][..draw.rng.usize(2..5)], 2);
+        draw.x.shape().ok()?;
+    }
     // Raw bits would make nearly every float sum infinite or NaN.
     if matches!(operation.role(), Role::Reduction) && draw.x.dtype().unwrap().is_float() && draw.rng.u8(..4) > 0 {
         draw.x = clamp(&draw.x, -1e4, 1e4);

@@ -22,14 +22,17 @@ impl Draw<'_> {
     pub fn arguments(&mut self, operation: &Operation) -> Vec<Argument<Expr>> {
         let parameters = operation.parameters;
         let is_array = |own: &Parameter| {
-            own.default.is_none() && matches!(own.kind, Kind::Array | Kind::ArrayLike | Kind::Arrays | Kind::Bytes)
+            own.default.is_none()
+                && matches!(own.kind, Kind::Array | Kind::ArrayLike | Kind::Arrays | Kind::Planes | Kind::Bytes)
         };
         let operands: Vec<_> = (0..parameters.len()).filter(|&i| matches!(parameters[i].kind, Kind::Operand)).collect();
         let place = parameters.iter().position(is_array).unwrap_or_else(|| pick(&mut self.rng, &operands));
+        let options = parameters.iter().filter(|own| own.default.is_some()).count();
         let draw = |(index, parameter): (usize, &Parameter)| match parameter.kind {
             Kind::Arrays => self.argument(Kind::Arrays),
             _ if index == place => Argument::Array(self.x.clone()),
-            _ if parameter.default.is_some() && self.rng.u8(..3) == 0 => Argument::None,
+            // Options often rule each other out, so a call has about two of however many there are.
+            _ if parameter.default.is_some() && self.rng.usize(..options.max(3)) > 1 => Argument::None,
             kind => self.argument(kind),
         };
         parameters.iter().enumerate().map(draw).collect()
@@ -46,7 +49,7 @@ impl Draw<'_> {
         let (rank, last) = (shape.len() as isize, shape.last().copied().unwrap_or(1));
         let extent = if shape.is_empty() { 1 } else { pick(&mut self.rng, &shape).max(1) as isize };
         match kind {
-            Kind::Array | Kind::ArrayLike => Argument::Array(self.view(dtype, &shape)),
+            Kind::Array | Kind::ArrayLike | Kind::Planes => Argument::Array(self.view(dtype, &shape)),
             Kind::Arrays => {
                 let (x, other) = (self.x.clone(), self.view(dtype, &shape));
                 let first = if rank > 0 { x.flip(&[self.rng.isize(0..rank)]) } else { x.clone() };
@@ -65,7 +68,13 @@ impl Draw<'_> {
                 Argument::Array(self.view(DType::U8, &[&shape[..shape.len().saturating_sub(1)], &[pixel]].concat()))
             }
             Kind::Out => Argument::None,
-            Kind::Number => Argument::Number(self.number()),
+            Kind::NumberOrArray if self.rng.bool() => self.operand(dtype, &shape),
+            Kind::Number | Kind::NumberOrArray => Argument::Number(self.number()),
+            Kind::Numbers => Argument::Numbers((0..self.rng.usize(1..3)).map(|_| 100.0 * self.rng.f64()).collect()),
+            Kind::Matrix => {
+                let (rows, columns) = (pick(&mut self.rng, &[1, 2, last]), last.min(9) + self.rng.usize(..2));
+                Argument::Rows((0..rows).map(|_| (0..columns).map(|_| self.rng.f64() - 0.3).collect()).collect())
+            }
             Kind::Integer => {
                 let within = self.rng.isize(-extent..=extent);
                 Argument::Integer(pick(&mut self.rng, &[within, within, within, within, 1, 256]))
@@ -80,7 +89,11 @@ impl Draw<'_> {
                 let axes = [self.rng.isize(0..=rank) as i32, 9, -1];
                 Argument::Array(self.array(DType::I32, &[3], |engine, _| engine.upload(&axes, [3]).unwrap()))
             }
-            Kind::Indices => {
+            Kind::IndicesOrArray if self.rng.u8(..3) == 0 => {
+                let (dtype, shape) = (pick(&mut self.rng, DType::ALL), [self.rng.usize(1..4), self.rng.usize(1..9)]);
+                Argument::Array(self.view(dtype, &shape))
+            }
+            Kind::Indices | Kind::IndicesOrArray => {
                 let len = pick(&mut self.rng, &[2, 3, 4, 11]);
                 Argument::Integers((0..len).map(|_| self.rng.isize(-extent..extent)).collect())
             }
@@ -114,7 +127,7 @@ impl Draw<'_> {
     /// A number, a list, the chain itself, a broadcast or a view. An array may be of another type.
     fn operand(&mut self, own: DType, shape: &[usize]) -> Argument<Expr> {
         let dtype = if self.rng.bool() { own } else { pick(&mut self.rng, DType::ALL) };
-        match (self.rng.u8(..11), shape.last()) {
+        match (self.rng.u8(..12), shape.last()) {
             (0, _) => Argument::Number(self.number()),
             (1, Some(&last)) => Argument::Numbers((0..last).map(|_| self.number()).collect()),
             (2 | 3, _) => {
@@ -124,6 +137,7 @@ impl Draw<'_> {
             (4, _) => Argument::Array(self.x.clone()),
             // The same value by another way, which only a compiler can tell.
             (5, _) => Argument::Array(minimum(&self.x, &self.x)),
+            (6, _) => Argument::Array(self.packed(dtype, &[])),
             _ => Argument::Array(self.view(dtype, shape)),
         }
     }

@@ -78,12 +78,16 @@ impl Written {
         }
         match kind {
             Kind::Array | Kind::ArrayLike | Kind::Operand | Kind::Mask | Kind::Table | Kind::Bytes => self.operand(),
-            Kind::AxesOrArray => self.operand(),
-            Kind::Arrays => self.list(Self::operand).map(Argument::Arrays),
+            Kind::NumberOrArray | Kind::IndicesOrArray if matches!(self.value, Value::Tensor(_)) => self.operand(),
+            Kind::AxesOrArray | Kind::Numbers => self.operand(),
+            Kind::Matrix => self.list(|row| row.list(Self::number)).map(Argument::Rows),
+            Kind::Arrays | Kind::Planes => self.list(Self::operand).map(Argument::Arrays),
             Kind::Out => self.tensor().map(Argument::Array),
-            Kind::Number => self.number().map(Argument::Number),
+            Kind::Number | Kind::NumberOrArray => self.number().map(Argument::Number),
             Kind::Integer | Kind::Axis => self.integer().map(Argument::Integer),
-            Kind::Axes | Kind::Indices | Kind::Shape => self.list(Self::integer).map(Argument::Integers),
+            Kind::Axes | Kind::Indices | Kind::IndicesOrArray | Kind::Shape => {
+                self.list(Self::integer).map(Argument::Integers)
+            }
             Kind::Widths => self.widths().map(Argument::Pairs),
             Kind::Range => self.pair(Self::number).map(|(low, high)| Argument::Numbers(vec![low, high])),
             Kind::Flag => match self.value {

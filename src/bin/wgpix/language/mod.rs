@@ -214,13 +214,12 @@ impl Interpreter {
     }
 
     fn operate(&mut self, operator: &str, span: &Span, a: Written, b: Written) -> Result<Value, Mistake> {
-        match (operator, &a.value, &b.value) {
-            ("+", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a + b)),
-            ("-", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a - b)),
-            ("*", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a * b)),
-            ("/", Value::Number(a), Value::Number(b)) => Ok(Value::Number(a / b)),
-            _ => self.call(function_of(operator), vec![(None, a), (None, b)], span),
+        if let (&Value::Number(a), &Value::Number(b)) = (&a.value, &b.value)
+            && let Some(number) = of_numbers(operator, a, b)
+        {
+            return Ok(Value::Number(number));
         }
+        self.call(function_of(operator), vec![(None, a), (None, b)], span)
     }
 
     fn call(&mut self, name: &str, arguments: Vec<(Option<String>, Written)>, span: &Span) -> Result<Value, Mistake> {
@@ -233,6 +232,24 @@ impl Interpreter {
     }
 }
 
+/// What an operator gives of two numbers, if it needs no array.
+fn of_numbers(operator: &str, a: f64, b: f64) -> Option<f64> {
+    let remainder = || if a % b != 0.0 && (a < 0.0) != (b < 0.0) { a % b + b } else { a % b };
+    let are_counts = a.fract() == 0.0 && b.fract() == 0.0 && b >= 0.0;
+    Some(match operator {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        "/" => a / b,
+        "//" => ((a - remainder()) / b).round(),
+        "%" => remainder(),
+        "**" => a.powf(b),
+        "<<" if are_counts => a * b.exp2(),
+        ">>" if are_counts => (a / b.exp2()).floor(),
+        _ => return None,
+    })
+}
+
 /// The function that a binary operator stands for.
 fn function_of(operator: &str) -> &'static str {
     match operator {
@@ -240,6 +257,11 @@ fn function_of(operator: &str) -> &'static str {
         "-" => "subtract",
         "*" => "multiply",
         "/" => "divide",
+        "//" => "floor_divide",
+        "%" => "remainder",
+        "**" => "power",
+        "<<" => "shift_left",
+        ">>" => "shift_right",
         "&" => "bitwise_and",
         "|" => "bitwise_or",
         "^" => "bitwise_xor",

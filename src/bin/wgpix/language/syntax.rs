@@ -70,13 +70,15 @@ pub enum Statement {
 }
 
 /// Longer symbols come before their prefixes.
-const SYMBOLS: [&str; 33] = [
-    "...", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "&=", "|=", "^=", "+", "-", "*", "/", "&", "|", "^", "~",
-    "<", ">", "=", "(", ")", "[", "]", ",", ":", ";", "\n", "\r", "#",
+const SYMBOLS: [&str; 43] = [
+    "...", "**=", "//=", "<<=", ">>=", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "**",
+    "//", "<<", ">>", "+", "-", "*", "/", "%", "&", "|", "^", "~", "<", ">", "=", "(", ")", "[", "]", ",", ":", ";",
+    "\n", "\r", "#",
 ];
-/// Loosest first.
-const PRECEDENCE: [&[&str]; 6] =
-    [&["==", "!=", "<", "<=", ">", ">="], &["|"], &["^"], &["&"], &["+", "-"], &["*", "/"]];
+const ASSIGNMENTS: [&str; 13] = ["=", "+=", "-=", "*=", "/=", "//=", "%=", "**=", "&=", "|=", "^=", "<<=", ">>="];
+/// Loosest first. Signs bind tighter still, and `**` tighter than a sign on its left.
+const PRECEDENCE: [&[&str]; 7] =
+    [&["==", "!=", "<", "<=", ">", ">="], &["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/", "//", "%"]];
 
 #[derive(Debug, Clone, PartialEq)]
 enum Token<'a> {
@@ -200,13 +202,13 @@ impl Parser<'_> {
 
     fn statement(&mut self) -> Result<Statement, Mistake> {
         let target = self.expression(0)?;
-        let Some(symbol) = self.eat(&["=", "+=", "-=", "*=", "/=", "&=", "|=", "^="]) else {
+        let Some(symbol) = self.eat(&ASSIGNMENTS) else {
             return Ok(Statement::Expression(target));
         };
         if !matches!(target.kind, Kind::Name(_) | Kind::Index(..)) {
             return Err(Mistake::at(&target.span, "only a name or a slice can be assigned to"));
         }
-        Ok(Statement::Assignment(target, (symbol != "=").then(|| &symbol[..1]), self.expression(0)?))
+        Ok(Statement::Assignment(target, (symbol != "=").then(|| &symbol[..symbol.len() - 1]), self.expression(0)?))
     }
 
     fn expression(&mut self, level: usize) -> Result<Node, Mistake> {
@@ -236,7 +238,15 @@ impl Parser<'_> {
             while self.eat(&["["]).is_some() {
                 brackets.push(self.items("]", Self::subscript)?);
             }
-            if brackets.is_empty() { value } else { self.node(start, Kind::Index(Box::new(value), brackets)) }
+            let base =
+                if brackets.is_empty() { value } else { self.node(start, Kind::Index(Box::new(value), brackets)) };
+            match (self.span(), self.eat(&["**"])) {
+                (span, Some(operator)) => {
+                    let exponent = self.unary()?;
+                    self.node(start, Kind::Chain(Box::new(base), vec![(operator, span, exponent)]))
+                }
+                (_, None) => base,
+            }
         };
         self.depth -= 1;
         Ok(node)

@@ -36,6 +36,7 @@ impl From<Outcome> for Value {
         };
         match outcome {
             Outcome::Array(tensor) => Self::Tensor(tensor),
+            Outcome::Number(number) => Self::Number(number),
             Outcome::Record(_, None) => Self::None,
             Outcome::Record(record, Some(values)) => {
                 let names = record.fields.iter().map(|field| field.name);
