@@ -62,6 +62,11 @@ pub use self::{
             weighted::{add_weighted, scale_add},
         },
         bits::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor},
+        colour::{
+            convert::{IntoPlanes, convert_color},
+            names::{ColorMatrix, ColorRange, ColorSpace, Plane},
+            transform::transform,
+        },
         compare::{
             extremes::{clamp, maximum, minimum},
             relations::{equal, greater, greater_equal, in_range, less, less_equal, not_equal},
@@ -111,6 +116,7 @@ struct Readme;
 pub mod builder {
     pub use crate::ops::{
         arithmetic::{product::Product, sum::Sum, weighted::AddWeighted},
+        colour::convert::ConvertColor,
         mapping::convert::{Convert, ConvertScaleAbs},
         maths::polar::Phase,
         movement::{

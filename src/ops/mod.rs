@@ -3,9 +3,11 @@
 pub(crate) mod arithmetic;
 pub(crate) mod arrays;
 pub(crate) mod bits;
+pub(crate) mod colour;
 pub(crate) mod compare;
 pub(crate) mod custom;
 pub(crate) mod declaration;
+mod image;
 pub(crate) mod mapping;
 pub(crate) mod maths;
 pub(crate) mod movement;

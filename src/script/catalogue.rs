@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use crate::ops::{
-    arithmetic, arrays, bits, compare,
+    arithmetic, arrays, bits, colour, compare,
     declaration::{Group, Operation},
     mapping, maths, movement, pixel, reduce,
 };
@@ -21,6 +21,7 @@ pub static GROUPS: &[Group] = &[
     movement::GROUP,
     pixel::GROUP,
     reduce::GROUP,
+    colour::GROUP,
 ];
 
 /// The operations of all groups.

@@ -42,11 +42,12 @@ fn each_kind_of_work_takes_its_kernels() -> Result<()> {
     use Family::*;
     let (a, b, large) = (zeros(IMAGE, U8), zeros(IMAGE, U8), zeros(&[500, 700, 3], U8));
     let (along, across) = (|results| ReduceAlong(Fold::Sum, results), ReduceAcross(Fold::Max));
-    let cases: [(&str, Expr, &[Family]); 16] = [
+    let cases: [(&str, Expr, &[Family]); 17] = [
         ("a chain", maximum(absdiff(add_weighted(&a, 0.7, &b, 0.3, 0.0) - [1, 2, 3], &a), 3), &[Map]),
         ("views of a chain", (&a + &b).flip(&[1]).slice(s![1..;2]).permute(&[2, 0, 1]) + 1, &[Map]),
         ("movements", pad(roll(shift(&a, 1, 2), 0, 3), &[(1, 1)]).into(), &[Map]),
-        ("a reshape that is no view", (a.flip(&[1])? + 1).reshape([6000]) + 1, &[Map, Map]),
+        ("a reshape that is no view", (a.flip(&[1])? + 1).reshape([6000]) + 1, &[Map]),
+        ("one that cuts across the old axes", (a.flip(&[1])? + 1).reshape([375, 16]), &[Map, Map]),
         ("eight parts blend", stack([&a; 8], 0), &[Map]),
         ("nine parts are written one by one", stack([&a; 9], 0), &[Map; 9]),
         ("a plain transpose", copy(zeros(&[64, 64], U8).rot90(1)?), &[Transpose { skewed: false }]),
@@ -93,6 +94,37 @@ fn costly_steps_on_one_byte_become_a_table() {
             plan.dispatches.iter().map(|own| own.kernel.entries.as_ref().map(|table| table.1)).collect();
         assert_eq!(tables, [channels], "{case}");
     }
+}
+
+#[test]
+fn a_lane_is_a_pixel_where_channels_have_values_of_their_own() -> Result<()> {
+    use ColorSpace::*;
+    let (a, frame) = (zeros(IMAGE, U8), zeros(&[60, 50], U8));
+    let (hsv, shifted) = (Expr::from(convert_color(&a, Rgb, Hsv)), zeros(&[6001], U8).slice(s![1..])?.reshape(IMAGE)?);
+    let cases = [
+        ("a colour space", plan_eval(&hsv, LIMITS), 3),
+        ("a frame, and what follows it", plan_eval(convert_color(&frame, Nv12, Rgba) + [1, 2, 3, 4], LIMITS), 4),
+        ("planes that become channels", plan_eval(stack([&frame, &frame], 2), LIMITS), 2),
+        ("a test of all channels", plan_eval(in_range(&hsv, [1, 2, 3], 9), LIMITS), 1),
+        ("a gain for each channel", plan_eval(&a * [1, 2, 3], LIMITS), 1),
+        ("pixels that do not start at a multiple of their size", plan_assign(&shifted, &hsv, LIMITS), 1),
+    ];
+    for (case, plan, group) in cases {
+        assert_eq!(plan.dispatches.iter().map(|own| own.kernel.group()).collect::<Vec<_>>(), [group], "{case}");
+        assert_eq!(plan.buffers.len(), 2, "{case} has a temporary");
+    }
+    Ok(())
+}
+
+#[test]
+fn pixels_of_long_buffers_fit_the_fewest_bindings() -> Result<()> {
+    let limits = Limits { bindings: 4, ..SMALL_BINDINGS };
+    let (a, b, planes) = (zeros(&[300, 260, 4], U8), zeros(&[300, 260, 4], U8), zeros(&[4, 300, 260], U8));
+    for overlay in [b, planes.permute(&[1, 2, 0])?] {
+        assert_legal(&plan_eval(alpha_composite(&a, overlay), limits), limits);
+    }
+    assert_legal(&plan_eval(convert_color(convert(a, F32), ColorSpace::Rgb, ColorSpace::Lab), limits), limits);
+    Ok(())
 }
 
 #[test]

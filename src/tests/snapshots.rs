@@ -57,6 +57,11 @@ fn map_kernels() -> Result<()> {
     check("map_shifted_mirror", plan_eval(shift(a.flip(&[1])?, 0, 2), LIMITS), NATIVE);
     check("map_table", plan_eval(take(&floats, &[0, 5, 1, 1, 2, 3, 9, 8, 7], 0), LIMITS), NATIVE);
     check("map_tabulated", plan_eval(&a * [0.5, 0.7, 1.1], LIMITS), NATIVE);
+    check(
+        "map_pixels",
+        plan_eval(convert_color(zeros(&[60, 50], U8), ColorSpace::Nv12, ColorSpace::Rgb), LIMITS),
+        NATIVE,
+    );
     check("map_srgb", plan_eval(pack(&floats, srgb), LIMITS), NATIVE);
     Ok(())
 }
@@ -74,6 +79,11 @@ fn reduce_kernels() {
     check("reduce_along_channels", plan_eval(mean(&a).axis(&[0, 1]), LIMITS), NATIVE);
     check("reduce_along_software", plan_eval(sum(&floats), LIMITS), Behaviour::default());
     check("reduce_across", plan_eval(max(&floats).axis(&[0]), LIMITS), NATIVE);
+}
+
+#[test]
+fn scan_kernels() {
+    check("scan_blocks", plan_eval(cumsum(zeros(&[2000], U8)).dtype(I32), LIMITS), NATIVE);
 }
 
 #[test]

@@ -71,6 +71,10 @@ fn families(dtype: DType) -> Result<Vec<Expr>> {
         max(&a).axis(&[0]).into(),
         mean(&a).axis(&[0, 1]).into(),
         histogram(&a, 8, (0.0, 8.0)).into(),
+        cumsum(&a).axis(1).into(),
+        round(&a % &a),
+        convert_color(convert_color(&a, ColorSpace::Rgb, ColorSpace::Bgra) + 1, ColorSpace::Rgba, ColorSpace::Bgr)
+            .into(),
     ];
     for (order, ty) in [("sRGB", "UNORM_INT8"), ("RG", "HALF_FLOAT")] {
         let format = PixelFormat::from_names(order, ty)?;
@@ -110,7 +114,7 @@ fn every_family_translates_for_every_type() -> Result<()> {
             entry_points.insert(shader.entry_point);
         }
     }
-    assert_eq!(entry_points.len(), 7);
+    assert_eq!(entry_points.len(), 8);
     Ok(())
 }
 
