@@ -71,6 +71,11 @@ pub use self::{
             extremes::{clamp, maximum, minimum},
             relations::{equal, greater, greater_equal, in_range, less, less_equal, not_equal},
         },
+        compositing::{
+            blend::{alpha_blend, blend_linear},
+            composite::{CompositeOp, alpha_composite},
+            premultiply::{premultiply, unpremultiply},
+        },
         custom::WgslFunction,
         mapping::{
             convert::{convert, convert_scale_abs},
@@ -117,6 +122,7 @@ pub mod builder {
     pub use crate::ops::{
         arithmetic::{product::Product, sum::Sum, weighted::AddWeighted},
         colour::convert::ConvertColor,
+        compositing::composite::AlphaComposite,
         mapping::convert::{Convert, ConvertScaleAbs},
         maths::polar::Phase,
         movement::{

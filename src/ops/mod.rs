@@ -5,6 +5,7 @@ pub(crate) mod arrays;
 pub(crate) mod bits;
 pub(crate) mod colour;
 pub(crate) mod compare;
+pub(crate) mod compositing;
 pub(crate) mod custom;
 pub(crate) mod declaration;
 mod image;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use crate::ops::{
-    arithmetic, arrays, bits, colour, compare,
+    arithmetic, arrays, bits, colour, compare, compositing,
     declaration::{Group, Operation},
     mapping, maths, movement, pixel, reduce,
 };
@@ -22,6 +22,7 @@ pub static GROUPS: &[Group] = &[
     pixel::GROUP,
     reduce::GROUP,
     colour::GROUP,
+    compositing::GROUP,
 ];
 
 /// The operations of all groups.
