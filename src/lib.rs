@@ -110,6 +110,14 @@ pub use self::{
             percentile::percentile,
             totals::{argmax, argmin, count_nonzero, max, mean, min, std, sum},
         },
+        tone::{
+            accumulate::accumulate_weighted,
+            clahe::clahe,
+            equalize::equalize_hist,
+            integral::integral,
+            levels::{otsu, triangle},
+            normalize::{Normalization, normalize},
+        },
     },
 };
 
@@ -135,5 +143,6 @@ pub mod builder {
             cumsum::Cumsum, extrema::MinMaxLoc, histogram::Histogram, norm::NormOf, percentile::Percentile,
             totals::Reduction,
         },
+        tone::{clahe::Clahe, equalize::EqualizeHist, integral::Integral, levels::Level, normalize::Normalize},
     };
 }

@@ -15,3 +15,4 @@ pub(crate) mod movement;
 mod operators;
 pub(crate) mod pixel;
 pub(crate) mod reduce;
+pub(crate) mod tone;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::ops::{
     arithmetic, arrays, bits, colour, compare, compositing,
     declaration::{Group, Operation},
-    mapping, maths, movement, pixel, reduce,
+    mapping, maths, movement, pixel, reduce, tone,
 };
 
 /// In the order that the reference shows them.
@@ -23,6 +23,7 @@ pub static GROUPS: &[Group] = &[
     reduce::GROUP,
     colour::GROUP,
     compositing::GROUP,
+    tone::GROUP,
 ];
 
 /// The operations of all groups.
