@@ -3,6 +3,7 @@
 mod arithmetic;
 mod catalogue;
 mod chains;
+mod colour;
 mod command;
 mod engine;
 mod faults;
@@ -12,6 +13,7 @@ mod floats;
 mod interop;
 mod layers;
 mod limits;
+mod maths;
 mod movement;
 #[cfg(unix)]
 mod outputs;
@@ -19,4 +21,5 @@ mod pixel;
 mod reductions;
 mod release;
 mod support;
+mod tone;
 mod trace;
