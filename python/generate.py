@@ -28,13 +28,17 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "Mask": ("ArrayIn", None),
     "Table": ("Operand", None),
     "Bytes": ("ArrayIn", None),
+    "Planes": ("ArrayIn | tuple[ArrayIn, ...]", None),
     "Number": ("float", None),
+    "NumberOrArray": ("float | ArrayIn", None),
+    "Numbers": ("float | Sequence[float]", None),
+    "Matrix": ("ArrayLike", "as_rows"),
     "Integer": ("int", None),
     "Flag": ("bool", None),
     "Axis": ("int", None),
     "Axes": ("Axes", "as_list"),
     "AxesOrArray": ("Axes | Array", "as_axes_or_array"),
-    "Indices": ("Sequence[int]", "as_list"),
+    "IndicesOrArray": ("Sequence[int] | ArrayIn", "as_indices_or_array"),
     "Shape": ("Axes", "as_list"),
     "Widths": ("ArrayLike", "as_pairs"),
     "Range": ("tuple[float, float]", "tuple"),
@@ -48,7 +52,9 @@ MASK_AND_OUT = {"mask": "ArrayIn | None", "out": "Array | None"}
 ADDED = {"elements": MASK_AND_OUT, "view": MASK_AND_OUT, "creation": {"engine": "Engine | None"}}
 
 #: What gives a function calling forms that only Python has.
-DECORATORS = {"roll": "@takes_numpy_keywords\n"}
+DECORATORS = {"roll": "@takes_numpy_keywords\n", "convert_color": "@writes_planes\n"}
+#: `from wgpix import *` leaves these out, so that a program which does that keeps Python's own.
+BUILT_IN = {"round"}
 
 #: Pickles name functions and records by these modules, so neither may move.
 MODULE_DOCS = {
@@ -69,10 +75,11 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._array import Array, ArrayIn, Operand, as_axes_or_array, call, create, query
+from ._array import Array, ArrayIn, Operand, as_axes_or_array, as_indices_or_array, call, create, query
 from ._engine import Engine
+from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_list, as_pairs, short_name
+from ._types import Axes, as_list, as_pairs, as_rows, short_name
 """
 PACKAGE_DOC = """Exact image and array kernels at memory speed on any GPU.
 
@@ -98,7 +105,7 @@ what it reads.
 
 
 def module_of(operation: Json) -> str:
-    return "_reductions" if operation["role"] in ("reduction", "query") else "_functions"
+    return "_reductions" if operation["role"] in ("reduction", "query", "number") else "_functions"
 
 
 def can_be_none(parameter: Json) -> bool:
@@ -164,10 +171,12 @@ def function(operation: Json) -> str:
     if record:
         returned = f"{record['name']} | None"
         body = f"fields = query({call})\nreturn None if fields is None else {record['name']}(*fields)"
+    elif role == "number":
+        returned, body = "float", f"return float(query({call}))"
     else:
         returned, body = "Array", f"return {'create' if role == 'creation' else 'call'}({call})"
     paragraphs = [textwrap.fill(paragraph, DOCSTRING_WIDTH) for paragraph in description(operation)]
-    doctest = "\n".join([">>> import wgpix", *example(operation, "" if record else ".tolist()")])
+    doctest = "\n".join([">>> import wgpix", *example(operation, ".tolist()" if returned == "Array" else "")])
     docstring = '"""' + "\n\n".join([*paragraphs, doctest]) + '\n"""'
     signature = f"def {name}({parameter_list(operation, annotated=True)}) -> {returned}:"
     definition = signature + "\n" + textwrap.indent(f"{docstring}\n{body}\n", "    ")
@@ -179,8 +188,11 @@ def package(operations: list[Json]) -> str:
     for operation in operations:
         records = [operation["record"]["name"]] if operation["record"] else []
         names.setdefault(module_of(operation), []).extend([operation["name"], *records])
-    imports = "".join(f"from .{module} import {', '.join(own)}\n" for module, own in names.items())
-    exported = sorted(["__version__", "cv", *(name for own in names.values() for name in own)])
+    aliased = {
+        module: [f"{name} as {name}" if name in BUILT_IN else name for name in own] for module, own in names.items()
+    }
+    imports = "".join(f"from .{module} import {', '.join(own)}\n" for module, own in aliased.items())
+    exported = sorted({"__version__", "cv", *(name for own in names.values() for name in own)} - BUILT_IN)
     return f"{PACKAGE_IMPORTS}{imports}\n__all__ = {exported}\n"
 
 

@@ -7,7 +7,9 @@ import pytest
 import wgpix
 
 
-@pytest.mark.parametrize("name", [name for name in wgpix.__all__ if inspect.isfunction(getattr(wgpix, name))])
+@pytest.mark.parametrize(
+    "name", [name for name in [*wgpix.__all__, "round"] if inspect.isfunction(getattr(wgpix, name))]
+)
 def test_the_example_holds(name):
     (example,) = doctest.DocTestFinder().find(getattr(wgpix, name), globs={})
     failed, attempted = doctest.DocTestRunner().run(example)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
@@ -34,6 +35,21 @@ def _operator(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
         return call(name, (self, other), out=self)
 
     return plain, reflected, in_place
+
+
+def _operator_beside_numpy(name: str, on_host: Callable[[Any, Any], Any]) -> tuple[Callable[[Array, Any], Any], ...]:
+    """Like `_operator`, for those that NumPy computes on the host if the other operand is its own."""
+    plain, reflected, in_place = _operator(name)
+
+    def unless_numpy(method: Callable[[Array, Operand], Array], step: int) -> Callable[[Array, Any], Any]:
+        def chosen(self: Array, other: Any) -> Any:
+            if isinstance(other, np.ndarray | np.generic):
+                return on_host(*(self.numpy(), other)[::step])
+            return method(self, other)
+
+        return chosen
+
+    return unless_numpy(plain, 1), unless_numpy(reflected, -1), unless_numpy(in_place, 1)
 
 
 class Array:
@@ -184,6 +200,11 @@ class Array:
     __sub__, __rsub__, __isub__ = _operator("subtract")
     __mul__, __rmul__, __imul__ = _operator("multiply")
     __truediv__, __rtruediv__, __itruediv__ = _operator("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operator_beside_numpy("floor_divide", operator.floordiv)
+    __mod__, __rmod__, __imod__ = _operator_beside_numpy("remainder", operator.mod)
+    __pow__, __rpow__, __ipow__ = _operator_beside_numpy("power", operator.pow)
+    __lshift__, __rlshift__, __ilshift__ = _operator_beside_numpy("shift_left", operator.lshift)
+    __rshift__, __rrshift__, __irshift__ = _operator_beside_numpy("shift_right", operator.rshift)
     __and__, __rand__, __iand__ = _operator("bitwise_and")
     __or__, __ror__, __ior__ = _operator("bitwise_or")
     __xor__, __rxor__, __ixor__ = _operator("bitwise_xor")
@@ -232,7 +253,7 @@ def engine_of(arguments: Sequence[object]) -> Engine:
     for x in arguments:
         if isinstance(x, Array):
             return x._engine
-    listed = (item for x in arguments if isinstance(x, list) for item in x)
+    listed = (item for x in arguments if isinstance(x, list | tuple) for item in x)
     return next((item._engine for item in listed if isinstance(item, Array)), None) or get_engine()
 
 
@@ -241,6 +262,13 @@ def as_axes_or_array(axes: Axes | Array) -> list[int] | Array:
     if isinstance(axes, Array) and axes._native.identity not in host_arguments:
         return axes
     return as_list(axes)  # type: ignore[arg-type]
+
+
+def as_indices_or_array(indices: Axes | ArrayIn) -> list[int] | ArrayIn:
+    """Likewise for indices. A NumPy array of several axes goes to the device."""
+    if isinstance(indices, Array | np.ndarray) and indices.ndim > 1:
+        return indices
+    return as_axes_or_array(indices)  # type: ignore[arg-type]
 
 
 def call(name: str, arguments: tuple[object, ...], mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -261,11 +289,10 @@ def create(name: str, arguments: tuple[object, ...], engine: Engine | None) -> A
     return Array(engine, engine._core.call(name, arguments, None, None, engine))
 
 
-def query(name: str, arguments: tuple[object, ...]) -> list[Any] | None:
-    """Calls an operation that gives host values."""
+def query(name: str, arguments: tuple[object, ...]) -> Any:
+    """Calls an operation that gives host values: a number, or a record's fields, or None."""
     engine = engine_of(arguments)
-    fields: list[Any] | None = engine._core.call(name, arguments, None, None, engine)
-    return fields
+    return engine._core.call(name, arguments, None, None, engine)
 
 
 def _write(destination: _core.Value, write: Callable[..., object], *arguments: object) -> None:

@@ -8,11 +8,13 @@ import os
 import threading
 import warnings
 import weakref
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._host_arguments import host_arguments
 from ._types import bytes_of, packed, short_name
 
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
@@ -67,6 +69,17 @@ class Engine:
     def _load(self, x: ArrayLike) -> _core.Value | float:
         """The native module calls this for an operand of a type that it does not know."""
         return float(x) if isinstance(x, np.number | np.bool_) else self._upload(x)
+
+    def _as_list(self, x: Any) -> Any:
+        """The native module calls this for the numbers of an operand, if that came from NumPy."""
+        if not hasattr(x, "_native"):
+            return packed(x).tolist()
+        argument = host_arguments.get(x._native.identity)
+        if argument is None:
+            return None
+        # The fused function's own argument need not be waited for.
+        is_unchanged = x._native is argument.value and not argument.is_ahead_of_host
+        return packed(argument.host).tolist() if is_unchanged else x.tolist()
 
     def __repr__(self) -> str:
         return f"<wgpix.Engine {self.adapter} ({self.backend})>"

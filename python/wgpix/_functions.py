@@ -12,10 +12,11 @@ from collections.abc import Iterable, Sequence
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._array import Array, ArrayIn, Operand, as_axes_or_array, call, create
+from ._array import Array, ArrayIn, Operand, as_axes_or_array, as_indices_or_array, call, create
 from ._engine import Engine
+from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_list, as_pairs, short_name
+from ._types import Axes, as_list, as_pairs, as_rows, short_name
 
 
 def zeros(shape: Axes, dtype: DTypeLike, *, engine: Engine | None = None) -> Array:
@@ -40,6 +41,19 @@ def full(shape: Axes, value: Operand, dtype: DTypeLike, *, engine: Engine | None
     [[7, 255], [7, 255]]
     """
     return create("full", (as_list(shape), value, short_name(dtype)), engine)
+
+
+def indices(shape: Axes, *, engine: Engine | None = None) -> Array:
+    """The coordinates of each index of a shape, as i32 `[axes, ...]`. They take no memory until they are
+    written to or read whole.
+
+    Refuses no axes or more than five, and an extent beyond i32.
+
+    >>> import wgpix
+    >>> wgpix.indices((2, 2)).tolist()
+    [[[0, 0], [1, 1]], [[0, 1], [0, 1]]]
+    """
+    return create("indices", (as_list(shape),), engine)
 
 
 def flip(a: ArrayIn, axes: Axes, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -255,6 +269,168 @@ def sqrt(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -
     [0.5, 3.0]
     """
     return call("sqrt", (a,), mask, out)
+
+
+def exp(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """The exponential of floats, within about an ulp. It has OpenCV's bits for f32.
+
+    Refuses integers; convert them first.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([0.0, -200.0], "f32")
+    >>> wgpix.exp(a).tolist()
+    [1.0, 0.0]
+    """
+    return call("exp", (a,), mask, out)
+
+
+def log(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """The natural logarithm of floats, within an ulp. It has OpenCV's bits for f32.
+
+    Refuses integers; convert them first.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([1.0, 2.0], "f64")
+    >>> wgpix.log(a).tolist()
+    [0.0, 0.6931471805599453]
+    """
+    return call("log", (a,), mask, out)
+
+
+def power(a: Operand, b: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """`a` to the power `b`. Integers are rounded to even and saturated.
+
+    Refuses shapes that do not broadcast, and arrays of two types.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([2, 5, 20], "u8")
+    >>> wgpix.power(a, 2).tolist()
+    [4, 25, 255]
+    """
+    return call("power", (a, b), mask, out)
+
+
+def magnitude(x: Operand, y: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """`sqrt(x * x + y * y)` of floats, with the sum fused.
+
+    Refuses integers, shapes that do not broadcast, and arrays of two types.
+
+    >>> import wgpix
+    >>> x = wgpix.asarray([3.0, 5.0], "f32")
+    >>> y = wgpix.asarray([4.0, -12.0], "f32")
+    >>> wgpix.magnitude(x, y).tolist()
+    [5.0, 13.0]
+    """
+    return call("magnitude", (x, y), mask, out)
+
+
+def phase(
+    x: Operand, y: Operand, *, degrees: bool = False, mask: ArrayIn | None = None, out: Array | None = None
+) -> Array:
+    """The angle of each vector `(x, y)` of floats, from 0 to a whole turn. It is OpenCV's: in f32, and
+    within 0.01°.
+
+    Refuses what `magnitude` refuses.
+
+    >>> import wgpix
+    >>> x = wgpix.asarray([0.0, -2.0], "f32")
+    >>> y = wgpix.asarray([1.0, 0.0], "f32")
+    >>> wgpix.phase(x, y, degrees=True).tolist()
+    [90.0, 180.0]
+    """
+    return call("phase", (x, y, degrees), mask, out)
+
+
+def floor(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """Rounds down. The type stays, so integers do not change.
+
+    Refuses a number or a list in place of the array.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([-1.5, 2.5, 2.75], "f32")
+    >>> wgpix.floor(a).tolist()
+    [-2.0, 2.0, 2.0]
+    """
+    return call("floor", (a,), mask, out)
+
+
+def ceil(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """Rounds up. The type stays, so integers do not change.
+
+    Refuses a number or a list in place of the array.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([-1.5, 2.5, 2.75], "f32")
+    >>> wgpix.ceil(a).tolist()
+    [-1.0, 3.0, 3.0]
+    """
+    return call("ceil", (a,), mask, out)
+
+
+def round(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """Rounds to the nearest whole number, and ties to the even one. The type stays, so integers do not
+    change.
+
+    Refuses a number or a list in place of the array.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([-1.5, 2.5, 2.75], "f32")
+    >>> wgpix.round(a).tolist()
+    [-2.0, 2.0, 3.0]
+    """
+    return call("round", (a,), mask, out)
+
+
+def floor_divide(a: Operand, b: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """`a / b` rounded down, as in NumPy, and saturated. An integer divided by zero gives 0.
+
+    Refuses shapes that do not broadcast, and arrays of two types.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([7, -7], "i16")
+    >>> wgpix.floor_divide(a, 2).tolist()
+    [3, -4]
+    """
+    return call("floor_divide", (a, b), mask, out)
+
+
+def remainder(a: Operand, b: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """What `floor_divide` leaves, which has the sign of `b`. An integer divided by zero leaves 0.
+
+    Refuses shapes that do not broadcast, and arrays of two types.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([7, -7], "i16")
+    >>> wgpix.remainder(a, 3).tolist()
+    [1, 2]
+    """
+    return call("remainder", (a, b), mask, out)
+
+
+def shift_left(a: Operand, b: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """`a * 2^b` of integers, saturated. In an array, a negative count acts as a huge one.
+
+    Refuses floats, a count that is a negative or fractional number, and what `bitwise_and` refuses.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([1, 5, 100], "u8")
+    >>> wgpix.shift_left(a, 2).tolist()
+    [4, 20, 255]
+    """
+    return call("shift_left", (a, b), mask, out)
+
+
+def shift_right(a: Operand, b: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """`a / 2^b` of integers, rounded down. In an array, a negative count acts as a huge one.
+
+    Refuses floats, a count that is a negative or fractional number, and what `bitwise_and` refuses.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([9, -9], "i16")
+    >>> wgpix.shift_right(a, 2).tolist()
+    [2, -3]
+    """
+    return call("shift_right", (a, b), mask, out)
 
 
 def bitwise_and(a: Operand, b: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -478,17 +654,18 @@ def convert_scale_abs(
 
 def threshold(
     a: ArrayIn,
-    thresh: float,
+    thresh: float | ArrayIn,
     maxval: float,
     type: str = "binary",
     *,
     mask: ArrayIn | None = None,
     out: Array | None = None,
 ) -> Array:
-    """OpenCV's `threshold`. Beside integers, `thresh` is rounded down.
+    """OpenCV's `threshold`. Beside integers, `thresh` is rounded down. It may be an array of any type,
+    which stays on the device.
 
-    `type` is one of binary, binary_inv, trunc, tozero, tozero_inv. Refuses a `thresh` of NaN beside
-    integers.
+    `type` is one of binary, binary_inv, trunc, tozero, tozero_inv. Refuses the number NaN beside
+    integers, and an array that does not broadcast to `a`.
 
     >>> import wgpix
     >>> a = wgpix.asarray([10, 100, 250], "u8")
@@ -512,19 +689,25 @@ def copy(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -
 
 
 def select(
-    condition: ArrayIn, a: Operand, b: Operand, *, mask: ArrayIn | None = None, out: Array | None = None
+    condition: ArrayIn,
+    a: Operand,
+    b: Operand,
+    *,
+    dtype: DTypeLike | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
 ) -> Array:
-    """The bits of `a` where `condition`, a mask, is not zero, else those of `b`.
+    """The bits of `a` where `condition`, a mask, is not zero, else those of `b`. Two numbers or lists give
+    i32 if that holds them, or else f64. `dtype` converts the result.
 
-    Refuses a mask that is not u8 or i8 over the result's leading axes, arrays of two types, and two
-    scalars.
+    Refuses a mask that is not u8 or i8 over the result's leading axes, and arrays of two types.
 
     >>> import wgpix
     >>> a = wgpix.asarray([10, 100, 250], "u8")
     >>> wgpix.select(a > 50, a, 0).tolist()
     [0, 100, 250]
     """
-    return call("select", (condition, a, b), mask, out)
+    return call("select", (condition, a, b, None if dtype is None else short_name(dtype)), mask, out)
 
 
 def lut(a: ArrayIn, table: Operand, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -625,7 +808,7 @@ def pad(
 ) -> Array:
     """Adds `value` around an array. `widths` is a number, `(before, after)`, or a pair per axis.
 
-    Refuses another number of pairs, and an array for the value.
+    Refuses another number of pairs, and an array with axes for the value.
 
     >>> import wgpix
     >>> a = wgpix.asarray([1, 2, 3, 4], "u8")
@@ -636,18 +819,19 @@ def pad(
 
 
 def take(
-    a: ArrayIn, indices: Sequence[int], axis: int, *, mask: ArrayIn | None = None, out: Array | None = None
+    a: ArrayIn, indices: Sequence[int] | ArrayIn, axis: int, *, mask: ArrayIn | None = None, out: Array | None = None
 ) -> Array:
-    """The given indices of an axis: `take(rgb, [2, 1, 0], -1)` is BGR.
+    """The given indices of an axis: `take(rgb, [2, 1, 0], -1)` is BGR. Indices on the device stay there,
+    and their axes replace `axis`. They count from the end if negative, and are then clamped.
 
-    Refuses an axis or an index that is out of range.
+    Refuses an axis or a host index that is out of range.
 
     >>> import wgpix
     >>> a = wgpix.asarray([1, 2, 3, 4], "u8")
     >>> wgpix.take(a, [3, 0, 0], 0).tolist()
     [4, 1, 1]
     """
-    return call("take", (a, as_list(indices), axis), mask, out)
+    return call("take", (a, as_indices_or_array(indices), axis), mask, out)
 
 
 def stack(arrays: Iterable[ArrayIn], axis: int = 0, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -662,6 +846,22 @@ def stack(arrays: Iterable[ArrayIn], axis: int = 0, *, mask: ArrayIn | None = No
     [[1, 8], [2, 9]]
     """
     return call("stack", (list(arrays), axis), mask, out)
+
+
+def concatenate(
+    arrays: Iterable[ArrayIn], *, axis: int = 0, mask: ArrayIn | None = None, out: Array | None = None
+) -> Array:
+    """Arrays of one type end to end along an axis.
+
+    Refuses an empty list, arrays of two types, and shapes that differ on another axis.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([1, 2], "u8")
+    >>> b = wgpix.asarray([9], "u8")
+    >>> wgpix.concatenate([a, b]).tolist()
+    [1, 2, 9]
+    """
+    return call("concatenate", (list(arrays), axis), mask, out)
 
 
 def pack(
@@ -730,3 +930,287 @@ def pack_error(
     [0.5, 0.0, 0.0, 0.0]
     """
     return call("pack_error", (a, bytes, order, type), mask, out)
+
+
+def cumsum(
+    a: ArrayIn,
+    *,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Running sums along an axis, or of all elements in C order. Integers are added exactly and give f64;
+    floats are added one by one, in f64 if they or `dtype` are, and else in f32.
+
+    Refuses an axis that is out of range, and more than 2³¹ terms of 32-bit integers.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[1, 2], [3, 4]], "u8")
+    >>> wgpix.cumsum(a, axis=0).tolist()
+    [[1.0, 2.0], [4.0, 6.0]]
+    """
+    return call("cumsum", (a, axis, None if dtype is None else short_name(dtype)), mask, out)
+
+
+@writes_planes
+def convert_color(
+    a: ArrayIn | tuple[ArrayIn, ...],
+    source: str,
+    target: str,
+    *,
+    matrix: str | None = None,
+    range: str | None = None,
+    dtype: DTypeLike | None = None,
+    bits: int | None = None,
+    plane: str | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """An image in another colour space or video format, with OpenCV's bytes. A 4:2:0 frame may come as its
+    planes, `(y, uv)` or `(y, u, v)`, and `plane` gives one of them. `matrix` and `range` describe
+    video, and a full `range` also spreads a u8 hue over all codes. `dtype` and `bits` are the depth of
+    RGB beside video.
+
+    `source` is one of gray, rgb, bgr, rgba, bgra, hsv, hls, lab, xyz, ycrcb, yuv, nv12, nv21, i420,
+    yv12, yuyv, uyvy, yvyu, p010, bayer_rggb, bayer_grbg, bayer_bggr, bayer_gbrg. `target` is one of
+    gray, rgb, bgr, rgba, bgra, hsv, hls, lab, xyz, ycrcb, yuv, nv12, nv21, i420, yv12, yuyv, uyvy,
+    yvyu, p010, bayer_rggb, bayer_grbg, bayer_bggr, bayer_gbrg. `matrix` is one of bt601, bt709, bt2020.
+    `range` is one of limited, full. `plane` is one of y, uv, u, v. Refuses a wrong type or number of
+    channels, an odd side of a video frame, a mosaic as the target, and an option that neither space
+    has.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[[200, 100, 50]]], "u8")
+    >>> wgpix.convert_color(a, "rgb", "hsv").tolist()
+    [[[10, 191, 200]]]
+    """
+    return call(
+        "convert_color",
+        (a, source, target, matrix, range, None if dtype is None else short_name(dtype), bits, plane),
+        mask,
+        out,
+    )
+
+
+def transform(a: ArrayIn, matrix: ArrayLike, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """A matrix times each pixel, saturated. It has a row for each channel of the result, and a column for
+    each of `a`'s; one more column is added to the result.
+
+    Refuses rows of another length, and weights that are not finite.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[[10, 20]]], "u8")
+    >>> wgpix.transform(a, [[0, 1, 5], [0.5, 0.5, 0]]).tolist()
+    [[[25, 15]]]
+    """
+    return call("transform", (a, as_rows(matrix)), mask, out)
+
+
+def alpha_blend(
+    background: ArrayIn, overlay: Operand, alpha: Operand, *, mask: ArrayIn | None = None, out: Array | None = None
+) -> Array:
+    """`overlay` pasted onto `background` as Pillow does it, for u8. `alpha` goes from 0 to 255: a number,
+    or an array over the leading axes. `overlay` may be one colour.
+
+    Refuses other types than u8, shapes that do not fit, and a number for `alpha` that is no byte.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([10, 10, 10], "u8")
+    >>> alpha = wgpix.asarray([0, 128, 255], "u8")
+    >>> wgpix.alpha_blend(a, 200, alpha).tolist()
+    [10, 105, 200]
+    """
+    return call("alpha_blend", (background, overlay, alpha), mask, out)
+
+
+def blend_linear(
+    a: ArrayIn,
+    b: ArrayIn,
+    weights_a: ArrayIn,
+    weights_b: ArrayIn,
+    *,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`(a * weights_a + b * weights_b) / (weights_a + weights_b + 1e-5)` of u8 or f32, as OpenCV's
+    `blendLinear`. The weights are f32 over the leading axes.
+
+    Refuses other types, and shapes that do not fit.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([10, 10], "u8")
+    >>> b = wgpix.asarray([50, 50], "u8")
+    >>> w = wgpix.asarray([1.0, 3.0], "f32")
+    >>> wgpix.blend_linear(a, b, w, w[::-1]).tolist()
+    [40, 20]
+    """
+    return call("blend_linear", (a, b, weights_a, weights_b), mask, out)
+
+
+def alpha_composite(
+    background: ArrayIn,
+    overlay: ArrayIn,
+    *,
+    premultiplied: bool = False,
+    op: str = "over",
+    pillow: bool = False,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`overlay` combined with `background` by its own alpha, with the bytes of OpenCV's `alphaComposite`.
+    Both are u8 with alpha last; a background of three channels is opaque. `pillow` gives the bytes of
+    Pillow's `alpha_composite` instead, which keep faint colours better.
+
+    `op` is one of clear, source, dest, over, dest_over, in, dest_in, out, dest_out, atop, dest_atop,
+    xor, plus. Refuses other types or numbers of channels, shapes that do not broadcast, and `pillow`
+    with premultiplied alpha or another operator than over.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[[10, 20, 30, 100]]], "u8")
+    >>> b = wgpix.asarray([[[200, 100, 50, 128]]], "u8")
+    >>> wgpix.alpha_composite(a, b).tolist()
+    [[[146, 77, 44, 178]]]
+    """
+    return call("alpha_composite", (background, overlay, premultiplied, op, pillow), mask, out)
+
+
+def premultiply(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """Scales the colours of u8 pixels by their alpha, which is the last of four channels.
+
+    Refuses anything but u8 with four channels.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[[200, 100, 50, 128]]], "u8")
+    >>> wgpix.premultiply(a).tolist()
+    [[[100, 50, 25, 128]]]
+    """
+    return call("premultiply", (a,), mask, out)
+
+
+def unpremultiply(a: ArrayIn, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+    """Undoes `premultiply`, as far as its rounding allows. A transparent pixel becomes black.
+
+    Refuses anything but u8 with four channels.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[[100, 50, 25, 128]]], "u8")
+    >>> wgpix.unpremultiply(a).tolist()
+    [[[199, 100, 50, 128]]]
+    """
+    return call("unpremultiply", (a,), mask, out)
+
+
+def normalize(
+    a: ArrayIn,
+    *,
+    type: str = "l2",
+    alpha: float = 1.0,
+    beta: float = 0.0,
+    dtype: DTypeLike | None = None,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Scales `a` so that its norm is `alpha`, or with minmax so that it spans `alpha` to `beta`, as OpenCV
+    does and with no wait. It measures along `axis`, by default all of them, and only where `mask` is
+    set.
+
+    `type` is one of minmax, l1, l2, inf. Refuses an axis that is out of range or named twice.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([10, 20, 60], "u8")
+    >>> wgpix.normalize(a, type="minmax", alpha=255).tolist()
+    [0, 51, 255]
+    """
+    return call(
+        "normalize",
+        (a, type, alpha, beta, None if dtype is None else short_name(dtype), None if axis is None else as_list(axis)),
+        mask,
+        out,
+    )
+
+
+def equalize_hist(
+    a: ArrayIn, *, axes: Axes | None = None, mask: ArrayIn | None = None, out: Array | None = None
+) -> Array:
+    """Spreads the levels of a u8 image evenly, as OpenCV's `equalizeHist`. Each channel of each image has
+    its own table.
+
+    Refuses other types, and fewer than two axes.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 10, 20, 30, 30, 40]], "u8")
+    >>> wgpix.equalize_hist(a).tolist()
+    [[0, 0, 64, 191, 191, 255]]
+    """
+    return call("equalize_hist", (a, None if axes is None else as_list(axes)), mask, out)
+
+
+def clahe(
+    a: ArrayIn,
+    *,
+    clip_limit: float = 40.0,
+    tiles: Axes = 8,
+    bit_shift: int = 0,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Equalises u8 or u16 tile by tile and blends the tiles, as OpenCV's CLAHE. `clip_limit` bounds a
+    level's count, as a multiple of the mean count; 0 does not. `tiles` counts them down and across.
+    `bit_shift` drops low bits first.
+
+    Refuses other types, fewer than two axes, no tiles or over 4,096 a side, a limit that is NaN, and a
+    shift of all the bits.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 20], [30, 40]], "u8")
+    >>> wgpix.clahe(a, clip_limit=0, tiles=1).tolist()
+    [[64, 128], [191, 255]]
+    """
+    return call("clahe", (a, clip_limit, as_list(tiles), bit_shift, None if axes is None else as_list(axes)), mask, out)
+
+
+def accumulate_weighted(
+    a: ArrayIn, average: ArrayIn, alpha: float, *, mask: ArrayIn | None = None, out: Array | None = None
+) -> Array:
+    """`average * (1 - alpha) + a * alpha`, in the type of `average`. Write it back there to keep a running
+    average.
+
+    Refuses an average that is not f32 or f64, and shapes that do not broadcast.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([100, 0], "u8")
+    >>> average = wgpix.asarray([20.0, 20.0], "f32")
+    >>> wgpix.accumulate_weighted(a, average, 0.25).tolist()
+    [40.0, 15.0]
+    """
+    return call("accumulate_weighted", (a, average, alpha), mask, out)
+
+
+def integral(
+    a: ArrayIn,
+    *,
+    dtype: DTypeLike | None = None,
+    squares: bool = False,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The sum of all that lies above and to the left of each corner of an image's pixels, so with one more
+    row and column. u8 gives i32, which wraps; other types, and `squares`, give f64.
+
+    Refuses fewer than two axes, and a `dtype` other than f32, f64 or, for integers, i32 or u32.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[1, 2], [3, 4]], "u8")
+    >>> wgpix.integral(a).tolist()
+    [[0, 0, 0], [0, 1, 3], [0, 4, 10]]
+    """
+    return call(
+        "integral",
+        (a, None if dtype is None else short_name(dtype), squares, None if axes is None else as_list(axes)),
+        mask,
+        out,
+    )

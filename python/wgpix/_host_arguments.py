@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._engine import Engine
 from ._types import download
+
+if TYPE_CHECKING:
+    from ._engine import Engine
 
 #: Those of every call in progress, by the identity of their copies on the device.
 host_arguments: dict[int, HostArgument] = {}

@@ -3,13 +3,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from numpy.typing import DTypeLike
+
 from ._array import Array, ArrayIn, call, query
-from ._types import Axes, as_list
+from ._types import Axes, as_list, short_name
 
 
-def sum(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Array:
+def sum(
+    a: ArrayIn,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
     """The sum, as f64. Integers are added exactly, and floats in one fixed order on every device.
 
     Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
@@ -20,10 +30,20 @@ def sum(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Ar
     >>> wgpix.sum(a, axis=1).tolist()
     [6.0, 15.0]
     """
-    return call("sum", (a, None if axis is None else as_list(axis), mask))
+    return call(
+        "sum",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
 
 
-def mean(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Array:
+def mean(
+    a: ArrayIn,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
     """`sum * (1 / n)` as f64, where `n` counts the selected elements; 0 if there are none.
 
     Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
@@ -34,10 +54,43 @@ def mean(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> A
     >>> wgpix.mean(a, axis=0).tolist()
     [2.5, 3.5, 4.5]
     """
-    return call("mean", (a, None if axis is None else as_list(axis), mask))
+    return call(
+        "mean",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
 
 
-def min(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Array:
+def std(
+    a: ArrayIn,
+    *,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """The standard deviation of a whole population, as f64; 0 if there are no elements.
+
+    Refuses what `sum` refuses.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[1, 5], [5, 3]], "u8")
+    >>> wgpix.std(a, axis=1).tolist()
+    [2.0, 1.0]
+    """
+    return call(
+        "std",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
+
+
+def min(
+    a: ArrayIn,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
     """The least element, skipping NaN. Given none, the type's highest value.
 
     Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
@@ -48,10 +101,20 @@ def min(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Ar
     >>> wgpix.min(a, mask=a > 2).tolist()
     3
     """
-    return call("min", (a, None if axis is None else as_list(axis), mask))
+    return call(
+        "min",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
 
 
-def max(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Array:
+def max(
+    a: ArrayIn,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
     """The greatest element, skipping NaN. Given none, the type's lowest value.
 
     Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
@@ -62,10 +125,92 @@ def max(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Ar
     >>> wgpix.max(a, axis=1).tolist()
     [3, 6]
     """
-    return call("max", (a, None if axis is None else as_list(axis), mask))
+    return call(
+        "max",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
 
 
-def count_nonzero(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = None) -> Array:
+def argmin(
+    a: ArrayIn,
+    *,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """The i32 index of the first least element, in C order of the reduced axes. NaN is skipped; with no
+    element it is -1.
+
+    Refuses what `sum` refuses, and an index beyond i32.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[1, 5], [5, 3]], "u8")
+    >>> wgpix.argmin(a, axis=1).tolist()
+    [0, 1]
+    """
+    return call(
+        "argmin",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
+
+
+def argmax(
+    a: ArrayIn,
+    *,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """Like `argmin`, for the first greatest element.
+
+    Refuses what `sum` refuses, and an index beyond i32.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[1, 5], [5, 3]], "u8")
+    >>> wgpix.argmax(a).tolist()
+    1
+    """
+    return call(
+        "argmax",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
+
+
+def percentile(
+    a: ArrayIn,
+    q: float | Sequence[float],
+    *,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """`numpy.percentile` of integers of 8 or 16 bits, as f64; 0 if there are no elements. A list for `q`
+    becomes the first axis.
+
+    Refuses what `sum` refuses, other types, and a `q` outside 0 to 100.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([40, 10, 30, 20], "u8")
+    >>> wgpix.percentile(a, [0, 50]).tolist()
+    [10.0, 25.0]
+    """
+    return call(
+        "percentile",
+        (a, q, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
+
+
+def count_nonzero(
+    a: ArrayIn,
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Array:
     """The number of elements that are not zero, as u32. NaN counts, and -0 does not.
 
     Refuses an axis that is out of range or named twice, and a mask that is not u8 or i8 over the
@@ -76,11 +221,21 @@ def count_nonzero(a: ArrayIn, axis: Axes | None = None, mask: ArrayIn | None = N
     >>> wgpix.count_nonzero(a > 2).tolist()
     4
     """
-    return call("count_nonzero", (a, None if axis is None else as_list(axis), mask))
+    return call(
+        "count_nonzero",
+        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+    )
 
 
 def norm(
-    a: ArrayIn, type: str = "l2", axis: Axes | None = None, mask: ArrayIn | None = None, *, minus: ArrayIn | None = None
+    a: ArrayIn,
+    type: str = "l2",
+    axis: Axes | None = None,
+    mask: ArrayIn | None = None,
+    *,
+    minus: ArrayIn | None = None,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
 ) -> Array:
     """A norm of `a`, or of `a - minus` without saturation, as f64.
 
@@ -93,7 +248,18 @@ def norm(
     >>> wgpix.norm(a, "l2", minus=b).tolist()
     5.0
     """
-    return call("norm", (a, type, None if axis is None else as_list(axis), mask, minus))
+    return call(
+        "norm",
+        (
+            a,
+            type,
+            None if axis is None else as_list(axis),
+            mask,
+            minus,
+            keepdims,
+            None if dtype is None else short_name(dtype),
+        ),
+    )
 
 
 def histogram(
@@ -102,6 +268,9 @@ def histogram(
     range: tuple[float, float] | None = None,
     axis: Axes | None = None,
     mask: ArrayIn | None = None,
+    *,
+    keepdims: bool = False,
+    dtype: DTypeLike | None = None,
 ) -> Array:
     """The counts of `numpy.histogram` with equal bins, as u32. `range` has to be given.
 
@@ -114,7 +283,16 @@ def histogram(
     [2, 1]
     """
     return call(
-        "histogram", (a, bins, None if range is None else tuple(range), None if axis is None else as_list(axis), mask)
+        "histogram",
+        (
+            a,
+            bins,
+            None if range is None else tuple(range),
+            None if axis is None else as_list(axis),
+            mask,
+            keepdims,
+            None if dtype is None else short_name(dtype),
+        ),
     )
 
 
@@ -140,3 +318,31 @@ def min_max_loc(a: ArrayIn, mask: ArrayIn | None = None) -> Extrema | None:
     """
     fields = query("min_max_loc", (a, mask))
     return None if fields is None else Extrema(*fields)
+
+
+def otsu(a: ArrayIn, *, mask: ArrayIn | None = None) -> float:
+    """Waits for Otsu's threshold of u8 or u16: the level that best parts the elements in two. It is 0 if
+    none does.
+
+    Refuses other types, and a mask that is not u8 or i8 over the leading axes.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([10, 10, 10, 20, 200, 210], "u8")
+    >>> wgpix.otsu(a)
+    20.0
+    """
+    return float(query("otsu", (a, mask)))
+
+
+def triangle(a: ArrayIn, *, mask: ArrayIn | None = None) -> float:
+    """Waits for the triangle threshold of u8: the level at which the histogram lies furthest below the
+    line from its peak to its far end.
+
+    Refuses other types, and a mask that is not u8 or i8 over the leading axes.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([10, 10, 10, 20, 200, 210], "u8")
+    >>> wgpix.triangle(a)
+    12.0
+    """
+    return float(query("triangle", (a, mask)))

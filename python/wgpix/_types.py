@@ -58,6 +58,14 @@ def as_pairs(widths: ArrayLike) -> list[tuple[int, int]]:
     return pairs
 
 
+def as_rows(matrix: ArrayLike) -> list[list[float]]:
+    """A matrix's rows."""
+    rows = np.asarray(matrix, np.float64)
+    if rows.ndim != 2:
+        raise ValueError(f"a matrix has two axes, but this one has the shape {rows.shape}")
+    return [list(row) for row in rows]
+
+
 def packed(x: ArrayLike) -> NDArray[Any]:
     """A C-ordered array of a supported type. bool is 0 or 255, and int64 must fit int32."""
     foreign = hasattr(x, "__dlpack__") and not hasattr(x, "__array__")
