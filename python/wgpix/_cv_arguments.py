@@ -5,21 +5,25 @@ An image of three axes has channels on the last. Any other has one channel, and 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _functions as ops
 from ._array import Array, Operand, asarray, engine_of
+from ._cv_flags import CV_32U
 from ._fuse import fuse
 
 Mat: TypeAlias = "Array | NDArray[Any]"
 Shape: TypeAlias = tuple[int, ...]
 
+_T = TypeVar("_T")
+
 _ARRAY_TYPES = (Array, np.ndarray)
+_DEPTHS = dict(enumerate(["u8", "i8", "u16", "i16", "i32", "f32", "f64", "f16"])) | {CV_32U: "u32"}
 
 #: The values of OpenCV's Scalar.
 SCALAR_LENGTH = 4
@@ -194,3 +198,29 @@ def deliver(
             dst[...] = result.numpy().reshape(dst.shape)
         return dst
     return result if on_device else result.numpy(dtype=bool if gives_bool else None)
+
+
+def flag(what: str, value: int, known: Mapping[int, _T]) -> _T:
+    """What one of OpenCV's constants stands for."""
+    if value not in known:
+        raise NotImplementedError(f"wgpix has no {what} {value}; it has {sorted(known)}")
+    return known[value]
+
+
+def depth_of(dtype: int | None) -> str | None:
+    """The type of a depth. The bits above it count channels, which OpenCV ignores here too."""
+    return None if dtype is None or dtype < 0 else flag("depth", dtype & 31, _DEPTHS)
+
+
+def apply(
+    function: Callable[..., Array],
+    given: Sequence[Operand],
+    dst: Mat | None,
+    mask: Mat | None = None,
+    *,
+    rule: Rule = Rule.BROADCAST,
+    keeps_type: bool = True,
+    **options: Any,
+) -> Mat:
+    """Calls a function on OpenCV's operands, and delivers its result."""
+    return deliver(lambda: function(*operands(given, rule), **options), given, dst, mask, keeps_type)

@@ -8,8 +8,8 @@ replaced by a new array. A flag that wgpix lacks raises NotImplementedError.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,50 +17,21 @@ from . import _functions as ops
 from . import _reductions as reductions
 from ._array import Array, Operand
 from ._cv_arguments import Mat as Mat
-from ._cv_arguments import Rule, channels_of, counted, deliver, image_of, is_bool, mask_for, operands
+from ._cv_arguments import Rule, apply, channels_of, counted, deliver, depth_of, flag, image_of, is_bool, mask_for
+from ._cv_codes import *
+from ._cv_colour import *
+from ._cv_flags import *
+from ._cv_maths import *
+from ._cv_tone import *
 from ._types import packed
 
 Point: TypeAlias = tuple[int, int]
-_T = TypeVar("_T")
 
-CV_8U, CV_8S, CV_16U, CV_16S, CV_32S, CV_32F, CV_64F, CV_16F = range(8)
-CV_32U = 12
-CMP_EQ, CMP_GT, CMP_GE, CMP_LT, CMP_LE, CMP_NE = range(6)
-THRESH_BINARY, THRESH_BINARY_INV, THRESH_TRUNC, THRESH_TOZERO, THRESH_TOZERO_INV = range(5)
-THRESH_OTSU, THRESH_TRIANGLE = 8, 16
-ROTATE_90_CLOCKWISE, ROTATE_180, ROTATE_90_COUNTERCLOCKWISE = range(3)
-NORM_INF, NORM_L1, NORM_L2, NORM_L2SQR, NORM_HAMMING, NORM_HAMMING2, NORM_RELATIVE = 1, 2, 4, 5, 6, 7, 8
-NORM_MINMAX = 32
-
-_DEPTHS = dict(enumerate(["u8", "i8", "u16", "i16", "i32", "f32", "f64", "f16"])) | {CV_32U: "u32"}
 _COMPARISONS = dict(enumerate([ops.equal, ops.greater, ops.greater_equal, ops.less, ops.less_equal, ops.not_equal]))
 _THRESHOLDS = dict(enumerate(["binary", "binary_inv", "trunc", "tozero", "tozero_inv"]))
+_LEVELS = {0: None, THRESH_OTSU: reductions.otsu, THRESH_TRIANGLE: reductions.triangle}
 _TURNS = {ROTATE_90_CLOCKWISE: -1, ROTATE_180: 2, ROTATE_90_COUNTERCLOCKWISE: 1}
 _NORMS = {1: "inf", 2: "l1", 4: "l2", 5: "l2sqr", 6: "hamming", 7: "hamming2"}
-
-
-def _flag(what: str, value: int, known: Mapping[int, _T]) -> _T:
-    if value not in known:
-        raise NotImplementedError(f"wgpix has no {what} {value}; it has {sorted(known)}")
-    return known[value]
-
-
-def _depth(dtype: int | None) -> str | None:
-    # The bits above the depth count channels, which OpenCV ignores here too.
-    return None if dtype is None or dtype < 0 else _flag("depth", dtype & 31, _DEPTHS)
-
-
-def _apply(
-    function: Callable[..., Array],
-    given: Sequence[Operand],
-    dst: Mat | None,
-    mask: Mat | None = None,
-    *,
-    rule: Rule = Rule.BROADCAST,
-    keeps_type: bool = True,
-    **options: Any,
-) -> Mat:
-    return deliver(lambda: function(*operands(given, rule), **options), given, dst, mask, keeps_type)
 
 
 def _arithmetic(
@@ -71,8 +42,8 @@ def _arithmetic(
     dtype: int | None,
     **options: Any,
 ) -> Mat:
-    depth = _depth(dtype)
-    return _apply(function, given, dst, mask, rule=Rule.ARITHMETIC, keeps_type=depth is None, dtype=depth, **options)
+    depth = depth_of(dtype)
+    return apply(function, given, dst, mask, rule=Rule.ARITHMETIC, keeps_type=depth is None, dtype=depth, **options)
 
 
 def add(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None, dtype: int | None = -1) -> Mat:
@@ -99,7 +70,7 @@ def divide(src1: Operand, src2: Operand, dst: Mat | None = None, scale: float = 
 
 def absdiff(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
     """The saturated absolute difference."""
-    return _apply(ops.absdiff, (src1, src2), dst, rule=Rule.ARITHMETIC)
+    return apply(ops.absdiff, (src1, src2), dst, rule=Rule.ARITHMETIC)
 
 
 def addWeighted(
@@ -112,49 +83,49 @@ def addWeighted(
     dtype: int | None = -1,
 ) -> Mat:
     """`src1 * alpha + src2 * beta + gamma`, saturated."""
-    return _apply(
-        lambda a, b: ops.add_weighted(a, alpha, b, beta, gamma, _depth(dtype)), (src1, src2), dst, keeps_type=False
+    return apply(
+        lambda a, b: ops.add_weighted(a, alpha, b, beta, gamma, depth_of(dtype)), (src1, src2), dst, keeps_type=False
     )
 
 
 def scaleAdd(src1: Mat, alpha: float, src2: Mat, dst: Mat | None = None) -> Mat:
     """`src1 * alpha + src2`, saturated."""
-    return _apply(lambda a, b: ops.scale_add(a, alpha, b), (src1, src2), dst, keeps_type=False)
+    return apply(lambda a, b: ops.scale_add(a, alpha, b), (src1, src2), dst, keeps_type=False)
 
 
 def min(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
     """The lesser of each pair."""
-    return _apply(ops.minimum, (src1, src2), dst)
+    return apply(ops.minimum, (src1, src2), dst)
 
 
 def max(src1: Operand, src2: Operand, dst: Mat | None = None) -> Mat:
     """The greater of each pair."""
-    return _apply(ops.maximum, (src1, src2), dst)
+    return apply(ops.maximum, (src1, src2), dst)
 
 
 def bitwise_and(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
     """`src1 & src2` on the raw bits."""
-    return _apply(ops.bitwise_and, (src1, src2), dst, mask)
+    return apply(ops.bitwise_and, (src1, src2), dst, mask)
 
 
 def bitwise_or(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
     """`src1 | src2` on the raw bits."""
-    return _apply(ops.bitwise_or, (src1, src2), dst, mask)
+    return apply(ops.bitwise_or, (src1, src2), dst, mask)
 
 
 def bitwise_xor(src1: Operand, src2: Operand, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
     """`src1 ^ src2` on the raw bits."""
-    return _apply(ops.bitwise_xor, (src1, src2), dst, mask)
+    return apply(ops.bitwise_xor, (src1, src2), dst, mask)
 
 
 def bitwise_not(src: Mat, dst: Mat | None = None, mask: Mat | None = None) -> Mat:
     """Every bit inverted."""
-    return _apply((lambda image: image == 0) if is_bool(src) else ops.bitwise_not, (src,), dst, mask)
+    return apply((lambda image: image == 0) if is_bool(src) else ops.bitwise_not, (src,), dst, mask)
 
 
 def compare(src1: Operand, src2: Operand, cmpop: int, dst: Mat | None = None) -> Mat:
     """255 where the comparison holds, else 0."""
-    return _apply(_flag("comparison", cmpop, _COMPARISONS), (src1, src2), dst, keeps_type=False)
+    return apply(flag("comparison", cmpop, _COMPARISONS), (src1, src2), dst, keeps_type=False)
 
 
 def inRange(src: Mat, lowerb: Operand, upperb: Operand, dst: Mat | None = None) -> Mat:
@@ -164,7 +135,7 @@ def inRange(src: Mat, lowerb: Operand, upperb: Operand, dst: Mat | None = None) 
         tests = ops.in_range(image, low, high)
         return ops.in_range(tests, [255] * channels_of(tests), 255) if tests.ndim == 3 else tests
 
-    return _apply(inside, (_as_mask(src), lowerb, upperb), dst, rule=Rule.BOUNDS, keeps_type=False)
+    return apply(inside, (_as_mask(src), lowerb, upperb), dst, rule=Rule.BOUNDS, keeps_type=False)
 
 
 def _as_mask(src: Mat) -> Mat:
@@ -172,22 +143,22 @@ def _as_mask(src: Mat) -> Mat:
     return packed(src) if is_bool(src) else src
 
 
-def threshold(src: Mat, thresh: float, maxval: float, type: int, dst: Mat | None = None) -> tuple[float, Mat]:
-    """The threshold that was used, and the result. Otsu's and the triangle method are absent."""
-    result = _apply(
-        ops.threshold,
-        (_as_mask(src),),
-        dst,
-        thresh=thresh,
-        maxval=maxval,
-        type=_flag("threshold type", type, _THRESHOLDS),
-    )
+def threshold(src: Mat, thresh: Any, maxval: float, type: int, dst: Mat | None = None) -> tuple[Any, Mat]:
+    """The threshold that was used, and the result. One that is on the device stays there."""
+    kind, method = flag("threshold type", type & 7, _THRESHOLDS), flag("threshold method", type & ~7, _LEVELS)
+    image = _as_mask(src)
+    if method is not None:
+        image = _one_channel(image, dst)
+        thresh = method(image)
+    result = deliver(lambda: ops.threshold(image_of(image, dst, thresh), thresh, maxval, kind), (_as_mask(src),), dst)
+    if isinstance(thresh, Array):
+        return thresh if src.dtype.kind == "f" else ops.floor(thresh), result
     return float(thresh if src.dtype.kind == "f" else np.floor(thresh)), result
 
 
 def convertScaleAbs(src: Mat, dst: Mat | None = None, alpha: float = 1.0, beta: float = 0.0) -> Mat:
     """`|src * alpha + beta|` as uint8."""
-    return _apply(ops.convert_scale_abs, (src,), dst, keeps_type=False, alpha=alpha, beta=beta)
+    return apply(ops.convert_scale_abs, (src,), dst, keeps_type=False, alpha=alpha, beta=beta)
 
 
 def LUT(src: Mat, lut: Mat, dst: Mat | None = None) -> Mat:
@@ -199,7 +170,7 @@ def LUT(src: Mat, lut: Mat, dst: Mat | None = None) -> Mat:
 
 def copyTo(src: Mat, mask: Mat | None, dst: Mat | None = None) -> Mat:
     """Copies the pixels where the mask is not zero."""
-    return _apply(ops.copy, (src,), dst, mask)
+    return apply(ops.copy, (src,), dst, mask)
 
 
 def _rows_and_columns(function: str, image: Array) -> Array:
@@ -220,13 +191,13 @@ def flip(src: Mat, flipCode: int, dst: Mat | None = None) -> Mat:
             return image
         return ops.flip(_rows_and_columns("flip", image), [0, 1] if flipCode < 0 else int(flipCode > 0))
 
-    return _apply(flipped, (src,), dst)
+    return apply(flipped, (src,), dst)
 
 
 def rotate(src: Mat, rotateCode: int, dst: Mat | None = None) -> Mat:
     """Turns an image by a quarter or a half."""
-    turns = _flag("rotation", rotateCode, _TURNS)
-    return _apply(lambda image: ops.rot90(_rows_and_columns("rotate", image), turns), (src,), dst)
+    turns = flag("rotation", rotateCode, _TURNS)
+    return apply(lambda image: ops.rot90(_rows_and_columns("rotate", image), turns), (src,), dst)
 
 
 def transpose(src: Mat, dst: Mat | None = None) -> Mat:
@@ -235,7 +206,7 @@ def transpose(src: Mat, dst: Mat | None = None) -> Mat:
     def transposed(image: Array) -> Array:
         return ops.permute(_rows_and_columns("transpose", image), [1, 0, *range(2, image.ndim)])
 
-    return _apply(transposed, (src,), dst)
+    return apply(transposed, (src,), dst)
 
 
 def split(m: Mat, mv: Sequence[Mat] | None = None) -> tuple[Mat, ...]:
@@ -303,7 +274,7 @@ def norm(src1: Mat, *args: Any, **keywords: Any) -> float:
 
 
 def _norm(src1: Mat, src2: Mat | None, normType: int = NORM_L2, mask: Mat | None = None) -> float:
-    kind = _flag("norm", normType if src2 is None else normType & ~NORM_RELATIVE, _NORMS)
+    kind = flag("norm", normType if src2 is None else normType & ~NORM_RELATIVE, _NORMS)
     a = image_of(counted(src1), src2, mask)
     b, selection = None if src2 is None else image_of(counted(src2), a), mask_for(a, mask)
     if b is not None and b.shape != a.shape:
