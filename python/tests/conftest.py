@@ -20,3 +20,11 @@ def gpu():
 @pytest.fixture(scope="session")
 def reference():
     return wgpix.Engine("reference")
+
+
+@pytest.fixture
+def on_reference(gpu, reference):
+    """Sends a test's NumPy arrays to the reference, which the Rust suite holds every engine against."""
+    wgpix.set_engine(reference)
+    yield
+    wgpix.set_engine(gpu)
