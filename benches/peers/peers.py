@@ -19,6 +19,7 @@ Work = Callable[..., Any]
 GAINS = [0.9, 1.1, 1.3]
 MEANS, DEVIATIONS = [123.7, 116.3, 103.5], [58.4, 57.1, 57.4]
 LOW, HIGH = [10, 20, 30], [200, 210, 220]
+GAMMA = 0.45
 
 
 @dataclass
@@ -57,6 +58,14 @@ def ours(engine: wgpix.Engine) -> Peer:
         "composite": w.fuse(lambda a, b, c, m, out: w.select(m, ~c, weighted(a, b))),
         "flat_field": w.fuse(lambda a, b, c, *_: w.divide(a - b, c - b, 200, "u8")),
         "motion": w.fuse(lambda a, b, *_: w.threshold(w.absdiff(a, b), 30, 255)),
+        "gray": lambda a, *_: w.convert_color(a, "rgb", "gray"),
+        "from_nv12": lambda a, *_: w.convert_color(a, "nv12", "rgb"),
+        "to_i420": lambda a, *_: w.convert_color(a, "rgb", "i420"),
+        "hsv": lambda a, *_: w.convert_color(a, "rgb", "hsv"),
+        "alpha_blend": lambda a, b, c, m, out: w.alpha_blend(a, b, m),
+        "exp": lambda a, *_: w.exp(a),
+        "log": lambda a, *_: w.log(a),
+        "gamma": w.fuse(lambda a, *_: w.convert(w.convert(a, "f32", 1 / 255) ** GAMMA, "u8", 255)),
         "lut": lambda a, b, *_: w.lut(a, b[0, :256]),
         "gains": lambda a, *_: a * GAINS,
         "model_input": w.fuse(
@@ -84,6 +93,11 @@ def opencv(on_gpu: bool) -> Peer:
         cv2.multiply(cv2.subtract(weighted(a, b, out), c, out), a, out, 1 / 255)
         return cv2.max(cv2.absdiff(out, b, out), c, out)
 
+    def alpha_blend(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
+        return cv2.blendLinear(a, b, cv2.subtract(255.0, m, dtype=cv2.CV_32F), cv2.add(m, 0.0, dtype=cv2.CV_32F), out)
+
+    curve = np.rint(255 * np.linspace(0, 1, 256) ** GAMMA).astype(np.uint8)
+
     def shift(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
         if not isinstance(a, np.ndarray):
             return cv2.warpAffine(a, np.array([[1.0, 0, 1], [0, 1, 0]]), (0, 0), out, cv2.INTER_NEAREST)
@@ -110,6 +124,14 @@ def opencv(on_gpu: bool) -> Peer:
             cv2.subtract(a, b, out), cv2.subtract(c, b), None, 200, cv2.CV_8U
         ),
         "motion": lambda a, b, c, m, out: cv2.threshold(cv2.absdiff(a, b, out), 30, 255, cv2.THRESH_BINARY, out)[1],
+        "gray": lambda a, *_: cv2.cvtColor(a, cv2.COLOR_RGB2GRAY),
+        "from_nv12": lambda a, *_: cv2.cvtColor(a, cv2.COLOR_YUV2RGB_NV12),
+        "to_i420": lambda a, *_: cv2.cvtColor(a, cv2.COLOR_RGB2YUV_I420),
+        "hsv": lambda a, b, c, m, out: cv2.cvtColor(a, cv2.COLOR_RGB2HSV, out),
+        "alpha_blend": alpha_blend,
+        "exp": lambda a, b, c, m, out: cv2.exp(a, out),
+        "log": lambda a, b, c, m, out: cv2.log(a, out),
+        "gamma": lambda a, b, c, m, out: cv2.LUT(a, curve, out),
     }
     # These only give the right answers, so NumPy may help.
     everyday: dict[str, Work] = {
@@ -190,6 +212,15 @@ def pytorch(compiled: bool) -> Peer:
         "composite": lambda a, b, c, m, out: torch.where(m[..., None] != 0, ~c, weighted(a, b).byte()),
         "flat_field": flat_field,
         "motion": lambda a, b, *_: (torch.maximum(a, b) - torch.minimum(a, b) > 30).byte() * 255,
+        "gray": lambda a, *_: (
+            (9798 * a[..., 0].int() + 19235 * a[..., 1].int() + 3735 * a[..., 2].int() + 16384) >> 15
+        ).byte(),
+        "alpha_blend": lambda a, b, c, m, out: (
+            (b * m[..., None].int() + a * (255 - m[..., None].int()) + 127) // 255
+        ).byte(),
+        "exp": lambda a, *_: a.exp(),
+        "log": lambda a, *_: a.log(),
+        "gamma": lambda a, *_: rounded((a / 255) ** GAMMA * 255).byte(),
     }
     if not compiled:
         return torch_peer("PyTorch", works | eager_only())
@@ -285,7 +316,8 @@ class StreamContext(ctypes.Structure):
 def npp() -> Peer:
     """NPP on PyTorch's memory. A call's arguments are built once, so timings are of NPP itself."""
     libraries = [
-        ctypes.CDLL(f"libnpp{part}.so", ctypes.RTLD_GLOBAL) for part in ("c", "ial", "idei", "ig", "ist", "itc", "s")
+        ctypes.CDLL(f"libnpp{part}.so", ctypes.RTLD_GLOBAL)
+        for part in ("c", "ial", "icc", "idei", "ig", "ist", "itc", "s")
     ]
     gpu = torch.cuda.get_device_properties(0)
     context = StreamContext(
@@ -348,6 +380,17 @@ def npp() -> Peer:
         out = a.new_empty(256, dtype=torch.int32)
         return out, ("nppiHistogramEven_8u_C1R", *image(a), size(a), address(out), 257, 0, 256, address(scratch))
 
+    def from_nv12(a: Any, *_: Any) -> tuple[Any, ...]:
+        out = a.new_empty(len(a) * 2 // 3, a.shape[1], 3)
+        planes = (ctypes.c_void_p * 2)(address(a), address(a[len(out) :]))
+        return out, ("nppiNV12ToRGB_8u_P2C3R", planes, a.stride(0), *image(out), size(out))
+
+    def to_i420(a: Any, *_: Any) -> tuple[Any, ...]:
+        (height, width), out = a.shape[:2], a.new_empty(len(a) * 3 // 2, a.shape[1])
+        planes = (ctypes.c_void_p * 3)(*(address(out[height * quarters // 4 :]) for quarters in (0, 4, 5)))
+        steps = (ctypes.c_int * 3)(width, width // 2, width // 2)
+        return out, ("nppiRGBToYCbCr420_8u_C3P3R", *image(a), planes, steps, size(a))
+
     builds: dict[str, Callable[..., tuple[Any, ...]]] = {
         "add": lambda a, b, c, m, out: (out, binary("Add", a, b, out)),
         "xor": lambda a, b, c, m, out: (out, binary("Xor", a, b, out)),
@@ -369,5 +412,12 @@ def npp() -> Peer:
         "sum": lambda a, *_: reduction("Sum", a, a.new_empty(1, dtype=torch.float64)),
         "max": lambda a, *_: reduction("Max", a, a.new_empty(1)),
         "histogram": histogram,
+        "gray": lambda a, *_: unary("nppiRGBToGray_8u_C3C1R", a, a.new_empty(a.shape[:2])),
+        "from_nv12": from_nv12,
+        "to_i420": to_i420,
+        "hsv": lambda a, b, c, m, out: unary("nppiRGBToHSV_8u_C3R", a, out),
+        "exp": lambda a, b, c, m, out: unary("nppiExp_32f_C1R", a, out),
+        "log": lambda a, b, c, m, out: unary("nppiLn_32f_C1R", a, out),
+        "gamma": lambda a, b, c, m, out: unary("nppiGammaFwd_8u_C3R", a, out),
     }
     return torch_peer("NPP", {name: prepared(build) for name, build in builds.items()})

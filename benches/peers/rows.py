@@ -22,6 +22,8 @@ class Row:
     job_inputs: str = ""
     # Everyday work is timed on large images with odd sides only.
     everyday: bool = False
+    # Colour and maths are timed at the two larger sizes. A source of one channel of bytes is a 4:2:0 frame.
+    vision: bool = False
     # What one in a hundred of b's elements is replaced by.
     sprinkled: float | None = None
 
@@ -33,12 +35,14 @@ class Row:
 
     @property
     def sizes(self) -> tuple[str, ...]:
-        return ("4K",) if self.job_inputs else ("odd",) if self.everyday else SIZES
+        return ("4K",) if self.job_inputs else ("odd",) if self.everyday else SIZES[self.vision :]
 
     def shape(self, size: str, itemsize: int) -> tuple[int, ...]:
         rows = -(-(256 << 20) // (8192 * self.channels * itemsize * 64)) * 64
         odd = ((rows // SLABS - 1 | 1) * SLABS, 8189)
         plane = {"1080p": (1080, 1920), "4K": (2160, 3840), "256 MiB": (rows, 8192), "odd": odd}[size]
+        if self.vision and (self.channels, itemsize) == (1, 1):
+            return (min(plane[0], rows * 2 // 3) // 2 * 3, plane[1])
         return plane if self.channels == 1 else (*plane, self.channels)
 
 
@@ -65,6 +69,19 @@ ROWS = [
     Row("sum", "uint8", 1, 1),
     Row("max", "float32", 1, 1),
     Row("histogram", "uint8", 1, 1),
+    *(
+        Row(work, dtype, channels, traffic, vision=True)
+        for work, dtype, channels, traffic in [
+            ("gray", "uint8", 3, 4 / 3),
+            ("from_nv12", "uint8", 1, 3),
+            ("to_i420", "uint8", 3, 1.5),
+            ("hsv", "uint8", 3, 2),
+            ("alpha_blend", "uint8", 3, 10 / 3),
+            ("exp", "float32", 1, 2),
+            ("log", "float32", 1, 2),
+            ("gamma", "uint8", 3, 2),
+        ]
+    ),
     Row("composite", "uint8", 3, 4 + 1 / 3, job_inputs="abcm"),
     Row("flat_field", "uint16", 1, 3.5, job_inputs="abc"),
     Row("motion", "uint8", 1, 3, job_inputs="ab"),

@@ -14,7 +14,7 @@ use std::{
     time::Instant,
 };
 
-use rows::{ODD_SLABS, Operands, Row};
+use rows::{FRAME, ODD_SLABS, Operands, Row};
 use wgpix::{Array, DType, Engine, EngineOptions, Result, f16, interop::wgpu31, less, min_max_loc, s};
 
 const SAMPLES: usize = 5;
@@ -95,6 +95,7 @@ impl<'a> Job<'a> {
         let pixels = bytes / row.channels / row.dtype.size();
         let width = (pixels.isqrt() / 256).max(1) * 256;
         let [height, width] = match pixels.div_ceil(width) {
+            _ if row.video => [(pixels / FRAME[1] / (3 * FRAME[0])).max(1) * 3 * FRAME[0], FRAME[1]],
             height if row.odd => [((height / ODD_SLABS) | 1) * ODD_SLABS, width - 3],
             height => [height.next_multiple_of(64), width],
         };

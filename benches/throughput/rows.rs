@@ -4,6 +4,8 @@ use wgpix::{DType::*, *};
 
 /// What the height of an odd image is a multiple of.
 pub const ODD_SLABS: usize = 63;
+/// The sides of a frame of video.
+pub const FRAME: [usize; 2] = [1080, 1920];
 
 /// One timed piece of work on images of one type.
 pub struct Row {
@@ -18,6 +20,8 @@ pub struct Row {
     pub masked: bool,
     /// Whether both sides of the images are odd.
     pub odd: bool,
+    /// Whether the images are whole numbers of frames, in RGB or in 4:2:0.
+    pub video: bool,
     /// What one in a hundred of `b`'s f32 elements is replaced by.
     pub sprinkled: Option<f32>,
     /// Whether it finds the extrema of its result, and waits for them, rather than storing it.
@@ -51,6 +55,7 @@ fn row(name: &str, dtype: DType, channels: usize, traffic: f64, work: fn(&Operan
         region: false,
         masked: false,
         odd: false,
+        video: false,
         sprinkled: None,
         searches: false,
         work,
@@ -98,8 +103,48 @@ pub fn all() -> Vec<Row> {
     rows.push(row("pack half", F32, 4, 1.5, |x| pack(&x.a, format("RGBA", "HALF_FLOAT")).into()));
     rows.push(row("pack sRGB", F32, 4, 1.25, |x| pack(&x.a, format("sRGBA", "UNORM_INT8")).into()));
     rows.push(row("unpack UNORM_INT8", U8, 4, 5.0, |x| unpack(&x.a, format("RGBA", "UNORM_INT8")).into()));
+    rows.extend(vision());
     rows.extend(everyday().map(|row| Row { name: format!("odd {}", row.name), odd: true, ..row }));
     rows
+}
+
+/// Colour, compositing, tone and maths.
+fn vision() -> impl Iterator<Item = Row> {
+    use ColorSpace::*;
+    let (video, odd) = (|row| Row { video: true, ..row }, |row| Row { odd: true, ..row });
+    [
+        odd(row("RGB to grey", U8, 3, 4.0 / 3.0, |x| convert_color(&x.a, Rgb, Gray).into())),
+        odd(row("RGB to BGRA", U8, 3, 7.0 / 3.0, |x| convert_color(&x.a, Rgb, Bgra).into())),
+        odd(row("RGB to HSV", U8, 3, 2.0, |x| convert_color(&x.a, Rgb, Hsv).into())),
+        odd(row("HSV to RGB", U8, 3, 2.0, |x| convert_color(&x.a, Hsv, Rgb).into())),
+        odd(row("RGB to Lab", U8, 3, 2.0, |x| convert_color(&x.a, Rgb, Lab).into())),
+        video(row("NV12 frames to RGB", U8, 1, 3.0, |x| convert_color(frames(&x.a), Nv12, Rgb).into())),
+        video(row("RGB frames to NV12", U8, 3, 1.5, |x| convert_color(frames(&x.a), Rgb, Nv12).into())),
+        row("RGB image to NV12", U8, 3, 1.5, |x| convert_color(&x.a, Rgb, Nv12).into()),
+        odd(row("Bayer to RGB", U8, 1, 4.0, |x| {
+            convert_color(Expr::from(&x.a).slice(s![.., .., 0]), BayerRggb, Rgb).into()
+        })),
+        odd(row("alpha_blend", U8, 3, 10.0 / 3.0, |x| alpha_blend(&x.a, &x.b, &x.mask))),
+        odd(row("alpha_composite", U8, 4, 3.0, |x| alpha_composite(&x.a, &x.b).into())),
+        odd(row("exp", F32, 1, 2.0, |x| exp(&x.a))),
+        odd(row("log", F32, 1, 2.0, |x| log(&x.a))),
+        odd(row("gamma", U8, 3, 2.0, |x| {
+            convert(power(convert(&x.a, F32).alpha(1.0 / 255.0), 0.45), U8).alpha(255.0).into()
+        })),
+        odd(row("equalize_hist", U8, 1, 2.0, |x| equalize_hist(&x.a).into())),
+        odd(row("clahe", U8, 1, 2.0, |x| clahe(&x.a).into())),
+        odd(row("integral of a quarter", U8, 1, 1.25, |x| {
+            integral(Expr::from(&x.a).slice(s![..x.a.shape()[0] / 4])).into()
+        })),
+    ]
+    .into_iter()
+    .map(|row| Row { name: format!("vision: {}", row.name), ..row })
+}
+
+/// An image's rows as frames: of 4:2:0 if it has one channel.
+fn frames(image: &Array) -> Expr {
+    let frame: &[usize] = if image.shape()[2] == 1 { &[FRAME[0] * 3 / 2, FRAME[1]] } else { &[FRAME[0], FRAME[1], 3] };
+    Expr::from(image).reshape([&[image.shape()[0] / frame[0]], frame].concat())
 }
 
 /// Work on data as it comes: with odd sides, fractions for gains, and holes.
