@@ -109,7 +109,7 @@ impl Expr {
         self.view("permute", |shape| slice::permute(shape, axes))
     }
 
-    /// See [`Array::reshape`]. Where the strides allow no view, this takes a pass of its own.
+    /// See [`Array::reshape`]. It needs no packed source, though it may then take a pass of its own.
     pub fn reshape(&self, shape: impl AsRef<[usize]>) -> Self {
         self.view("reshape", |old| slice::reshape(old, shape.as_ref()))
     }

@@ -18,6 +18,9 @@ use crate::{
     graph::{Func, Op, PixelProgram},
 };
 
+/// The numbers of some steps.
+type Steps = SmallVec<[u8; 8]>;
+
 /// A program that is being written.
 #[derive(Default)]
 struct Draft {
@@ -25,7 +28,7 @@ struct Draft {
     /// The first node whose reshape has left a load with a finer shape than the region's.
     reshaped: Option<usize>,
     /// For each pixel's program so far: its node, the steps that it reads, and those of its results.
-    pixels: Vec<(usize, SmallVec<[u8; 8]>, SmallVec<[u8; 8]>)>,
+    pixels: Vec<(usize, Steps, Steps)>,
 }
 
 impl Draft {
@@ -48,7 +51,7 @@ impl Draft {
     }
 
     /// The step of each channel of a pixel.
-    fn results_of(&mut self, node: usize, pixel: &PixelProgram, inputs: &[u8]) -> SmallVec<[u8; 8]> {
+    fn results_of(&mut self, node: usize, pixel: &PixelProgram, inputs: &[u8]) -> Steps {
         if let Some((.., results)) = self.pixels.iter().find(|(known, own, _)| (*known, &own[..]) == (node, inputs)) {
             return results.clone();
         }
@@ -100,7 +103,7 @@ impl Fuser<'_> {
         for index in order {
             let item = &region.items[index];
             region.items[index].step = if item.inlined {
-                let inputs: SmallVec<[u8; 8]> = item.inputs.iter().map(|&input| region.items[input].step).collect();
+                let inputs: Steps = item.inputs.iter().map(|&input| region.items[input].step).collect();
                 self.emit_node(&mut draft, item, &inputs)
             } else {
                 self.emit_leaf(&mut draft, region, item)?

@@ -104,7 +104,7 @@ impl Planner<'_> {
         let is_too_long =
             |lanes| lanes * read_bytes > longest || lanes * stored_bytes > room || lanes * lane_steps > MAX_UNROLLED;
         let mut lanes = CHUNK_BYTES / chunk_bytes(stored_bytes);
-        while is_too_long(lanes) && lanes > 1 && lanes * walk.group > 2 && lanes * stored_bytes % 8 == 0 {
+        while is_too_long(lanes) && lanes > 1 && lanes * walk.group > 2 && (lanes * stored_bytes).is_multiple_of(8) {
             lanes /= 2;
         }
         lanes

@@ -66,7 +66,7 @@ impl Format {
 
     pub fn check_sides(self, height: usize, width: usize) -> Result<()> {
         let sides = if self.has_planes() { "height and width" } else { "width" };
-        let is_even = height % self.block_rows() == 0 && width % 2 == 0;
+        let is_even = height.is_multiple_of(self.block_rows()) && width.is_multiple_of(2);
         ensure!(
             is_even,
             Shape,
