@@ -100,8 +100,9 @@ fn float_rules_match_on_every_kind_of_device() {
 #[test]
 fn every_colour_matches_in_each_space_of_bytes() {
     let blues = cases(1).min(256);
-    let bytes: Vec<_> =
-        (0..blues << 16).flat_map(|n| [n as u8, (n >> 8) as u8, (n >> 16).wrapping_add(n * 7 % 255) as u8]).collect();
+    let bytes: Vec<_> = (0..blues << 16)
+        .flat_map(|n| [n as u8, (n >> 8) as u8, (n >> 16).wrapping_add(n % 65536 * 7 % 255) as u8])
+        .collect();
     let spaces = [Hsv, Hls, Lab, Xyz, YCrCb, Yuv].into_iter().flat_map(|space| [(Rgb, space), (space, Rgb)]);
     let both_ranges = |(source, target)| {
         let has_hue = [source, target].iter().any(|space| [Hsv, Hls].contains(space));
