@@ -9,9 +9,9 @@ fn lowest(ty: u32) -> u32 {
     return select(0u, ~highest(ty), is_signed(ty));
 }
 
-// Clamps an i32 to a type.
+// Clamps an i32 to a type. In this order NVIDIA's compiler does better than with `clamp`.
 fn saturate_i32(value: u32, ty: u32) -> u32 {
-    return u32(clamp(i32(value), i32(lowest(ty)), i32(min(highest(ty), ~SIGN))));
+    return u32(max(min(i32(value), i32(min(highest(ty), ~SIGN))), i32(lowest(ty))));
 }
 
 fn add_narrow(a: u32, b: u32, ty: u32) -> u32 {
