@@ -51,23 +51,25 @@ def table(rows: list[dict[str, Any]], shares: bool) -> list[str]:
 
 
 def tables(results: dict[str, Any]) -> str:
-    def rows(size: str, job: bool = False) -> list[dict[str, Any]]:
-        return [row for row in results["rows"] if (row["size"], row["job"]) == (size, job)]
+    def section(title: str, size: str, job: bool = False, vision: bool = False) -> list[str]:
+        rows = [row for row in results["rows"] if (row["size"], row["job"], row["vision"]) == (size, job, vision)]
+        devices = " and ".join(sorted({row["device"] for row in rows}))
+        return ["", f"### {title}", "", f"{devices}.", "", *table(rows, shares=size in ("256 MiB", "odd"))]
 
-    lines = [f"{results['device']}; {results['versions']}."]
-    lines += ["", "### 256 MiB operands, as shares of copy", "", *table(rows("256 MiB"), shares=True)]
-    lines += ["", "### Everyday work on such operands with odd sides", "", *table(rows("odd"), shares=True)]
-    for size in ("4K", "1080p"):
-        lines += ["", f"### {size}, in microseconds", "", *table(rows(size), shares=False)]
-    lines += ["", "### Whole jobs at 4K, in microseconds", "", *table(rows("4K", job=True), shares=False)]
-    lines += [
-        "",
-        "### From Python: small arrays and transfers",
-        "",
+    lines = [
+        f"{results['versions']}.",
+        *section("256 MiB operands, as shares of copy", "256 MiB"),
+        *section("Everyday work on such operands with odd sides", "odd"),
+        *section("Colour and maths on such operands", "256 MiB", vision=True),
+        *section("Colour and maths at 4K, in microseconds", "4K", vision=True),
+        *section("4K, in microseconds", "4K"),
+        *section("1080p, in microseconds", "1080p"),
+        *section("Whole jobs at 4K, in microseconds", "4K", job=True),
+        *["", "### From Python: small arrays and transfers", "", f"{results['overheads']['device']}.", ""],
         "| Library | 64 × 64 add | 4K frame up | 4K frame down |",
         "|---" * 4 + "|",
     ]
-    for name, seconds in results["overheads"].items():
+    for name, seconds in results["overheads"]["seconds"].items():
         up, down = (2160 * 3840 * 3 / seconds[way] / 1e9 for way in ("up", "down"))
         lines.append(f"| {name} | {seconds['small'] * 1e6:.1f} µs | {up:.1f} GB/s | {down:.1f} GB/s |")
     return "\n".join(lines)
@@ -78,7 +80,7 @@ def chart(results: dict[str, Any]) -> str:
     rows = [row for row in results["rows"] if row["size"] == "256 MiB" and row["name"] in CHARTED]
     base, scale, pitch = 260, 190, 104
     parts = ['<rect width="900" height="310" fill="white"/>']
-    title = f"Share of copy speed on 256 MiB images, {results['device']}. Hollow: other bytes."
+    title = f"Share of copy speed on 256 MiB images, {rows[0]['device']}. Hollow: other bytes."
     parts.append(f'<text x="45" y="20" font-size="14">{title}</text>')
     for share in (0, 0.5, 1):
         y = base - share * scale

@@ -2,7 +2,7 @@
 
     python benches/peers/run.py [WORK...]
 
-With names of work or of sizes, it times those rows again and keeps the saved others.
+With names of work or of sizes, or "vision", it times those rows again and keeps the saved others.
 It needs the wgpix wheel, PyTorch, CuPy, OpenCV and NPP's libraries.
 """
 
@@ -129,7 +129,9 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
     moved = host[0].nbytes * row.traffic * (1 - MARGIN * row.region / host[0].shape[1])
     found = [(row.name, timings), (f"{row.name}, with transfers", transfers)]
     return [
-        {"name": name, "size": size, "bytes": moved, "job": bool(row.job_inputs), "peers": x} for name, x in found if x
+        {"name": name, "size": size, "bytes": moved, "job": bool(row.job_inputs), "vision": row.vision, "peers": x}
+        for name, x in found
+        if x
     ]
 
 
@@ -164,15 +166,16 @@ def main(path: Path, works: list[str]) -> None:
     ]
     source = torch.from_numpy(noise("uint8")[: 256 << 20]).cuda()
     copy = measure(functools.partial(torch.empty_like(source).copy_, source), torch.cuda.synchronize)
-    results: dict[str, Any] = {
-        "device": f"{engine.adapter} ({engine.backend})",
-        "versions": f"PyTorch {torch.__version__}, CuPy {cupy.__version__}, OpenCV {cv2.__version__}",
-        "overheads": {peer.name: overheads(peer) for peer in everyone if peer.name in ("wgpix", "PyTorch", "CuPy")},
-        "rows": json.loads(path.read_text())["rows"] if works else [],
-    }
+    device = f"{engine.adapter} ({engine.backend})"
+    results: dict[str, Any] = json.loads(path.read_text()) if works else {"rows": []}
+    results["versions"] = f"PyTorch {torch.__version__}, CuPy {cupy.__version__}, OpenCV {cv2.__version__}"
+    if not works:
+        seconds = {peer.name: overheads(peer) for peer in everyone if peer.name in ("wgpix", "PyTorch", "CuPy")}
+        results["overheads"] = {"device": device, "seconds": seconds}
+    of_run = {"device": device, "copy": 2 * source.numel() / copy["seconds"]}
     for row in ROWS:
-        for size in (size for size in row.sizes if not works or {row.work, size} & set(works)):
-            timed = [new | {"copy": 2 * source.numel() / copy["seconds"]} for new in compare(everyone, row, size)]
+        for size in (size for size in row.sizes if not works or {row.work, size, "vision" * row.vision} & set(works)):
+            timed = [new | of_run for new in compare(everyone, row, size)]
             results["rows"] = list({(x["name"], x["size"]): x for x in results["rows"] + timed}.values())
             path.write_text(json.dumps(results))
             print(row.name, size, file=sys.stderr)
