@@ -8,7 +8,6 @@
 // override CLAMP_READS = 0
 // override FUSED_FMA = 1
 // override TRUSTS_SPECIALS = 1
-// override WINDOWED = 0
 
 const LANES: i32 = 8;
 const OUTER_AXES: i32 = 0;
@@ -157,21 +156,20 @@ override T4_TYPE: u32;
 // linked: FUSED_FMA Grid INFINITE INFINITY_F32 NAN NAN_F32
 // linked: NO_BIN PHASED Params ROUNDER ROUNDER_BITS Real
 // linked: Rounded SIGN SIGNED_BIT SIZE_BITS SourceParams TRUSTS_SPECIALS
-// linked: WINDOWED WORKGROUP_SIZE WalkParams ZERO add64 add_real
-// linked: add_special address as_f32 blend bounded checked_add
-// linked: checked_subtract checked_weighted chunk_at complete count_main count_value
-// linked: counts divide_axis divide_by doubtful element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE
-// linked: element_for_T0_TYPE element_mask_for_T1_TYPE element_mask_for_T3_TYPE emulated_fma entry_at_for_T2_TYPE exact_fma
-// linked: f32_of_real fence fenced fetch fma_real32 group_number
-// linked: high_half highest_for_T1_TYPE is_huge is_nan_f32 is_signed_for_T0_TYPE is_signed_for_T1_TYPE
-// linked: is_signed_for_T2_TYPE is_signed_for_T3_TYPE is_signed_for_T4_TYPE is_smaller is_tiny is_whole
-// linked: is_zero64 is_zero_f32 lane_mask_for_T3_TYPE lanes_of leading_zeros64 less_i32
-// linked: less_u64 local_counts locate low_bits_for_T3_TYPE lowest_for_T1_TYPE merge_word_for_T3_TYPE
-// linked: min_i32 multiply_words native_add native_fma native_fraction_of_range_for_T1_TYPE native_narrow_of_f32_for_T1_TYPE
-// linked: native_unsigned_of_fraction_for_T1_TYPE negate_if negated normalised order_key32 params
-// linked: placed_for_T3_TYPE power_of_two product_kind quotient real_of_f32 rounded_to_odd
-// linked: shift_left64 shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE size_of_for_T1_TYPE
-// linked: size_of_for_T2_TYPE size_of_for_T3_TYPE special splat_for_T3_TYPE subtract64 subtract_real
-// linked: subtract_unsigned_for_T3_TYPE truth two_product two_sum widen_for_T1_TYPE widen_for_T4_TYPE
-// linked: width_of_for_T0_TYPE width_of_for_T1_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE with_doubt with_lane_for_T3_TYPE
-// linked: zero_if_nan
+// linked: WORKGROUP_SIZE WalkParams ZERO add64 add_real add_special
+// linked: address as_f32 blend bounded checked_add checked_subtract
+// linked: checked_weighted chunk_at complete count_main count_value counts
+// linked: divide_axis divide_by doubtful element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_for_T0_TYPE
+// linked: element_mask_for_T1_TYPE element_mask_for_T3_TYPE emulated_fma entry_at_for_T2_TYPE exact_fma f32_of_real
+// linked: fence fenced fetch fma_real32 group_number high_half
+// linked: highest_for_T1_TYPE is_huge is_nan_f32 is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_signed_for_T2_TYPE
+// linked: is_signed_for_T3_TYPE is_signed_for_T4_TYPE is_smaller is_tiny is_whole is_zero64
+// linked: is_zero_f32 lane_mask_for_T3_TYPE lanes_of leading_zeros64 less_i32 less_u64
+// linked: local_counts locate low_bits_for_T3_TYPE lowest_for_T1_TYPE merge_word_for_T3_TYPE min_i32
+// linked: multiply_words native_add native_fma native_fraction_of_range_for_T1_TYPE native_narrow_of_f32_for_T1_TYPE native_unsigned_of_fraction_for_T1_TYPE
+// linked: negate_if negated normalised order_key32 params placed_for_T3_TYPE
+// linked: power_of_two product_kind quotient real_of_f32 rounded_to_odd shift_left64
+// linked: shift_right64 shift_sticky sign_extend size_of_for_T0_TYPE size_of_for_T1_TYPE size_of_for_T2_TYPE
+// linked: size_of_for_T3_TYPE special splat_for_T3_TYPE subtract64 subtract_real subtract_unsigned_for_T3_TYPE
+// linked: truth two_product two_sum widen_for_T1_TYPE widen_for_T4_TYPE width_of_for_T0_TYPE
+// linked: width_of_for_T1_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE with_doubt with_lane_for_T3_TYPE zero_if_nan

@@ -3,7 +3,6 @@
 // override T1_TYPE = 4
 // override PHASED = 0
 // override CLAMP_READS = 0
-// override WINDOWED = 0
 
 const LANES: i32 = 32;
 const OUTER_AXES: i32 = 0;
@@ -169,10 +168,9 @@ override T0_TYPE: u32;
 override T1_TYPE: u32;
 
 // linked: CLAMP_READS CountParams Cursor Grid NO_BIN PHASED
-// linked: Params SIGNED_BIT SIZE_BITS SourceParams WINDOWED WORKGROUP_SIZE
-// linked: WalkParams address blend chunk_at complete count_main
-// linked: count_value counts divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE
-// linked: element_mask_for_T1_TYPE fetch group_number is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole
-// linked: lane_mask_for_T1_TYPE local_counts locate low_bits_for_T1_TYPE merge_word_for_T1_TYPE params
-// linked: placed_for_T1_TYPE quotient size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE
-// linked: width_of_for_T1_TYPE
+// linked: Params SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams
+// linked: address blend chunk_at complete count_main count_value
+// linked: counts divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T1_TYPE
+// linked: fetch group_number is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole lane_mask_for_T1_TYPE
+// linked: local_counts locate low_bits_for_T1_TYPE merge_word_for_T1_TYPE params placed_for_T1_TYPE
+// linked: quotient size_of_for_T0_TYPE size_of_for_T1_TYPE splat_for_T1_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE
