@@ -203,7 +203,7 @@ def test_numpy_in_gives_numpy_out_and_fills_dst():
 def test_missing_flags_raise():
     a = np.zeros((2, 2), np.uint8)
     for call in [
-        lambda: cv.threshold(a, 0, 255, cv.THRESH_OTSU),
+        lambda: cv.threshold(a, 0, 255, cv2.THRESH_DRYRUN),
         lambda: cv.norm(a, cv.NORM_MINMAX),
         lambda: cv.add(a, a, dtype=cv2.CV_64S),
     ]:
