@@ -63,6 +63,11 @@ fn placed(value: u32, lane: u32, ty: u32) -> u32 {
     return select(value, value & element_mask(ty), is_signed(ty)) << ((lane * width_of(ty)) & 31u);
 }
 
+// A word with a lane put in its place.
+fn inserted(word: u32, value: u32, lane: u32, ty: u32) -> u32 {
+    return insertBits(word, value, (lane * width_of(ty)) & 31u, width_of(ty));
+}
+
 // A run's word of some number, with one of the run's lanes replaced if it lies there.
 fn with_lane(word: u32, number: u32, value: u32, lane: u32, ty: u32) -> u32 {
     let mask = select(0u, placed(element_mask(ty), lane, ty), lane * size_of(ty) / 4u == number);

@@ -66,6 +66,20 @@ fn conversions_match_between_views_and_when_split() {
     }
 }
 
+/// A compiler may take such moves for a rotation of the word, and get that wrong.
+#[test]
+fn channels_change_places_within_a_word() -> Result<()> {
+    let orders: [(DType, &[isize]); 5] =
+        [(U16, &[2, 1, 0]), (U16, &[1, 0]), (I16, &[3, 2, 1]), (U8, &[2, 3, 0, 1]), (U8, &[1, 0, 3])];
+    for (dtype, order) in orders {
+        let image = GPU.upload(&(0..96u8).collect::<Vec<_>>(), [24, 4])?;
+        let moved = take(convert(&image, dtype).eval()?, order, 1).eval()?;
+        let expected: Vec<_> = (0..24).flat_map(|pixel| order.iter().map(move |&at| 4 * pixel + at as u8)).collect();
+        assert_eq!(convert(&moved, U8).eval()?.to_bytes()?, expected, "{order:?} of {dtype}");
+    }
+    Ok(())
+}
+
 #[test]
 fn pixels_are_stored_in_any_region_and_through_a_mask() {
     for (engine, rows) in [(&*GPU, 9), (&*TINY, 400)] {

@@ -115,6 +115,24 @@ impl<'a> LaneFunction<'a> {
         self.parameters.iter().find(chooses_rows).map(|mask| mask.load)
     }
 
+    /// Whether narrow elements may reach the result unchanged, and in another order. They must then be
+    /// inserted: where shifts and sums swap a word's halves, NVIDIA's driver 580 leaves the word as it was.
+    fn may_shuffle(&self) -> bool {
+        let steps = &self.calls.kernel.steps;
+        let may_be_copy = |element: usize| {
+            let mut leaves = ancestors(steps, element, |_| true);
+            leaves.retain(|&step| steps[step].args().is_empty());
+            self.parameters
+                .iter()
+                .any(|load| leaves == [load.step] && load.ty.size() < 4 && (self.group > 1 || load.lanes.is_some()))
+        };
+        let has_copy = match self.group {
+            1 => may_be_copy(self.root),
+            _ => steps[self.root].args().iter().any(|&channel| may_be_copy(channel.into())),
+        };
+        has_copy && self.ty.size() < 4
+    }
+
     /// Adds the code that computes every lane, and returns the names of the result's words.
     fn apply(&self, body: &mut String) -> Vec<String> {
         let (module, lanes) = (self.calls.module, self.calls.kernel.lanes);
@@ -184,11 +202,16 @@ impl<'a> LaneFunction<'a> {
             _ => module.lane_of(own.words, lane, own.ty),
         });
         line!(body, "let r{lane} = fast_lane({operands});");
+        let may_shuffle = self.may_shuffle();
         for channel in 0..self.group {
             let (value, place) = (self.element(&format!("r{lane}"), channel), lane * self.group + channel);
             let word = place * self.ty.size() / 4;
             match self.ty.size() {
                 8 => line!(body, "out{word} = {value}.x; out{} = {value}.y;", word + 1),
+                _ if may_shuffle => {
+                    let inserted = module.call_for(self.ty, "inserted", format!("out{word}, {value}, {place}u"));
+                    line!(body, "out{word} = {inserted};");
+                }
                 _ => line!(body, "out{word} += {};", module.call_for(self.ty, "placed", format!("{value}, {place}u"))),
             }
         }
