@@ -115,6 +115,7 @@ pub(super) const CONVERT_COLOR: Operation = Operation {
         (&[U8, F32], "a, 'hls', 'hsv', range='full'"),
         (&[U8, F32], "a, 'rgb', 'lab'"),
         (&[U8, F32], "a, 'lab', 'bgra'"),
+        (&[U8, U16], "a, 'rgb', 'bgra'"),
         (&[U8], "a[..., 0], 'nv12', 'bgr'"),
         (&[U8], "a[..., :2], 'uyvy', 'rgba'"),
         (&[U8], "a, 'rgb', 'i420'"),
