@@ -53,6 +53,8 @@ def table(rows: list[dict[str, Any]], shares: bool) -> list[str]:
 def tables(results: dict[str, Any]) -> str:
     def section(title: str, size: str, job: bool = False, vision: bool = False) -> list[str]:
         rows = [row for row in results["rows"] if (row["size"], row["job"], row["vision"]) == (size, job, vision)]
+        if not rows:
+            return []
         devices = " and ".join(sorted({row["device"] for row in rows}))
         return ["", f"### {title}", "", f"{devices}.", "", *table(rows, shares=size in ("256 MiB", "odd"))]
 
