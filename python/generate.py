@@ -235,10 +235,12 @@ def files(groups: list[Json]) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
-    only_check = parser.parse_args().check
-    catalogue = subprocess.check_output(["cargo", "run", "--quiet", "--all-features", "--", "catalogue"], cwd=ROOT)
+    parser.add_argument("--command", type=Path, help="a wgpix command that is already built")
+    options = parser.parse_args()
+    command = [options.command.resolve()] if options.command else ["cargo", "run", "--quiet", "--all-features", "--"]
+    catalogue = subprocess.check_output([*command, "catalogue"], cwd=ROOT)
     for name, text in files(json.loads(catalogue)).items():
-        if not only_check:
+        if not options.check:
             (ROOT / name).write_text(text, encoding="utf-8")
         elif (ROOT / name).read_text(encoding="utf-8") != text:
             sys.exit(f"{name} is out of date; run python/generate.py")
