@@ -216,15 +216,23 @@ fn the_commands_in_the_docs_run() {
     }
 }
 
-#[test]
-fn selftest_gives_the_published_digest_on_the_gpu_and_the_cpu() {
+fn assert_published_digests(backend: &str) {
     let docs = fs::read_to_string("docs/backends.md").unwrap();
-    for backend in [GPU.info().adapter.backend.to_string(), "cpu".into()] {
-        let table = Folder::new().run(&["selftest", "--backend", &backend]).succeeds().out;
-        let digests: Vec<_> = table.lines().filter(|line| line.starts_with("digest")).collect();
-        assert!(!digests.is_empty(), "{table}");
-        assert!(digests.iter().all(|line| docs.contains(line)), "docs/backends.md lacks a digest of\n{table}");
-    }
+    let table = Folder::new().run(&["selftest", "--backend", backend]).succeeds().out;
+    let digests: Vec<_> = table.lines().filter(|line| line.starts_with("digest")).collect();
+    assert!(!digests.is_empty(), "{table}");
+    assert!(digests.iter().all(|line| docs.contains(line)), "docs/backends.md lacks a digest of\n{table}");
+}
+
+#[test]
+fn selftest_gives_the_published_digests_on_the_cpu() {
+    assert_published_digests("cpu");
+}
+
+#[test]
+#[ignore = "takes minutes on a software driver; .ci/run has it"]
+fn selftest_gives_the_published_digests_on_the_gpu() {
+    assert_published_digests(&GPU.info().adapter.backend.to_string());
 }
 
 /// Mesa can be made to answer as NVIDIA's driver does.
