@@ -42,9 +42,16 @@ pub fn chainable() -> impl Iterator<Item = &'static Operation> {
 }
 
 impl Chain {
-    /// Its sides grow with `scale`.
+    /// Its sides grow with `scale`. Consecutive seeds are sure to have each operation in turn.
     pub fn new(seed: u64, scale: usize) -> Self {
         let rng = &mut Rng::with_seed(seed);
+        let operation = chainable().nth(seed as usize % chainable().count()).unwrap();
+        let mut chains = (0..ATTEMPTS).map(|_| Self::around(operation, rng, scale));
+        chains.find(|chain| chain.runs(operation.name)).unwrap_or_else(|| panic!("no chain suits {}", operation.name))
+    }
+
+    /// A chain that starts with an operation, or ends with it if it is a reduction.
+    fn around(operation: &'static Operation, rng: &mut Rng, scale: usize) -> Self {
         let shape = match rng.u8(..6) {
             0 => vec![rng.usize(..100 * scale * scale)],
             1 => vec![rng.usize(1..20 * scale), rng.usize(1..40 * scale)],
@@ -55,20 +62,41 @@ impl Chain {
         let (reductions, others): (Vec<_>, Vec<_>) =
             chainable().partition(|operation| matches!(operation.role(), Role::Reduction));
         let mut operations: Vec<_> =
-            (0..rng.usize(1..6)).map(|_| (rng.u8(..16) > 0).then(|| pick(rng, &others))).collect();
-        if rng.u8(..4) == 0 {
-            operations.push(Some(pick(rng, &reductions)));
+            (0..rng.usize(..5)).map(|_| (rng.u8(..16) > 0).then(|| pick(rng, &others))).collect();
+        if matches!(operation.role(), Role::Reduction) {
+            operations.push(Some(operation));
+        } else {
+            operations.insert(0, Some(operation));
+            operations.extend((rng.u8(..8) == 0).then(|| Some(pick(rng, &reductions))));
         }
         let steps = operations.into_iter().map(|operation| Step { operation, seed: rng.u64(..) }).collect();
         Self { seed: rng.u64(..), shape, dtype, steps, is_assigned: rng.bool() }
     }
 
-    /// The result, or the whole array that it was assigned into. `log` gets a line for each step.
-    pub fn run(&self, engine: &Engine, log: &mut String) -> Result<Array> {
-        let rng = &mut Rng::with_seed(self.seed);
+    /// Whether some step is to be this operation.
+    pub fn has(&self, name: &str) -> bool {
+        self.steps.iter().filter_map(|step| step.operation).any(|operation| operation.name == name)
+    }
+
+    /// Whether an operation accepts one of its draws here. Nothing is evaluated.
+    pub fn runs(&self, name: &str) -> bool {
+        let mut log = String::new();
+        _ = self.build(&REFERENCE, &mut Rng::with_seed(self.seed), &mut log);
+        log.contains(&format!("x = {name}["))
+    }
+
+    /// An array, the view of it that the chain starts from, and the chain's expression.
+    fn build(&self, engine: &Engine, rng: &mut Rng, log: &mut String) -> (Array, Array, Expr) {
         let (parent, view) = random_view(engine, &mut rng.fork(), self.dtype, &self.shape);
         writeln!(log, "x = a view {view:?} of {parent:?}").unwrap();
         let x = self.steps.iter().fold(Expr::from(&view), |x, step| step.apply(engine, x, log));
+        (parent, view, x)
+    }
+
+    /// The result, or the whole array that it was assigned into. `log` gets a line for each step.
+    pub fn run(&self, engine: &Engine, log: &mut String) -> Result<Array> {
+        let rng = &mut Rng::with_seed(self.seed);
+        let (parent, view, x) = self.build(engine, rng, log);
         if !self.is_assigned {
             return x.eval();
         }

@@ -8,12 +8,13 @@ use wgpix::Engine;
 use self::chain::{Chain, chainable};
 use crate::support::*;
 
-/// The first seed, the number of seeds and the scale of each test below.
+/// The first seed, the number of seeds and the scale of each test below. A software driver takes
+/// a second or two to compile a chain.
 type Seeds = (u64, u32, usize);
-const PLAIN: Seeds = (0, 200, 1);
-const SOFTWARE: Seeds = (1 << 20, 100, 1);
-const PROFILES: [Seeds; 2] = [(3 << 20, 50, 1), (4 << 20, 50, 1)];
-const SPLIT: Seeds = (2 << 20, 60, 12);
+const PLAIN: Seeds = (0, 85, 1);
+const SOFTWARE: Seeds = (1 << 20, 15, 1);
+const PROFILES: [Seeds; 2] = [(3 << 20, 15, 1), (4 << 20, 15, 1)];
+const SPLIT: Seeds = (2 << 20, 20, 12);
 
 fn chains((first, count, scale): Seeds) -> impl Iterator<Item = (u64, Chain)> {
     (first..first + u64::from(cases(count))).map(move |seed| (seed, Chain::new(seed, scale)))
@@ -65,16 +66,16 @@ fn chains_match_when_split_at_the_binding_limit() {
 
 #[test]
 fn the_chains_reach_every_operation() {
-    let all: String = chains(PLAIN).chain(chains(SOFTWARE)).map(|(_, chain)| steps(&chain)).collect();
-    let names = chainable().map(|operation| operation.name);
-    let missed: Vec<_> = names.filter(|name| !all.contains(&format!("x = {name}["))).collect();
+    let all: Vec<_> = chains(PLAIN).map(|(_, chain)| chain).collect();
+    let is_reached = |name: &str| all.iter().any(|chain| chain.has(name) && chain.runs(name));
+    let missed: Vec<_> = chainable().map(|operation| operation.name).filter(|name| !is_reached(name)).collect();
     assert!(missed.is_empty(), "no chain has {missed:?}");
 }
 
 #[test]
 fn a_failure_shrinks_to_its_cause() {
-    let fails = |chain: &Chain| chain.shape.len() == 3 && chain.shape[1] >= 7 && steps(chain).contains("x = absdiff[");
-    let (_, long) = chains(PLAIN).find(|(_, chain)| chain.steps.len() > 2 && fails(chain)).unwrap();
+    let fails = |chain: &Chain| chain.shape.len() == 3 && chain.shape[1] >= 7 && chain.has("absdiff");
+    let long = (0..).map(|seed| Chain::new(seed, 1)).find(|chain| chain.steps.len() > 2 && fails(chain)).unwrap();
     let short = long.shrunk(fails);
     assert_eq!((short.steps.len(), &short.shape[..]), (1, &[1, 7, 1][..]));
 }
