@@ -120,6 +120,8 @@ def test_errors_are_ordinary_exceptions(reference):
         (ValueError, "negative", lambda: wgpix.pad(a, -1)),
         (ValueError, "range", lambda: wgpix.histogram(a)),
         (TypeError, "`b` cannot be None", lambda: wgpix.add(a, None)),
+        (ValueError, r"`axes` must be two whole numbers, not \[-1\]", lambda: wgpix.integral(a, axes=-1)),
+        (ValueError, "`bit_shift` is out of range: -1", lambda: wgpix.clahe(a, bit_shift=-1)),
         (TypeError, "integer", lambda: wgpix.roll(a, 0, amount=1.5)),
         (MemoryError, "limit", lambda: wgpix.zeros((2**20, 2**20), "f64")),
         (ValueError, "two engines", lambda: a + wgpix.asarray(RAMP, engine=reference)),

@@ -41,7 +41,8 @@ pub(super) fn check_channels(operation: &'static str, what: &str, a: &Term, want
         wanted.contains(&channels),
         Shape,
         operation,
-        "{what} must have {counts} channels, but {:?} has {channels}",
+        "{what} must have {counts} {}, but {:?} has {channels}",
+        if wanted == [1] { "channel" } else { "channels" },
         &a.shape[..]
     );
     Ok(image)

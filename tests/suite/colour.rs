@@ -251,7 +251,11 @@ fn a_refusal_names_what_was_given_and_what_is_needed() -> Result<()> {
     assert_refused(convert_color(zeros(&[6, 6], U8), P010, Rgb), &["u16, not u8"]);
     assert_refused(convert_color((zeros(&[4, 6], U8), zeros(&[2, 3], U8)), Nv12, Rgb), &["[2, 3, 2]", "not [2, 3]"]);
     assert_refused(convert_color((&rgb, &rgb), Rgb, Gray), &["one array, not 2"]);
-    assert_refused(convert_color(&rgb, Rgb, Lab).matrix(ColorMatrix::Bt709), &["no `matrix`"]);
+    assert_refused(
+        convert_color(&rgb, Rgb, Lab).matrix(ColorMatrix::Bt709),
+        &["`matrix` does not apply from rgb to lab"],
+    );
+    assert_refused(convert_color(&rgb, Gray, Rgb), &["1 channel,", "has 3"]);
     assert_refused(convert_color(&rgb, Rgb, Nv12).bits(10), &["not 10 in u8"]);
     assert_refused(convert_color(&rgb, Rgb, BayerRggb), &["only be the source"]);
     assert_refused(transform(&rgb, &[[1.0, 2.0]]), &["3 channels", "[2]"]);

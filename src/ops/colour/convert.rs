@@ -227,7 +227,7 @@ impl ConvertColor {
         ];
         match options.into_iter().find(|&(_, is_given, applies)| is_given && !applies) {
             Some((option, ..)) => {
-                Err(error!(Argument, NAME, "from {} to {} there is no `{option}`", self.source, self.target))
+                Err(error!(Argument, NAME, "`{option}` does not apply from {} to {}", self.source, self.target))
             }
             None => Ok(()),
         }

@@ -60,6 +60,25 @@ impl<A> Argument<A> {
     }
 }
 
+impl Argument<Expr> {
+    /// As an error shows it.
+    pub(crate) fn shown(&self) -> String {
+        match self {
+            Self::None => "None".into(),
+            Self::Array(_) => "an array".into(),
+            Self::Arrays(_) => "a list of arrays".into(),
+            Self::Number(number) => format!("{number:?}"),
+            Self::Numbers(numbers) => format!("{numbers:?}"),
+            Self::Rows(rows) => format!("{rows:?}"),
+            Self::Integer(integer) => integer.to_string(),
+            Self::Integers(integers) => format!("{integers:?}"),
+            Self::Pairs(pairs) => format!("{pairs:?}"),
+            Self::Flag(flag) => flag.to_string(),
+            Self::Name(name) => format!("{name:?}"),
+        }
+    }
+}
+
 impl<A> From<Literal> for Argument<A> {
     fn from(literal: Literal) -> Self {
         match literal {
@@ -74,12 +93,17 @@ impl<A> From<Literal> for Argument<A> {
 
 /// A type that some arguments can be read as.
 pub(crate) trait FromArgument: Sized {
+    /// Those arguments, as an error names them.
+    const WANTED: &str;
+
     fn read(argument: &Argument<Expr>) -> Option<Self>;
 }
 
 macro_rules! from_argument {
-    ($($ty:ty: $($pattern:pat => $value:expr),+;)*) => {$(
+    ($($ty:ty, $wanted:literal: $($pattern:pat => $value:expr),+;)*) => {$(
         impl FromArgument for $ty {
+            const WANTED: &str = $wanted;
+
             fn read(argument: &Argument<Expr>) -> Option<Self> {
                 match argument {
                     $($pattern => $value,)+
@@ -91,25 +115,28 @@ macro_rules! from_argument {
 }
 
 from_argument! {
-    Expr: Argument::Array(array) => Some(array.clone()),
+    Expr, "an array, a number or a list": Argument::Array(array) => Some(array.clone()),
         &Argument::Number(number) => Some(number.into()),
         Argument::Numbers(list) => Some(list.into());
-    Vec<Expr>: Argument::Arrays(items) => items.iter().map(Expr::read).collect(),
+    Vec<Expr>, "one or more arrays": Argument::Arrays(items) => items.iter().map(Expr::read).collect(),
         Argument::Array(array) => Some(vec![array.clone()]);
-    Argument<Expr>: any @ (Argument::Array(_) | Argument::Number(_) | Argument::Numbers(_) | Argument::Integers(_)) => Some(any.clone());
-    Vec<Vec<f64>>: Argument::Rows(rows) => Some(rows.clone());
-    f64: &Argument::Number(number) => Some(number);
-    (f64, f64): Argument::Numbers(pair) => <[f64; 2]>::try_from(&pair[..]).ok().map(Into::into);
-    isize: &Argument::Integer(integer) => Some(integer);
-    Vec<isize>: Argument::Integers(integers) => Some(integers.clone()),
+    Argument<Expr>, "an array, a number or a list":
+        any @ (Argument::Array(_) | Argument::Number(_) | Argument::Numbers(_) | Argument::Integers(_)) => Some(any.clone());
+    Vec<Vec<f64>>, "rows of numbers": Argument::Rows(rows) => Some(rows.clone());
+    f64, "a number": &Argument::Number(number) => Some(number);
+    (f64, f64), "two numbers": Argument::Numbers(pair) => <[f64; 2]>::try_from(&pair[..]).ok().map(Into::into);
+    isize, "a whole number": &Argument::Integer(integer) => Some(integer);
+    Vec<isize>, "whole numbers": Argument::Integers(integers) => Some(integers.clone()),
         &Argument::Integer(integer) => Some(vec![integer]);
-    [isize; 2]: Argument::Integers(pair) => pair[..].try_into().ok();
-    Vec<(usize, usize)>: Argument::Pairs(pairs) => Some(pairs.clone());
-    bool: &Argument::Flag(flag) => Some(flag);
-    String: Argument::Name(name) => Some(name.clone());
+    [isize; 2], "two whole numbers": Argument::Integers(pair) => pair[..].try_into().ok();
+    Vec<(usize, usize)>, "pairs of whole numbers": Argument::Pairs(pairs) => Some(pairs.clone());
+    bool, "true or false": &Argument::Flag(flag) => Some(flag);
+    String, "a name": Argument::Name(name) => Some(name.clone());
 }
 
 impl<T: FromArgument> FromArgument for Option<T> {
+    const WANTED: &str = T::WANTED;
+
     fn read(argument: &Argument<Expr>) -> Option<Self> {
         if let Argument::None = argument { Some(None) } else { T::read(argument).map(Some) }
     }
@@ -140,7 +167,7 @@ impl<'a> Arguments<'a> {
             (Argument::None, None) => return Err(error!(Type, operation, "`{name}` cannot be None")),
             (given, _) => T::read(given),
         }
-        .ok_or_else(|| error!(Argument, operation, "`{name}` cannot be {value:?}"))
+        .ok_or_else(|| error!(Argument, operation, "`{name}` must be {}, not {}", T::WANTED, value.shown()))
     }
 
     /// An array, a number or a list.
@@ -157,7 +184,7 @@ impl<'a> Arguments<'a> {
 
     /// An argument that is a whole number, and not negative.
     pub fn count(&self, name: &str) -> Result<Option<u32>> {
-        let refusal = |given| error!(Argument, self.operation.name, "`{name}` cannot be {given}");
+        let refusal = |given| error!(Argument, self.operation.name, "`{name}` is out of range: {given}");
         self.get::<Option<isize>>(name)?.map(|given| given.try_into().map_err(|_| refusal(given))).transpose()
     }
 

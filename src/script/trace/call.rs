@@ -156,5 +156,5 @@ fn fixed(argument: Argument<Tensor>) -> Argument<Input> {
 
 fn operand(argument: &Argument<Expr>) -> Result<Expr> {
     Expr::read(argument)
-        .ok_or_else(|| error!(Type, "assign", "expected an array, a number or a list, not {argument:?}"))
+        .ok_or_else(|| error!(Type, "assign", "expected an array, a number or a list, not {}", argument.shown()))
 }
