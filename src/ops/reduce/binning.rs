@@ -11,9 +11,9 @@ use crate::{
     base::{
         dtype::Ty,
         error::{Result, ensure},
-        memory,
+        memory::{self, SharedBytes},
     },
-    graph::{Func, TableFunc},
+    graph::{Func, Op, TableFunc},
     term::{Term, recipe::Recipe},
 };
 
@@ -30,14 +30,15 @@ pub(super) struct Binning {
     pub high: f64,
 }
 
+/// It has bytes rather than terms, which a browser cannot share between threads.
 #[derive(Clone)]
 enum Method {
     /// An unsigned element's bin is what remains without this many low bits.
     Shift(u32),
-    /// The bin of each element of 8 or 16 bits.
-    Table(Term),
+    /// The bin of each element of 8 or 16 bits, as u32.
+    Table(SharedBytes),
     /// The outer edges, and a key for the start of each bin.
-    Search { first: f64, last: f64, starts: Term },
+    Search { first: f64, last: f64, starts: SharedBytes },
 }
 
 /// The type that values are compared in, and the integers that have its order.
@@ -59,17 +60,23 @@ fn key_of_start(ty: Ty, edge: f64) -> u64 {
 impl Binning {
     /// Each element's bin as u32, or [`NOWHERE`].
     pub fn bins_of(self, a: &Term) -> Result<Term> {
+        let table = |ty: Ty, bytes: SharedBytes| {
+            let len = bytes.len() / ty.size();
+            Term::new(Op::Constant(bytes), ty, &[len], [])
+        };
         match self.kept_method(a.ty)? {
             Method::Shift(0) => Recipe::of(NAME, [a], |recipe, [value]| recipe.cast(value, Ty::U32)),
             Method::Shift(bits) => Recipe::of(NAME, [a], |recipe, [value]| {
                 let args = [value, recipe.bits(Ty::U32, bits.into()), recipe.bits(Ty::U32, a.ty.all_bits())];
                 recipe.call(Func::Field, Ty::U32, &args)
             }),
-            Method::Table(table) => {
+            Method::Table(bins) => {
                 let index = Recipe::of(NAME, [a], |recipe, [value]| recipe.call(Func::Bitcast, a.ty.bits(), &[value]))?;
-                Ok(table.look_up(TableFunc::Entry, &index))
+                Ok(table(Ty::U32, bins).look_up(TableFunc::Entry, &index))
             }
-            Method::Search { first, last, starts } => self.search(a, first, last, &starts),
+            Method::Search { first, last, starts } => {
+                self.search(a, first, last, &table(compared_types(a.ty).1, starts))
+            }
         }
     }
 
@@ -96,11 +103,8 @@ impl Binning {
         }
         if !ty.is_narrow() {
             let starts = edges.iter().map(|&edge| key_of_start(ty, edge));
-            return Ok(Method::Search {
-                first,
-                last,
-                starts: Term::constant(compared_types(ty).1, &[self.bins], starts)?,
-            });
+            let starts = memory::packed(compared_types(ty).1.size(), self.bins, starts)?.into();
+            return Ok(Method::Search { first, last, starts });
         }
         let bin = |bits: u64| match ty.decode(bits) {
             value if (first..=last).contains(&value) => {
@@ -108,7 +112,8 @@ impl Binning {
             }
             _ => NOWHERE,
         };
-        Term::constant(Ty::U32, &[ty.all_bits() as usize + 1], (0..=ty.all_bits()).map(bin)).map(Method::Table)
+        let bins = memory::packed(Ty::U32.size(), ty.all_bits() as usize + 1, (0..=ty.all_bits()).map(bin))?;
+        Ok(Method::Table(bins.into()))
     }
 
     /// `numpy.linspace`, rounded to a type.

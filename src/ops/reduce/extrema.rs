@@ -4,18 +4,12 @@ use super::scope::{Scope, folded};
 use crate::{
     api::{Array, Expr, IntoExpr},
     base::{
-        dtype::{
-            DType::{I32, U8},
-            Ty,
-        },
+        dtype::Ty,
         error::{Result, ensure},
         layout::{Layout, MAX_RANK, count},
     },
     graph::{Fold, Func, Op},
-    ops::{
-        declaration::{A, Body, Example, Field, Given, Kind, MASK, Operation, Record, required},
-        movement::join,
-    },
+    ops::movement::join,
     term::{
         Term,
         formula::{self, Value},
@@ -23,6 +17,11 @@ use crate::{
         operand::cast,
         recipe::Recipe,
     },
+};
+#[cfg(not(target_family = "wasm"))]
+use crate::{
+    base::dtype::DType::{I32, U8},
+    ops::declaration::{A, Body, Example, Field, Given, Kind, MASK, Operation, Record, required},
 };
 
 const NAME: &str = "min_max_loc";
@@ -71,6 +70,7 @@ pub(super) const MIN_MAX_LOC: Operation = Operation {
     samples: &[(&[U8, I32], "a, m")],
 };
 
+#[cfg(not(target_family = "wasm"))]
 const EXTREMA: Record = Record {
     name: "Extrema",
     doc: "What `min_max_loc` finds. Indices are in NumPy's order.",
