@@ -27,7 +27,7 @@ pub(crate) use self::{
     fused::{Fused, Guards, Operand, Origin, Table},
     magnitude::{Magnitude, magnitudes},
     reach::{MAX_SPREAD_BYTES, are_neighbours},
-    region::{MAX_LIST_BYTES, MAX_LOOPING_STEPS},
+    region::{Loops, MAX_F64_COPIES, MAX_LIST_BYTES},
     tabulate::Tabulated,
 };
 

@@ -29,9 +29,11 @@ const MAX_CONSTANTS: usize = 96;
 /// Views cost no steps, so this bounds a long run of them.
 const MAX_ITEMS: usize = 2 * MAX_STEPS;
 /// Steps that may loop in software (divisions and roots), for a kernel that stores its runs.
-pub(crate) const MAX_LOOPING_STEPS: usize = 12;
+const MAX_LOOPING_STEPS: usize = 12;
 /// A remainder can loop as long as this many of those.
 const FMOD_LOOPS: usize = 4;
+/// The most sums and products of f64 that each get their own code in software. More share a loop.
+pub(crate) const MAX_F64_COPIES: usize = 8;
 /// f64 is slow on most GPUs, so a value that needs it is stored if a kernel would use it this often.
 const STORED_REPEATS: usize = 16;
 /// The most parts of a concatenation that one kernel blends.
@@ -89,15 +91,32 @@ struct Cost {
     steps: usize,
     constants: usize,
     looping: usize,
+    f64_fmas: usize,
+}
+
+/// How long the loops within a kernel's steps may be.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Loops {
+    Long,
+    /// For invocations that take many turns, on a driver that limits their iterations.
+    Short,
 }
 
 impl Cost {
+    fn has_loops_within(&self, loops: Loops) -> bool {
+        match loops {
+            Loops::Long => self.looping <= MAX_LOOPING_STEPS,
+            Loops::Short => self.looping <= 1 && self.f64_fmas <= MAX_F64_COPIES,
+        }
+    }
+
     fn add(&mut self, program: &Program) {
         self.constants += program.constants.len();
         for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
             self.steps += 1;
             self.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
             self.looping += if step.func == Func::Fmod { FMOD_LOOPS } else { 0 };
+            self.f64_fmas += usize::from(step.is_f64_fma());
         }
     }
 }
@@ -207,7 +226,7 @@ pub(crate) struct Resolved {
 struct Budget {
     /// Read-only bindings.
     bindings: usize,
-    looping: usize,
+    loops: Loops,
     /// Whether the kernel stores the first node. It then computes that even if it has a temporary,
     /// and may walk a finer shape.
     computes_root: bool,
@@ -216,19 +235,19 @@ struct Budget {
 impl<'a> Fuser<'a> {
     /// The kernel that computes a node, unless the node needs another family or more bindings.
     pub fn fuse_root(&mut self, node: usize) -> Option<Fused> {
-        let budget = Budget { bindings: self.capacity.sources, looping: MAX_LOOPING_STEPS, computes_root: true };
+        let budget = Budget { bindings: self.capacity.sources, loops: Loops::Long, computes_root: true };
         let leaf = matches!(self.nodes[node].op, Op::Constant(_) | Op::Position(_)) || self.in_memory(node).is_some();
         self.fuse(node, budget, |region| leaf || region.items[0].inlined)
     }
 
     /// A node's value for a kernel that goes on to use it: computed if it fits, else loaded.
-    pub fn fuse_operand(&mut self, node: usize, looping: usize) -> Fused {
-        self.fuse_within(node, Budget { bindings: self.capacity.sources, looping, computes_root: false })
+    pub fn fuse_operand(&mut self, node: usize, loops: Loops) -> Fused {
+        self.fuse_within(node, Budget { bindings: self.capacity.sources, loops, computes_root: false })
     }
 
     /// Like [`Self::fuse_operand`], leaving a binding free.
-    pub fn fuse_operand_beside_table(&mut self, node: usize, looping: usize) -> Fused {
-        self.fuse_within(node, Budget { bindings: self.capacity.sources - 1, looping, computes_root: false })
+    pub fn fuse_operand_beside_table(&mut self, node: usize, loops: Loops) -> Fused {
+        self.fuse_within(node, Budget { bindings: self.capacity.sources - 1, loops, computes_root: false })
     }
 
     fn fuse_within(&mut self, node: usize, budget: Budget) -> Fused {
@@ -302,7 +321,7 @@ impl<'a> Fuser<'a> {
             let fits = loads <= MAX_LOADS
                 && region.cost.steps + loads <= MAX_STEPS
                 && region.cost.constants + loads <= MAX_CONSTANTS
-                && region.cost.looping <= budget.looping
+                && region.cost.has_loops_within(budget.loops)
                 && region.items.len() <= MAX_ITEMS
                 && (!watch_bindings || self.bindings(region) <= budget.bindings);
             if !fits {

@@ -160,6 +160,11 @@ impl Step {
         &self.args[..self.arity.into()]
     }
 
+    /// Whether a fused multiply-add of f64 can stand for it.
+    pub fn is_f64_fma(&self) -> bool {
+        self.ty == Ty::F64 && matches!(self.func, Func::Add | Func::Subtract | Func::Multiply | Func::Fma)
+    }
+
     /// The same call, in a program whose steps have other numbers.
     pub fn renumbered(mut self, new_number: impl Fn(u8) -> u8) -> Self {
         self.args[..self.arity.into()].iter_mut().for_each(|arg| *arg = new_number(*arg));

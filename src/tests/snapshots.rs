@@ -54,6 +54,9 @@ fn map_kernels() -> Result<()> {
     check("map_masked_list", plan_eval(add(&a, [1, 2, 3]).mask(&mask), LIMITS), NATIVE);
     check("map_checked_floats", plan_eval(&floats * &floats / 3, LIMITS), NATIVE);
     check("map_doubles", plan_eval(sqrt(&doubles + 1), LIMITS), NATIVE);
+    let less_one = &doubles - 1;
+    let polynomial = (0..4).fold(less_one.clone(), |x, _| maximum(x * &less_one, 0) + 1);
+    check("map_shared_fma", plan_eval(polynomial, LIMITS), Behaviour::default());
     check("map_shifted_mirror", plan_eval(shift(a.flip(&[1])?, 0, 2), LIMITS), NATIVE);
     check("map_table", plan_eval(take(&floats, &[0, 5, 1, 1, 2, 3, 9, 8, 7], 0), LIMITS), NATIVE);
     check("map_tabulated", plan_eval(&a * [0.5, 0.7, 1.1], LIMITS), NATIVE);

@@ -73,6 +73,7 @@ fn families(dtype: DType) -> Result<Vec<Expr>> {
         histogram(&a, 8, (0.0, 8.0)).into(),
         cumsum(&a).axis(1).into(),
         round(&a % &a),
+        exp(convert(&a, DType::F64)),
         convert_color(convert_color(&a, ColorSpace::Rgb, ColorSpace::Bgra) + 1, ColorSpace::Rgba, ColorSpace::Bgr)
             .into(),
     ];

@@ -87,6 +87,17 @@ fn many_software_divisions_survive_a_driver_that_ends_long_loops() {
 }
 
 #[test]
+fn many_software_products_do_so_too() {
+    let folds: [fn(Expr) -> Expr; 3] = [|x| x, |x| sum(x).axis(&[0]).into(), |x| cumsum(x).axis(0).into()];
+    for fold in folds {
+        check(&PORTABLE, "products", 1, |engine, rng| {
+            let a = clamp(random(engine, rng, DType::F64, &[1024, 16]), -1, 1).eval()?;
+            fold((0..100).fold(Expr::from(&a), |x, _| x * &a + &a)).eval()
+        });
+    }
+}
+
+#[test]
 fn huge_shapes_are_refused_at_once() -> Result<()> {
     for engine in both() {
         let limit = engine.info().buffer_limit;

@@ -33,8 +33,28 @@ fn functions_of_floats_match_on_every_kind_of_device() {
     }
     for engine in [&*GPU, &*PORTABLE] {
         check_all(engine, F64, &of_both);
+        check_all(engine, F64, &[("power", |a, b| power(a, b))]);
     }
-    check_all(&GPU, F64, &[("power", |a, b| power(a, b))]);
+}
+
+#[test]
+fn steps_that_share_a_software_fma_keep_their_zeros_and_specials() {
+    let edges = [0.0, 5e-324, 1e-160, 1.0, 1.0 + f64::EPSILON, 3.0, f64::MAX, f64::INFINITY, f64::NAN];
+    let edges: Vec<_> = edges.into_iter().flat_map(|edge| [edge, -edge]).collect();
+    let steps: [(&str, Work); 4] = [
+        ("add", |a, b| a + b),
+        ("subtract", |a, b| a - b),
+        ("multiply", |a, b| a * b),
+        ("fma", |a, b| scale_add(a, 3.0, b)),
+    ];
+    for (name, step) in steps {
+        check(&PORTABLE, name, 0, |engine, _| {
+            let (a, b) = (engine.upload(&edges, [edges.len(), 1])?, engine.upload(&edges, [edges.len()])?);
+            // These change no bit, but make the steps many.
+            let ones = engine.full([1], 1, F64)?;
+            (0..10).fold(step(&a, &b), |x, _| x * &ones).eval()
+        });
+    }
 }
 
 #[test]

@@ -24,7 +24,7 @@ use crate::{
         info::ExactFloats,
         layout::View,
     },
-    fuse::{Buffer, Capacity, Fused, Fuser, MAX_LOOPING_STEPS, MAX_SPREAD_BYTES},
+    fuse::{Buffer, Capacity, Fused, Fuser, Loops, MAX_SPREAD_BYTES},
     graph::{Func, Node, Op, Place, TableFunc},
 };
 
@@ -200,7 +200,7 @@ impl Planner<'_> {
             let mut place = destination.clone();
             place.layout.slice(axis, start, 1, nodes[part].shape[axis]);
             start += nodes[part].shape[axis] as i64;
-            let fused = self.fuser.fuse_operand(part, MAX_LOOPING_STEPS);
+            let fused = self.fuser.fuse_operand(part, Loops::Long);
             self.map(fused, place);
         }
     }
@@ -210,7 +210,7 @@ impl Planner<'_> {
     fn look_up_by_windows(&mut self, index: usize, destination: Place) {
         let (table, positions) = (self.nodes[index].inputs[0], self.nodes[index].inputs[1]);
         let table = self.fuser.table(table);
-        let positions = self.fuser.fuse_operand_beside_table(positions, MAX_LOOPING_STEPS);
+        let positions = self.fuser.fuse_operand_beside_table(positions, Loops::Long);
         let window = self.fuser.window(table.ty);
         for start in (0..table.len).step_by(window) {
             let mut fused = positions.clone();

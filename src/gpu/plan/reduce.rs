@@ -17,7 +17,7 @@ use crate::{
         dtype::Ty,
         layout::{Layout, Shape, count},
     },
-    fuse::{Fused, MAX_LOOPING_STEPS, Operand, Origin},
+    fuse::{Fused, Loops, Operand, Origin},
     graph::{Fold, Func, Op, Place, Program, SUM_RADIX},
 };
 
@@ -136,12 +136,12 @@ pub(super) fn unordered_lanes(fused: &Fused) -> usize {
 
 impl<'a> Planner<'a> {
     pub(super) fn fuse_terms(&mut self, input: usize) -> Fused {
-        self.fuser.fuse_operand(input, self.looping_steps())
+        self.fuser.fuse_operand(input, self.loops_of_terms())
     }
 
-    /// The most steps that may loop in software, in a kernel whose invocations take many turns.
-    pub(super) fn looping_steps(&self) -> usize {
-        if self.limits.short_loops { 1 } else { MAX_LOOPING_STEPS }
+    /// What a kernel whose invocations take many turns can afford.
+    pub(super) fn loops_of_terms(&self) -> Loops {
+        if self.limits.short_loops { Loops::Short } else { Loops::Long }
     }
 
     /// The block for a dispatch of this many terms, whose order does not matter.

@@ -45,7 +45,7 @@ impl Scan {
 
 impl Planner<'_> {
     pub(super) fn scan(&mut self, input: usize, axis: usize, destination: Place) {
-        let mut terms = self.fuser.fuse_operand_beside_table(input, self.looping_steps());
+        let mut terms = self.fuser.fuse_operand_beside_table(input, self.loops_of_terms());
         // Packed terms fit a binding wherever their sums do.
         if self.misfit(&terms).is_some() {
             let stored = self.fuser.scratch(destination.ty, &destination.layout.shape);

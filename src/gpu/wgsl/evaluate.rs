@@ -8,6 +8,7 @@ use super::{
     lanes::{lane_type, words_in},
     line, list,
     reads::Reads,
+    statements::statements,
 };
 use crate::{
     base::dtype::Ty,
@@ -179,19 +180,14 @@ impl<'a> LaneFunction<'a> {
 
     /// Declares one form of the function, and returns the effort of each of its steps.
     fn declare(&self, name: &str, exact: bool) -> Vec<Effort> {
-        let (mut lines, mut efforts) = (String::new(), Vec::new());
-        for &step in &self.computed {
-            let (call, effort) = self.calls.lane(step, exact);
-            line!(lines, "let v{step} = {call};");
-            efforts.push(effort);
-        }
+        let lines: Vec<_> = self.computed.iter().map(|&step| (step, self.calls.lane(step, exact))).collect();
         let parameters = list(&self.parameters, |load| format!("v{}: {}", load.step, lane_type(load.ty)));
         let signature = match (self.group, lane_type(self.ty)) {
             (1, ty) => format!("({parameters}) -> {ty}"),
             (group, ty) => format!("({parameters}) -> array<{ty}, {group}>"),
         };
-        self.calls.module.function(name, signature, &lines, format!("v{}", self.root));
-        efforts
+        self.calls.module.function(name, signature, &statements(self.calls, &lines), format!("v{}", self.root));
+        lines.into_iter().map(|(_, (_, effort))| effort).collect()
     }
 
     fn call_for_lane(&self, lane: usize, known: Known, checked: bool, body: &mut String) {

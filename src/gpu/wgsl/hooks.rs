@@ -6,6 +6,7 @@ use super::{
     calls::{Calls, Effort},
     lanes::{lane_type, words_in},
     line, list,
+    statements::{Line, statements},
 };
 use crate::{
     base::dtype::Ty,
@@ -67,14 +68,13 @@ fn declare_stores(module: &Module, kernel: &Kernel) {
 /// Declares a function of some steps' `lines`, which takes `arguments`. If a step is checked, it falls
 /// back on an exact form of itself.
 fn declare_checked(
-    module: &Module,
+    calls: &Calls,
     name: &str,
     (signature, arguments): (&str, &str),
-    lines: impl Fn(bool) -> Vec<(usize, (String, Effort))>,
+    lines: impl Fn(bool) -> Vec<Line>,
     result: &str,
 ) {
-    let text =
-        |exact| lines(exact).iter().map(|(step, (call, _))| format!("let v{step} = {call};\n")).collect::<String>();
+    let (module, text) = (calls.module, |exact| statements(calls, &lines(exact)));
     let mut fast = text(false);
     if lines(false).iter().any(|(_, (_, effort))| *effort == Effort::Checked) {
         module.function(&format!("exact_{name}"), signature, &text(true), result);
@@ -103,7 +103,7 @@ pub(super) fn for_scan(calls: &Calls) {
             .collect()
     };
     declare_checked(
-        module,
+        calls,
         "add_term",
         ("(sum: vec2u, run: Run) -> vec2u", "sum, run"),
         lines,
@@ -129,7 +129,7 @@ fn declare_table_entry(calls: &Calls, steps: &[Step], channels: usize) {
         steps.iter().enumerate().map(call).enumerate().collect()
     };
     let signature = ("(value: u32, channel: u32) -> u32", "value, channel");
-    declare_checked(module, "table_entry", signature, lines, &format!("v{}", steps.len() - 1));
+    declare_checked(&calls, "table_entry", signature, lines, &format!("v{}", steps.len() - 1));
 }
 
 /// For `shaders/families/count.wgsl`.
@@ -305,7 +305,11 @@ fn exact_sum(
 /// The steps that follow the total, which is the step after the terms.
 fn declare_finish(calls: &Calls) {
     let (total, last) = (calls.kernel.evaluated().0 + 1, calls.kernel.steps.len() - 1);
-    let mut lines = String::new();
-    (total + 1..=last).for_each(|step| line!(lines, "let v{step} = {};", calls.lane(step, true).0));
-    calls.module.function("finish", format!("(v{total}: vec2u) -> vec2u"), &lines, format!("vec2u(v{last})"));
+    let lines: Vec<_> = (total + 1..=last).map(|step| (step, calls.lane(step, true))).collect();
+    calls.module.function(
+        "finish",
+        format!("(v{total}: vec2u) -> vec2u"),
+        &statements(calls, &lines),
+        format!("vec2u(v{last})"),
+    );
 }

@@ -14,6 +14,7 @@ mod lanes;
 pub(crate) mod library;
 mod module;
 mod reads;
+mod statements;
 
 use self::{calls::Calls, module::type_code};
 pub(crate) use self::{

@@ -1,0 +1,137 @@
+//! Writes a lane's steps as statements.
+//!
+//! Drivers inline every call, and take minutes over dozens of copies of f64 arithmetic in software.
+//! Many such steps therefore share one fused multiply-add, in a loop with a pass for each.
+
+use std::collections::BTreeSet;
+
+use super::{
+    calls::{Calls, Effort, function_name},
+    lanes::lane_type,
+    line, list,
+};
+use crate::{fuse::MAX_F64_COPIES, graph::Func};
+
+/// A step's number, and its call.
+pub(super) type Line = (usize, (String, Effort));
+
+/// Code after which `v0`, `v1`... hold the last of these steps, and those that others use.
+pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
+    let can_share = |(step, (_, effort)): &Line| *effort == Effort::Soft && calls.kernel.steps[*step].is_f64_fma();
+    if lines.iter().filter(|line| can_share(line)).count() <= MAX_F64_COPIES {
+        return in_order(lines);
+    }
+    // llvmpipe counts an iteration of a loop even in a branch that is not taken, so those stay outside.
+    let may_loop = |(step, _): &Line| {
+        matches!(
+            calls.kernel.steps[*step].func,
+            Func::Divide | Func::DivideSmall | Func::Sqrt | Func::Fmod | Func::Custom(_)
+        )
+    };
+    let of_stretch = |stretch: &[Line]| match (stretch.iter().position(can_share), stretch.iter().rposition(can_share))
+    {
+        (Some(first), Some(last)) if first < last => {
+            let (leaves, inner): (Vec<_>, Vec<_>) = stretch[first..=last]
+                .iter()
+                .cloned()
+                .partition(|(step, _)| calls.kernel.steps[*step].args().is_empty());
+            let passes: Vec<_> = inner.split_inclusive(can_share).collect();
+            let shared = SharedLoop { calls, slots: Vec::new() }.write(&passes);
+            [in_order(&stretch[..first]), in_order(&leaves), shared, in_order(&stretch[last + 1..])].concat()
+        }
+        _ => in_order(stretch),
+    };
+    lines.split_inclusive(may_loop).map(of_stretch).collect()
+}
+
+fn in_order(lines: &[Line]) -> String {
+    lines.iter().map(|(step, (call, _))| format!("let v{step} = {call};\n")).collect()
+}
+
+/// A loop whose passes each run some plain steps, and then choose the operands of the shared step.
+struct SharedLoop<'a> {
+    calls: &'a Calls<'a>,
+    /// The step that each variable holds from one pass to a later one. They are used again, because
+    /// a compiler keeps every one in a register throughout the loop.
+    slots: Vec<usize>,
+}
+
+impl SharedLoop<'_> {
+    /// Each pass ends with a shared step.
+    fn write(mut self, passes: &[&[Line]]) -> String {
+        let module = self.calls.module;
+        // A function may have several loops, so their variables are named for their first step.
+        let id = passes[0][0].0;
+        let (mut branches, mut previous) = (Vec::new(), None);
+        for pass in passes {
+            let ((shared, _), plain) = pass.split_last().expect("no pass is empty");
+            branches.push(self.pass(id, previous.replace(*shared), plain, *shared));
+        }
+        let mut text: String = (0..self.slots.len()).map(|slot| format!("var slot{id}_{slot}: vec2u;\n")).collect();
+        line!(text, "var result{id}: vec2u;");
+        // A count that the compiler knew would let it unroll the loop.
+        let count = module.call("fence", format!("{}u", passes.len()));
+        line!(text, "for (var number = 0u; number < {count}; number++) {{");
+        line!(text, "var operands: {};", module.need("FmaOperands"));
+        text += &chosen_by_number(&branches, 0);
+        line!(text, "result{id} = {};\n}}", module.call("soft_fma_f64", "operands"));
+        let last = previous.expect("there are passes");
+        line!(text, "let v{last} = result{id};");
+        text + &self.loads(id, |step| self.is_used_after(step, last))
+    }
+
+    /// The code between two shared steps.
+    fn pass(&mut self, id: usize, previous: Option<usize>, plain: &[Line], shared: usize) -> String {
+        let (module, steps) = (self.calls.module, &self.calls.kernel.steps);
+        let own = || plain.iter().map(|(step, _)| *step);
+        let read: BTreeSet<_> = own().chain([shared]).flat_map(|step| steps[step].args()).collect();
+        let mut text = self.loads(id, |step| read.contains(&(step as u8)));
+        previous.inspect(|previous| line!(text, "let v{previous} = result{id};"));
+        text += &in_order(plain);
+        let function = format!("operands_of_{}", function_name(steps[shared].func));
+        line!(text, "operands = {};", module.call(&function, list(steps[shared].args(), |arg| format!("v{arg}"))));
+        for step in previous.into_iter().chain(own()) {
+            if self.is_used_after(step, shared) {
+                line!(text, "slot{id}_{} = vec2u(v{step});", self.slot_for(step, shared));
+            }
+        }
+        text
+    }
+
+    /// Names the wanted ones of the steps that slots hold.
+    fn loads(&self, id: usize, is_wanted: impl Fn(usize) -> bool) -> String {
+        let load = |(slot, &step): (usize, &usize)| {
+            let part = if lane_type(self.calls.kernel.steps[step].ty) == "u32" { ".x" } else { "" };
+            format!("let v{step} = slot{id}_{slot}{part};\n")
+        };
+        self.slots.iter().enumerate().filter(|&(_, &step)| is_wanted(step)).map(load).collect()
+    }
+
+    /// Gives a step a slot whose value is not needed after the step `now`.
+    fn slot_for(&mut self, step: usize, now: usize) -> usize {
+        let free = self.slots.iter().position(|&held| !self.is_used_after(held, now));
+        match free {
+            Some(slot) => self.slots[slot] = step,
+            None => self.slots.push(step),
+        }
+        free.unwrap_or(self.slots.len() - 1)
+    }
+
+    fn is_used_after(&self, step: usize, now: usize) -> bool {
+        self.calls.kernel.steps[now + 1..].iter().any(|user| user.args().contains(&(step as u8)))
+    }
+}
+
+/// Runs the branch that the WGSL variable `number` names, by bisection. They count from `first`.
+fn chosen_by_number(branches: &[String], first: usize) -> String {
+    if let [only] = branches {
+        return only.clone();
+    }
+    let (low, high) = branches.split_at(branches.len() / 2);
+    let middle = first + low.len();
+    format!(
+        "if number < {middle}u {{\n{}}} else {{\n{}}}\n",
+        chosen_by_number(low, first),
+        chosen_by_number(high, middle)
+    )
+}
