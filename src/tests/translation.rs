@@ -43,6 +43,9 @@ fn translate(shader: &Shader) {
     let mut hlsl = String::new();
     back::hlsl::Writer::new(&mut hlsl, &Default::default(), &Default::default()).write(&module, &info, None).unwrap();
     assert!(hlsl.contains("[numthreads("));
+    let mut types = std::collections::HashSet::new();
+    let twice = hlsl.lines().find(|line| line.starts_with("typedef") && !types.insert(*line));
+    assert_eq!(twice, None, "HLSL's compilers refuse this:\n{}", shader.source);
 
     let mut glsl = String::new();
     let options = back::glsl::Options { version: back::glsl::Version::new_gles(310), ..Default::default() };
@@ -73,6 +76,7 @@ fn families(dtype: DType) -> Result<Vec<Expr>> {
         histogram(&a, 8, (0.0, 8.0)).into(),
         cumsum(&a).axis(1).into(),
         round(&a % &a),
+        convert_color(&a, ColorSpace::Rgb, ColorSpace::Bgra).into(),
         exp(convert(&a, DType::F64)),
         convert_color(convert_color(&a, ColorSpace::Rgb, ColorSpace::Bgra) + 1, ColorSpace::Rgba, ColorSpace::Bgr)
             .into(),

@@ -50,7 +50,7 @@ let v37 = wrapping_add32(v32, v36);
 let v38 = params.data[13].x;
 let v39 = shift_right32_for_T1_TYPE(v37, v38);
 let v40 = saturate_i32_for_T0_TYPE(v39);
-let v41 = array(v15, v30, v40);
+let v41 = array<u32, 3>(v15, v30, v40);
 return v41;
 }
 fn evaluate(at: Cursor, old: Run) -> Run {

@@ -60,7 +60,7 @@ alias Totals = array<vec2u, 4>;
 fn neutral_totals() -> Totals { return Totals(neutral(), neutral(), neutral(), neutral()); }
 fn accumulate_run(own: Totals, run: Run) -> Totals { return Totals(accumulate(own[0], widen_for_T2_TYPE(element_for_T2_TYPE(run[0], 0u))), accumulate(own[1], widen_for_T2_TYPE(element_for_T2_TYPE(run[1], 1u))), accumulate(own[2], widen_for_T2_TYPE(element_for_T2_TYPE(run[2], 2u))), accumulate(own[3], widen_for_T2_TYPE(element_for_T2_TYPE(run[3], 3u)))); }
 fn add_totals(own: Totals, other: Totals) -> Totals { return Totals(accumulate(own[0], other[0]), accumulate(own[1], other[1]), accumulate(own[2], other[2]), accumulate(own[3], other[3])); }
-fn quartet(own: Totals, first: u32) -> array<vec2u, 4> { return array(own[0], own[1], own[2], own[3]); }
+fn quartet(own: Totals, first: u32) -> Totals { return Totals(own[0], own[1], own[2], own[3]); }
 fn finish(v5: vec2u) -> vec2u {
 let v6 = saturate_i64_for_T2_TYPE(v5);
 let v7 = order_key32(v6);

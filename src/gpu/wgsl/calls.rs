@@ -1,6 +1,6 @@
 //! Names the function in `shaders/` that does each step on this device.
 
-use super::{Behaviour, Module, list};
+use super::{Behaviour, Module, lanes::lane_type, list};
 use crate::{
     base::dtype::Ty,
     fuse::Magnitude,
@@ -172,7 +172,7 @@ impl<'a> Calls<'a> {
             }
             Func::ShiftRight if ty == Ty::I64 => module.call("shift_right_i64", args),
             Func::ShiftRight => module.call_for(ty, "shift_right32", args),
-            Func::Channels => format!("array({args})"),
+            Func::Channels => format!("{}({args})", module.array_type(lane_type(ty), step.args().len())),
             Func::Add | Func::Subtract if ty.is_float() => return self.float(index, exact),
             Func::Add | Func::Subtract | Func::AbsDiff => match function_name(step.func) {
                 name if ty.is_unsigned() && step.args().iter().all(|&arg| self.ty(arg) == ty) => {

@@ -184,7 +184,7 @@ impl<'a> LaneFunction<'a> {
         let parameters = list(&self.parameters, |load| format!("v{}: {}", load.step, lane_type(load.ty)));
         let signature = match (self.group, lane_type(self.ty)) {
             (1, ty) => format!("({parameters}) -> {ty}"),
-            (group, ty) => format!("({parameters}) -> array<{ty}, {group}>"),
+            (group, ty) => format!("({parameters}) -> {}", self.calls.module.array_type(ty, group)),
         };
         self.calls.module.function(name, signature, &statements(self.calls, &lines), format!("v{}", self.root));
         lines.into_iter().map(|(_, (_, effort))| effort).collect()

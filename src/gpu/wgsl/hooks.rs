@@ -205,7 +205,7 @@ fn declare_repeated(calls: &Calls) {
 
 /// The type of an invocation's totals, of which it has this many.
 fn declare_totals(module: &Module, count: usize) {
-    module.alias("Totals", format!("array<vec2u, {count}>"));
+    module.alias("Totals", module.array_type("vec2u", count));
     let neutral = list(0..count, |_| module.call("neutral", ""));
     module.formula("neutral_totals", "() -> Totals", format!("Totals({neutral})"));
 }
@@ -226,7 +226,8 @@ fn declare_across(calls: &Calls) {
             format!("select({earlier}, own[{lane}], first >= {}u)", lane - first)
         })
     };
-    module.formula("quartet", "(own: Totals, first: u32) -> array<vec2u, 4>", format!("array({})", list(0..4, pick)));
+    let four = module.array_type("vec2u", 4);
+    module.formula("quartet", format!("(own: Totals, first: u32) -> {four}"), format!("{four}({})", list(0..4, pick)));
 }
 
 /// Folds each lane of a run into the total of its result. Lanes go to the results in turn.

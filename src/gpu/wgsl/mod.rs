@@ -131,7 +131,7 @@ fn walking(
     module.constant("OUTER_AXES", "i32", kernel.outer_axes);
     module.constant("CHANNELS", "i32", kernel.channels);
     module.constant("SOURCES", "u32", (kernel.sources.len() + kernel.tables.len()).max(1));
-    module.alias("Run", format!("array<u32, {run_words}>"));
+    module.alias("Run", module.array_type("u32", run_words));
 
     let (calls, reads) = (Calls::new(&module, kernel, device), reads::read_all(&module, kernel));
     (0..kernel.tables.len()).for_each(|number| reads::declare_table_function(&module, kernel, number));

@@ -26,6 +26,8 @@ pub(crate) struct Module {
     types: Vec<Ty>,
     /// Each generated declaration's name and text.
     declarations: RefCell<Vec<(String, String)>>,
+    /// Each alias's name and type.
+    aliases: RefCell<Vec<(String, String)>>,
     needs: RefCell<BTreeSet<String>>,
 }
 
@@ -51,6 +53,14 @@ impl Module {
 
     pub fn alias(&self, name: &str, ty: impl Display) {
         self.declare(name, format!("alias {name} = {ty};"));
+        self.aliases.borrow_mut().push((name.to_owned(), ty.to_string()));
+    }
+
+    /// An array's type, by its alias if it has one. naga takes the two spellings for two types, and
+    /// in HLSL gives both their constructors the same name, which does not compile.
+    pub fn array_type(&self, element: &str, len: usize) -> String {
+        let ty = format!("array<{element}, {len}>");
+        self.aliases.borrow().iter().find(|(_, known)| *known == ty).map_or(ty, |(name, _)| name.clone())
     }
 
     /// Names the struct of `shaders/` that the kernel's family adds to the parameters.
