@@ -203,36 +203,6 @@ fn fma_real64(a: Real, b: Real, c: Real) -> Real {
     return normalised128((negative != flipped) && any(sum != vec4u()), exponent, select(sum, negate128(sum), flipped));
 }
 
-// `a * b + c` in f64. Sums and products can be put so, with the same zeros, and then share its code.
-struct FmaOperands {
-    a: vec2u,
-    b: vec2u,
-    c: vec2u,
-}
-
-const ONE_F64 = vec2u(0u, u32(BIAS_F64) << 20u);
-const MINUS_ZERO_F64 = vec2u(0u, SIGN);
-
-fn operands_of_add(a: vec2u, b: vec2u) -> FmaOperands {
-    return FmaOperands(a, ONE_F64, b);
-}
-
-fn operands_of_subtract(a: vec2u, b: vec2u) -> FmaOperands {
-    return FmaOperands(a, ONE_F64, b ^ MINUS_ZERO_F64);
-}
-
-fn operands_of_multiply(a: vec2u, b: vec2u) -> FmaOperands {
-    return FmaOperands(a, b, MINUS_ZERO_F64);
-}
-
-fn operands_of_fma(a: vec2u, b: vec2u, c: vec2u) -> FmaOperands {
-    return FmaOperands(a, b, c);
-}
-
-fn soft_fma_f64(operands: FmaOperands) -> vec2u {
-    return f64_of_real(fma_real64(real_of_f64(operands.a), real_of_f64(operands.b), real_of_f64(operands.c)));
-}
-
 // One bit of long division. The state is the remainder, then the quotient.
 fn divide_bit(state: vec4u, divisor: vec2u) -> vec4u {
     let fits = !less_u64(state.xy, divisor);

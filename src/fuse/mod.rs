@@ -27,7 +27,7 @@ pub(crate) use self::{
     fused::{Fused, Guards, Operand, Origin, Table},
     magnitude::{Magnitude, magnitudes},
     reach::{MAX_SPREAD_BYTES, are_neighbours},
-    region::{Loops, MAX_F64_COPIES, MAX_LIST_BYTES},
+    region::{Loops, MAX_LIST_BYTES, MAX_SOFTWARE_COPIES},
     tabulate::Tabulated,
 };
 

@@ -32,8 +32,10 @@ const MAX_ITEMS: usize = 2 * MAX_STEPS;
 const MAX_LOOPING_STEPS: usize = 12;
 /// A remainder can loop as long as this many of those.
 const FMOD_LOOPS: usize = 4;
-/// The most sums and products of f64 that each get their own code in software. More share a loop.
-pub(crate) const MAX_F64_COPIES: usize = 8;
+/// The most sums and products that each get their own code in software. More share a loop.
+pub(crate) const MAX_SOFTWARE_COPIES: usize = 3;
+/// The iterations of a division in software.
+const DIVISION_ITERATIONS: usize = 14;
 /// f64 is slow on most GPUs, so a value that needs it is stored if a kernel would use it this often.
 const STORED_REPEATS: usize = 16;
 /// The most parts of a concatenation that one kernel blends.
@@ -91,7 +93,7 @@ struct Cost {
     steps: usize,
     constants: usize,
     looping: usize,
-    f64_fmas: usize,
+    fmas: usize,
 }
 
 /// How long the loops within a kernel's steps may be.
@@ -106,7 +108,10 @@ impl Cost {
     fn has_loops_within(&self, loops: Loops) -> bool {
         match loops {
             Loops::Long => self.looping <= MAX_LOOPING_STEPS,
-            Loops::Short => self.looping <= 1 && self.f64_fmas <= MAX_F64_COPIES,
+            Loops::Short => {
+                let shared = if self.fmas > MAX_SOFTWARE_COPIES { self.fmas } else { 0 };
+                self.looping * DIVISION_ITERATIONS + shared <= DIVISION_ITERATIONS
+            }
         }
     }
 
@@ -116,7 +121,7 @@ impl Cost {
             self.steps += 1;
             self.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
             self.looping += if step.func == Func::Fmod { FMOD_LOOPS } else { 0 };
-            self.f64_fmas += usize::from(step.is_f64_fma());
+            self.fmas += usize::from(step.fits_fma());
         }
     }
 }

@@ -160,9 +160,9 @@ impl Step {
         &self.args[..self.arity.into()]
     }
 
-    /// Whether a fused multiply-add of f64 can stand for it.
-    pub fn is_f64_fma(&self) -> bool {
-        self.ty == Ty::F64 && matches!(self.func, Func::Add | Func::Subtract | Func::Multiply | Func::Fma)
+    /// Whether a fused multiply-add can stand for it.
+    pub fn fits_fma(&self) -> bool {
+        self.ty.is_float() && matches!(self.func, Func::Add | Func::Subtract | Func::Multiply | Func::Fma)
     }
 
     /// The same call, in a program whose steps have other numbers.

@@ -22,25 +22,25 @@ let v21 = params.data[8].xy;
 var slot2_0: vec2u;
 var result2: vec2u;
 for (var number = 0u; number < fence(9u); number++) {
-var operands: FmaOperands;
+var operands: Operands_f64;
 if number < 4u {
 if number < 2u {
 if number < 1u {
-operands = operands_of_subtract(v0, v1);
+operands = operands_of_subtract_f64(v0, v1);
 } else {
 let v2 = result2;
-operands = operands_of_multiply(v2, v2);
+operands = operands_of_multiply_f64(v2, v2);
 slot2_0 = vec2u(v2);
 }
 } else {
 if number < 3u {
 let v3 = result2;
 let v5 = select(v4, v3, less_f64(v4, v3));
-operands = operands_of_add(v5, v6);
+operands = operands_of_add_f64(v5, v6);
 } else {
 let v2 = slot2_0;
 let v7 = result2;
-operands = operands_of_multiply(v7, v2);
+operands = operands_of_multiply_f64(v7, v2);
 }
 }
 } else {
@@ -48,31 +48,31 @@ if number < 6u {
 if number < 5u {
 let v8 = result2;
 let v10 = select(v9, v8, less_f64(v9, v8));
-operands = operands_of_add(v10, v11);
+operands = operands_of_add_f64(v10, v11);
 } else {
 let v2 = slot2_0;
 let v12 = result2;
-operands = operands_of_multiply(v12, v2);
+operands = operands_of_multiply_f64(v12, v2);
 }
 } else {
 if number < 7u {
 let v13 = result2;
 let v15 = select(v14, v13, less_f64(v14, v13));
-operands = operands_of_add(v15, v16);
+operands = operands_of_add_f64(v15, v16);
 } else {
 if number < 8u {
 let v2 = slot2_0;
 let v17 = result2;
-operands = operands_of_multiply(v17, v2);
+operands = operands_of_multiply_f64(v17, v2);
 } else {
 let v18 = result2;
 let v20 = select(v19, v18, less_f64(v19, v18));
-operands = operands_of_add(v20, v21);
+operands = operands_of_add_f64(v20, v21);
 }
 }
 }
 }
-result2 = soft_fma_f64(operands);
+result2 = shared_fma_f64(operands);
 }
 let v22 = result2;
 return v22;
@@ -118,17 +118,17 @@ fn prepare_workgroup(thread: u32) {
 }
 override T0_TYPE: u32;
 
-// linked: BIAS_F64 CLAMP_READS Cursor FINITE FmaOperands Grid
-// linked: INFINITE INFINITY_F64 IN_PLACE MINUS_ZERO_F64 MapParams NAN
-// linked: NAN_F64 ONE_F64 PHASED Params Real SIGN
+// linked: BIAS_F64 CLAMP_READS Cursor FINITE Grid INFINITE
+// linked: INFINITY_F64 IN_PLACE MINUS_ZERO_F64 MapParams NAN NAN_F64
+// linked: ONE_F64 Operands_f64 PHASED Params Real SIGN
 // linked: SIZE_BITS SourceParams WORKGROUP_SIZE WalkParams ZERO add128
 // linked: add64 add_real add_special address blend chunk_at
 // linked: complete destination divide_axis divide_by f64_of_real fence
 // linked: fma_real64 group_number is_nan_f64 is_smaller is_whole is_zero64
 // linked: lane_mask_for_T0_TYPE leading_zeros64 less_f64 less_i64 less_u64 line_start
 // linked: locate map_main merge_word_for_T0_TYPE multiply64 multiply_real multiply_words
-// linked: negate128 negate_if negated normalised normalised128 operands_of_add
-// linked: operands_of_multiply operands_of_subtract ordered_f64 params product_kind quotient
-// linked: rank_f64 real_of_f64 round_off shift_left64 shift_right64 shift_sticky
-// linked: shift_sticky128 size_of_for_T0_TYPE soft_fma_f64 special subtract64 subtract_real
+// linked: negate128 negate_if negated normalised normalised128 operands_of_add_f64
+// linked: operands_of_multiply_f64 operands_of_subtract_f64 ordered_f64 params product_kind quotient
+// linked: rank_f64 real_of_f64 round_off shared_fma_f64 shift_left64 shift_right64
+// linked: shift_sticky shift_sticky128 size_of_for_T0_TYPE special subtract64 subtract_real
 // linked: write_run

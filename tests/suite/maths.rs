@@ -39,7 +39,7 @@ fn functions_of_floats_match_on_every_kind_of_device() {
 
 #[test]
 fn steps_that_share_a_software_fma_keep_their_zeros_and_specials() {
-    let edges = [0.0, 5e-324, 1e-160, 1.0, 1.0 + f64::EPSILON, 3.0, f64::MAX, f64::INFINITY, f64::NAN];
+    let edges = [0.0, 5e-324, 1e-160, 1e-45, 1e-20, 1.0, 1.1, 3.0, 3e38, f64::MAX, f64::INFINITY, f64::NAN];
     let edges: Vec<_> = edges.into_iter().flat_map(|edge| [edge, -edge]).collect();
     let steps: [(&str, Work); 4] = [
         ("add", |a, b| a + b),
@@ -47,11 +47,12 @@ fn steps_that_share_a_software_fma_keep_their_zeros_and_specials() {
         ("multiply", |a, b| a * b),
         ("fma", |a, b| scale_add(a, 3.0, b)),
     ];
-    for (name, step) in steps {
+    for ((name, step), dtype) in steps.into_iter().flat_map(|step| [(step, F32), (step, F64)]) {
         check(&PORTABLE, name, 0, |engine, _| {
-            let (a, b) = (engine.upload(&edges, [edges.len(), 1])?, engine.upload(&edges, [edges.len()])?);
+            let b = convert(engine.upload(&edges, [edges.len()])?, dtype).eval()?;
+            let a = b.reshape([edges.len(), 1])?;
             // These change no bit, but make the steps many.
-            let ones = engine.full([1], 1, F64)?;
+            let ones = engine.full([1], 1, dtype)?;
             (0..10).fold(step(&a, &b), |x, _| x * &ones).eval()
         });
     }

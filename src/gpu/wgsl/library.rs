@@ -24,6 +24,7 @@ const FILES: &[&str] = &[
     include_str!("../../../shaders/arithmetic/native_float.wgsl"),
     include_str!("../../../shaders/arithmetic/pixel.wgsl"),
     include_str!("../../../shaders/arithmetic/rounding.wgsl"),
+    include_str!("../../../shaders/arithmetic/shared_fma.wgsl"),
     include_str!("../../../shaders/arithmetic/soft_float.wgsl"),
     include_str!("../../../shaders/arithmetic/words.wgsl"),
     include_str!("../../../shaders/families/count.wgsl"),

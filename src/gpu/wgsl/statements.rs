@@ -1,7 +1,7 @@
 //! Writes a lane's steps as statements.
 //!
-//! Drivers inline every call, and take minutes over dozens of copies of f64 arithmetic in software.
-//! Many such steps therefore share one fused multiply-add, in a loop with a pass for each.
+//! Drivers inline every call, and take minutes over dozens of copies of software floats.
+//! Many such steps of one type therefore share one fused multiply-add, in a loop with a pass for each.
 
 use std::collections::BTreeSet;
 
@@ -10,17 +10,24 @@ use super::{
     lanes::lane_type,
     line, list,
 };
-use crate::{fuse::MAX_F64_COPIES, graph::Func};
+use crate::{base::dtype::Ty, fuse::MAX_SOFTWARE_COPIES, graph::Func};
 
 /// A step's number, and its call.
 pub(super) type Line = (usize, (String, Effort));
 
 /// Code after which `v0`, `v1`... hold the last of these steps, and those that others use.
 pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
-    let can_share = |(step, (_, effort)): &Line| *effort == Effort::Soft && calls.kernel.steps[*step].is_f64_fma();
-    if lines.iter().filter(|line| can_share(line)).count() <= MAX_F64_COPIES {
+    let is_soft_fma = |(step, (_, effort)): &Line, ty: Ty| {
+        let step = &calls.kernel.steps[*step];
+        *effort == Effort::Soft && step.ty == ty && step.fits_fma()
+    };
+    // The slowest compilers come with fast math. Other devices keep f32's copies, which run faster.
+    let types: &[Ty] = if calls.behaviour.specials { &[Ty::F64] } else { &[Ty::F32, Ty::F64] };
+    let counts = types.iter().map(|&ty| (ty, lines.iter().filter(|line| is_soft_fma(line, ty)).count()));
+    let Some((ty, _)) = counts.max_by_key(|&(_, count)| count).filter(|&(_, count)| count > MAX_SOFTWARE_COPIES) else {
         return in_order(lines);
-    }
+    };
+    let can_share = |line: &Line| is_soft_fma(line, ty);
     // llvmpipe counts an iteration of a loop even in a branch that is not taken, so those stay outside.
     let may_loop = |(step, _): &Line| {
         matches!(
@@ -36,7 +43,7 @@ pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
                 .cloned()
                 .partition(|(step, _)| calls.kernel.steps[*step].args().is_empty());
             let passes: Vec<_> = inner.split_inclusive(can_share).collect();
-            let shared = SharedLoop { calls, slots: Vec::new() }.write(&passes);
+            let shared = SharedLoop { calls, ty, slots: Vec::new() }.write(&passes);
             [in_order(&stretch[..first]), in_order(&leaves), shared, in_order(&stretch[last + 1..])].concat()
         }
         _ => in_order(stretch),
@@ -51,6 +58,8 @@ fn in_order(lines: &[Line]) -> String {
 /// A loop whose passes each run some plain steps, and then choose the operands of the shared step.
 struct SharedLoop<'a> {
     calls: &'a Calls<'a>,
+    /// The type of the shared steps.
+    ty: Ty,
     /// The step that each variable holds from one pass to a later one. They are used again, because
     /// a compiler keeps every one in a register throughout the loop.
     slots: Vec<usize>,
@@ -59,7 +68,7 @@ struct SharedLoop<'a> {
 impl SharedLoop<'_> {
     /// Each pass ends with a shared step.
     fn write(mut self, passes: &[&[Line]]) -> String {
-        let module = self.calls.module;
+        let (module, ty) = (self.calls.module, self.ty);
         // A function may have several loops, so their variables are named for their first step.
         let id = passes[0][0].0;
         let (mut branches, mut previous) = (Vec::new(), None);
@@ -68,13 +77,13 @@ impl SharedLoop<'_> {
             branches.push(self.pass(id, previous.replace(*shared), plain, *shared));
         }
         let mut text: String = (0..self.slots.len()).map(|slot| format!("var slot{id}_{slot}: vec2u;\n")).collect();
-        line!(text, "var result{id}: vec2u;");
+        line!(text, "var result{id}: {};", lane_type(ty));
         // A count that the compiler knew would let it unroll the loop.
         let count = module.call("fence", format!("{}u", passes.len()));
         line!(text, "for (var number = 0u; number < {count}; number++) {{");
-        line!(text, "var operands: {};", module.need("FmaOperands"));
+        line!(text, "var operands: {};", module.need(&format!("Operands_{ty}")));
         text += &chosen_by_number(&branches, 0);
-        line!(text, "result{id} = {};\n}}", module.call("soft_fma_f64", "operands"));
+        line!(text, "result{id} = {};\n}}", module.call(&format!("shared_fma_{ty}"), "operands"));
         let last = previous.expect("there are passes");
         line!(text, "let v{last} = result{id};");
         text + &self.loads(id, |step| self.is_used_after(step, last))
@@ -88,7 +97,7 @@ impl SharedLoop<'_> {
         let mut text = self.loads(id, |step| read.contains(&(step as u8)));
         previous.inspect(|previous| line!(text, "let v{previous} = result{id};"));
         text += &in_order(plain);
-        let function = format!("operands_of_{}", function_name(steps[shared].func));
+        let function = format!("operands_of_{}_{}", function_name(steps[shared].func), self.ty);
         line!(text, "operands = {};", module.call(&function, list(steps[shared].args(), |arg| format!("v{arg}"))));
         for step in previous.into_iter().chain(own()) {
             if self.is_used_after(step, shared) {
