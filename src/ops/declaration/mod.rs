@@ -69,7 +69,9 @@ pub(crate) enum Body {
     Creation(fn(&Arguments, &Engine) -> Result<Array>),
     /// Like a creation, but takes no memory until it is written to or read whole.
     Formula(fn(&Arguments, &Engine) -> Result<Expr>),
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
     Query(&'static Record, fn(&Arguments) -> Result<Option<Fields>>),
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
     Number(fn(&Arguments) -> Result<f64>),
 }
 
