@@ -21,14 +21,14 @@ pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
         let step = &calls.kernel.steps[*step];
         *effort == Effort::Soft && step.ty == ty && step.fits_fma()
     };
-    // The slowest compilers come with fast math. Other devices keep f32's copies, which run faster.
+    // The slowest compilers come with fast math. Other devices keep f32's copies, which run fewer instructions.
     let types: &[Ty] = if calls.behaviour.specials { &[Ty::F64] } else { &[Ty::F32, Ty::F64] };
     let counts = types.iter().map(|&ty| (ty, lines.iter().filter(|line| is_soft_fma(line, ty)).count()));
     let Some((ty, _)) = counts.max_by_key(|&(_, count)| count).filter(|&(_, count)| count > MAX_SOFTWARE_COPIES) else {
         return in_order(lines);
     };
     let can_share = |line: &Line| is_soft_fma(line, ty);
-    // llvmpipe counts an iteration of a loop even in a branch that is not taken, so those stay outside.
+    // A software driver may step through a branch that is not taken, and count its loops. They stay outside.
     let may_loop = |(step, _): &Line| {
         matches!(
             calls.kernel.steps[*step].func,
