@@ -119,7 +119,7 @@ impl Cost {
         self.constants += program.constants.len();
         for step in program.steps.iter().filter(|step| !matches!(step.func, Func::Input(_))) {
             self.steps += 1;
-            self.looping += usize::from(matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt));
+            self.looping += usize::from(step.iterates());
             self.looping += if step.func == Func::Fmod { FMOD_LOOPS } else { 0 };
             self.fmas += usize::from(step.fits_fma());
         }

@@ -160,6 +160,11 @@ impl Step {
         &self.args[..self.arity.into()]
     }
 
+    /// Whether it is a quotient or a root, which software finds digit by digit.
+    pub fn iterates(&self) -> bool {
+        matches!(self.func, Func::Divide | Func::DivideSmall | Func::Sqrt)
+    }
+
     /// Whether a fused multiply-add can stand for it.
     pub fn fits_fma(&self) -> bool {
         self.ty.is_float() && matches!(self.func, Func::Add | Func::Subtract | Func::Multiply | Func::Fma)

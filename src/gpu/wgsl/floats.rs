@@ -85,7 +85,7 @@ impl Calls<'_> {
     pub(super) fn float(&self, index: usize, exact: bool) -> (String, Effort) {
         let step = &self.kernel.steps[index];
         let (module, name, ty) = (self.module, function_name(step.func), step.ty);
-        let iterates = matches!(step.func, Func::Divide | Func::DivideSmall | Func::Sqrt);
+        let iterates = step.iterates();
         let args = || list(0..step.args().len(), |number| self.operand(step, number));
         let not_tiny = |number: usize| self.magnitude(step.args()[number]) == Magnitude::NotTiny;
         let f64_is_native = match step.func {

@@ -30,10 +30,8 @@ pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
     let can_share = |line: &Line| is_soft_fma(line, ty);
     // A software driver may step through a branch that is not taken, and count its loops. They stay outside.
     let may_loop = |(step, _): &Line| {
-        matches!(
-            calls.kernel.steps[*step].func,
-            Func::Divide | Func::DivideSmall | Func::Sqrt | Func::Fmod | Func::Custom(_)
-        )
+        let step = &calls.kernel.steps[*step];
+        step.iterates() || matches!(step.func, Func::Fmod | Func::Custom(_))
     };
     let of_stretch = |stretch: &[Line]| match (stretch.iter().position(can_share), stretch.iter().rposition(can_share))
     {
