@@ -93,14 +93,16 @@ struct Cost {
     steps: usize,
     constants: usize,
     looping: usize,
+    /// Sums and products of floats, each of which may be an iteration of a shared loop.
     fmas: usize,
 }
 
 /// How long the loops within a kernel's steps may be.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Loops {
+    /// For invocations that take few turns, or on a driver with no limit.
     Long,
-    /// For invocations that take many turns, on a driver that limits their iterations.
+    /// As long as one division's: for many turns, on a driver that limits an invocation's iterations.
     Short,
 }
 

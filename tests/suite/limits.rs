@@ -87,7 +87,7 @@ fn many_software_divisions_survive_a_driver_that_ends_long_loops() {
 }
 
 #[test]
-fn many_software_products_do_so_too() {
+fn many_software_products_survive_a_driver_that_ends_long_loops() {
     let folds: [fn(Expr) -> Expr; 3] = [|x| x, |x| sum(x).axis(&[0]).into(), |x| cumsum(x).axis(0).into()];
     for fold in folds {
         check(&PORTABLE, "products", 1, |engine, rng| {

@@ -17,36 +17,44 @@ pub(super) type Line = (usize, (String, Effort));
 
 /// Code after which `v0`, `v1`... hold the last of these steps, and those that others use.
 pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
-    let is_soft_fma = |(step, (_, effort)): &Line, ty: Ty| {
-        let step = &calls.kernel.steps[*step];
-        *effort == Effort::Soft && step.ty == ty && step.fits_fma()
-    };
-    // The slowest compilers come with fast math. Other devices keep f32's copies, which run fewer instructions.
-    let types: &[Ty] = if calls.behaviour.specials { &[Ty::F64] } else { &[Ty::F32, Ty::F64] };
-    let counts = types.iter().map(|&ty| (ty, lines.iter().filter(|line| is_soft_fma(line, ty)).count()));
-    let Some((ty, _)) = counts.max_by_key(|&(_, count)| count).filter(|&(_, count)| count > MAX_SOFTWARE_COPIES) else {
-        return in_order(lines);
-    };
-    let can_share = |line: &Line| is_soft_fma(line, ty);
-    // A software driver may step through a branch that is not taken, and count its loops. They stay outside.
-    let may_loop = |(step, _): &Line| {
+    let Some(ty) = shared_type(calls, lines) else { return in_order(lines) };
+    // A software driver may step through a branch that is not taken, and count its loops. So steps
+    // with loops of their own stay outside the shared ones.
+    let has_loop = |(step, _): &Line| {
         let step = &calls.kernel.steps[*step];
         step.iterates() || matches!(step.func, Func::Fmod | Func::Custom(_))
     };
-    let of_stretch = |stretch: &[Line]| match (stretch.iter().position(can_share), stretch.iter().rposition(can_share))
-    {
-        (Some(first), Some(last)) if first < last => {
-            let (leaves, inner): (Vec<_>, Vec<_>) = stretch[first..=last]
-                .iter()
-                .cloned()
-                .partition(|(step, _)| calls.kernel.steps[*step].args().is_empty());
-            let passes: Vec<_> = inner.split_inclusive(can_share).collect();
-            let shared = SharedLoop { calls, ty, slots: Vec::new() }.write(&passes);
-            [in_order(&stretch[..first]), in_order(&leaves), shared, in_order(&stretch[last + 1..])].concat()
-        }
-        _ => in_order(stretch),
+    lines.split_inclusive(has_loop).map(|stretch| with_shared_loop(calls, stretch, ty)).collect()
+}
+
+/// Whether a line is a sum or a product of this type, in software.
+fn is_soft_fma(calls: &Calls, (step, (_, effort)): &Line, ty: Ty) -> bool {
+    let step = &calls.kernel.steps[*step];
+    *effort == Effort::Soft && step.ty == ty && step.fits_fma()
+}
+
+/// The type that has the most such lines, if they are too many for each to have its own code.
+fn shared_type(calls: &Calls, lines: &[Line]) -> Option<Ty> {
+    // A device that is trusted with infinities has no fast math, and so none of the slowest compilers.
+    // It keeps f32's copies, which run fewer instructions.
+    let types: &[Ty] = if calls.behaviour.specials { &[Ty::F64] } else { &[Ty::F32, Ty::F64] };
+    let counts = types.iter().map(|&ty| (ty, lines.iter().filter(|line| is_soft_fma(calls, line, ty)).count()));
+    let (ty, count) = counts.max_by_key(|&(_, count)| count)?;
+    (count > MAX_SOFTWARE_COPIES).then_some(ty)
+}
+
+/// Puts the lines from the first shared step to the last in one loop. Constants go before it.
+fn with_shared_loop(calls: &Calls, lines: &[Line], ty: Ty) -> String {
+    let is_shared = |line: &Line| is_soft_fma(calls, line, ty);
+    let (first, last) = match (lines.iter().position(is_shared), lines.iter().rposition(is_shared)) {
+        (Some(first), Some(last)) if first < last => (first, last),
+        _ => return in_order(lines),
     };
-    lines.split_inclusive(may_loop).map(of_stretch).collect()
+    let has_no_operands = |(step, _): &Line| calls.kernel.steps[*step].args().is_empty();
+    let (constants, inner): (Vec<_>, Vec<_>) = lines[first..=last].iter().cloned().partition(has_no_operands);
+    let passes: Vec<_> = inner.split_inclusive(is_shared).collect();
+    let shared = SharedLoop { calls, ty, slots: Vec::new() }.write(&passes);
+    [in_order(&lines[..first]), in_order(&constants), shared, in_order(&lines[last + 1..])].concat()
 }
 
 fn in_order(lines: &[Line]) -> String {

@@ -30,7 +30,7 @@ pub(super) struct Binning {
     pub high: f64,
 }
 
-/// It has bytes rather than terms, which a browser cannot share between threads.
+/// How to find a bin. Its tables are bytes, because on wasm a static cannot hold a [`Term`].
 #[derive(Clone)]
 enum Method {
     /// An unsigned element's bin is what remains without this many low bits.
