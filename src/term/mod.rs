@@ -1,11 +1,11 @@
 //! The typed, shared nodes that an expression is made of.
 
 pub(crate) mod formula;
+pub(crate) mod gather;
 pub(crate) mod mask;
 pub(crate) mod numbering;
 pub(crate) mod operand;
 pub(crate) mod recipe;
-pub(crate) mod sample;
 pub(crate) mod window;
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! Reads the neighbourhood of each element of an image.
 
-use super::{Term, formula, sample::Coordinate};
+use super::{Term, formula, gather::Coordinate};
 use crate::{
     base::{error::Result, layout::Layout},
     graph::TableFunc,

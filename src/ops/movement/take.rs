@@ -14,7 +14,7 @@ use crate::{
         slice::resolve_index,
     },
     ops::declaration::{A, Argument, Body, Example, Kind, Operation, required},
-    term::{Term, formula, sample::Coordinate},
+    term::{Term, formula, gather::Coordinate},
 };
 
 /// The longest list of indices that [`take`] reads as separate views, rather than through a table.
@@ -101,7 +101,7 @@ fn gather(a: &Term, indices: &Term, axis: usize) -> Result<Term> {
     let (before, after) = (0..axis, shape.len() - after.len()..shape.len());
     let coordinates =
         before.map(Coordinate::Axis).chain([Coordinate::Computed(aligned)]).chain(after.map(Coordinate::Axis));
-    a.sample("take", &shape, &coordinates.collect::<Vec<_>>())
+    a.gather("take", &shape, &coordinates.collect::<Vec<_>>())
 }
 
 pub(super) const TAKE: Operation = Operation {

@@ -17,7 +17,7 @@ use crate::{
         operators::{builder, options},
         reduce::scope::{Scope, kept_shape},
     },
-    term::{Term, formula::map, operand::cast, sample::Coordinate},
+    term::{Term, formula::map, gather::Coordinate, operand::cast},
 };
 
 const NAME: &str = "clahe";
@@ -156,7 +156,7 @@ impl Clahe {
             let indices = (0..count(own)).map(|index| (index % period).min(period - index % period) as u64);
             Term::constant(Ty::U32, own, indices).map(Coordinate::Computed)
         };
-        image.sample(
+        image.gather(
             NAME,
             &shape,
             &[Coordinate::Axis(0), reflected(0, &[shape[1], height, 1, 1])?, reflected(1, &shape[3..])?],

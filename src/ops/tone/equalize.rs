@@ -13,7 +13,7 @@ use crate::{
         operators::{builder, options},
         reduce::scope::Scope,
     },
-    term::{Term, formula::map, operand::cast, sample::Coordinate},
+    term::{Term, formula::map, gather::Coordinate, operand::cast},
 };
 
 const NAME: &str = "equalize_hist";
@@ -83,6 +83,6 @@ impl EqualizeHist {
                     .when(others, level.cast(Ty::U8))
             })?;
         let planes = (0..a.shape.len()).filter(|axis| !axes.contains(axis)).map(Coordinate::Axis);
-        tables.sample(NAME, &a.shape, &planes.chain([Coordinate::Computed(a.clone())]).collect::<Vec<_>>())
+        tables.gather(NAME, &a.shape, &planes.chain([Coordinate::Computed(a.clone())]).collect::<Vec<_>>())
     }
 }

@@ -36,7 +36,7 @@ impl Term {
     }
 
     /// A term of some shape, whose elements are this one's at a coordinate for each of its axes.
-    pub fn sample(&self, operation: &'static str, shape: &[usize], coordinates: &[Coordinate]) -> Result<Self> {
+    pub fn gather(&self, operation: &'static str, shape: &[usize], coordinates: &[Coordinate]) -> Result<Self> {
         let places = self.places(operation, shape, coordinates)?;
         Ok(if count(shape) == 0 {
             Self::filled(self.ty, shape, 0).on_engine_of(self)
