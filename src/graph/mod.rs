@@ -1,6 +1,7 @@
 //! Plain nodes with numbered inputs: what the planner and the reference both evaluate.
 
 mod program;
+pub(crate) mod sampler;
 
 pub(crate) use self::program::{Direction, Func, MAX_ARITY, PixelProgram, Program, Step, TAME, TableFunc, ancestors};
 use std::sync::Arc;
@@ -58,6 +59,8 @@ pub(crate) enum Op {
     Choose(usize),
     /// A function of each element of the second input. The first input is its table.
     Lookup(TableFunc),
+    /// Pixels of an image at computed places, combined. [`sampler`] names its inputs.
+    Sample(Arc<sampler::Sampler>),
     /// The input's bytes as the node's type, which rescales the last axis.
     Reinterpret,
     /// Folds the given axes (ascending) of a non-empty input, into i64 or f64.

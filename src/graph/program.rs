@@ -17,6 +17,8 @@ pub(crate) enum Func {
     Input(u8),
     /// The constant of this number.
     Const(u8),
+    /// This u32, which is a part of the kernel: a compiler can join a known shift to the next step.
+    Literal(u8),
     /// Saturating conversion. A NaN becomes 0, or the canonical NaN.
     Cast,
     /// The same bits as another type of the same size.
@@ -67,6 +69,8 @@ pub(crate) enum Func {
     CountOnes,
     /// The i64 whose low word is that of the i64 `a`, and whose high word is the i32 `b`.
     WithHighWord,
+    /// The low word of an i64, or its high one. In kernels, also a channel of a [`Func::Sample`].
+    Part(u8),
     /// Between f32 and i32, or f64 and i64, so that integer order is float order.
     OrderKey,
     /// An f32 clamped to 0..=1, or to -1..=1. NaN gives zero.
@@ -95,6 +99,11 @@ pub(crate) enum Func {
     Tabulated,
     /// Kernels only: the caller's function of this number.
     Custom(u8),
+    /// Kernels only: the channels that the sample of this number gives, from its inputs after the tables.
+    /// Its type says nothing.
+    Sample(u8),
+    /// Kernels only: a value for each channel, as a sample's last operand. Nor does its type.
+    Bundle,
     /// Kernels only: what a reduction makes of its operand's many values. Later steps see only this.
     Total,
     /// Kernels only, as the last step: the results of a pixel, which are stored side by side.
@@ -142,8 +151,8 @@ pub(crate) struct Step {
     pub func: Func,
     pub ty: Ty,
     /// The recipe's promise that an f32 step meets and gives only zeros and magnitudes within [`TAME`],
-    /// and that no digit below 2^-126 affects it. An engine then needs no checks. Of a cast between
-    /// integers, it promises that the value fits.
+    /// and that no digit below 2^-126 affects it. An engine then needs no checks. Of a cast from
+    /// or to an integer, it promises that the value stays the same.
     pub is_tame: bool,
     arity: u8,
     args: [u8; MAX_ARITY],

@@ -35,6 +35,7 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
     match func {
         Func::Cast if a.0.is_float() || ty.is_float() => rounded(ty, real(a)),
         Func::Cast => ty.encode_int(int(a)),
+        Func::Literal(number) => number.into(),
         Func::Bitcast => a.1,
         Func::Add if ty.is_float() => float!(|a, b| a + b),
         Func::Add => ty.encode_int(int(a) + int(b)),
@@ -86,6 +87,7 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::Field => a.1 >> b.1 & c.1,
         Func::CountOnes => a.1.count_ones().into(),
         Func::WithHighWord => b.1 << 32 | a.1 & Ty::U32.all_bits(),
+        Func::Part(word) => a.1 >> (32 * word) & ty.all_bits(),
         Func::OrderKey => {
             let magnitude = ty.all_bits() >> 1;
             if a.1 > magnitude { a.1 ^ magnitude } else { a.1 }
@@ -109,6 +111,8 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         | Func::Lookup(..)
         | Func::Tabulated
         | Func::Custom(_)
+        | Func::Sample(_)
+        | Func::Bundle
         | Func::Total
         | Func::Channels => {
             unreachable!("{func:?} is not a function of a graph's elements")

@@ -4,6 +4,7 @@
 //! their faults. Every node becomes a packed array.
 
 mod element;
+mod sample;
 
 use crate::{
     base::{
@@ -83,6 +84,7 @@ fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> 
             pack(ty, len, inputs[1].elements().map(|position| inputs[0].get(position as usize)))
         }
         Op::Lookup(TableFunc::SrgbCode) => pack(ty, len, inputs[1].elements().map(element::srgb_code)),
+        Op::Sample(sampler) => sample::sample(node, sampler, inputs),
         Op::Reinterpret => copy_of(inputs[0].bytes),
         Op::Reduce(fold, axes) => reduce(*fold, axes, inputs[0], ty, len),
         Op::Count => {

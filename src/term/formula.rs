@@ -11,7 +11,7 @@ use crate::{
         error::Result,
         layout::{Shape, broadcast_shapes, with_extent},
     },
-    graph::{Direction, Func, Op, PixelProgram, Program, Step},
+    graph::{Direction, Func, Op, PixelProgram, Program, Step, sampler::Routine},
     term::{Term, recipe::Recipe},
 };
 
@@ -87,6 +87,17 @@ impl<'a> Value<'a> {
         Self { program: self.program, step: self.program.borrow_mut().push_step(step), is_tame: step.is_tame }
     }
 
+    /// Adds a routine of some values to this value's program, and returns its results.
+    pub(super) fn append(self, routine: &Routine, inputs: &[Self]) -> Vec<Self> {
+        let inputs: Vec<_> = inputs.iter().map(|input| input.step).collect();
+        let steps = self.program.borrow_mut().append_steps(&routine.program, &inputs);
+        routine.results.iter().map(|&result| Self::new(self.program, steps[usize::from(result)])).collect()
+    }
+
+    fn shift_count(self, bits: u32) -> Self {
+        Self::new(self.program, self.program.borrow_mut().push(Func::Literal(bits as u8), Ty::U32, &[]))
+    }
+
     fn with(self, func: Func, other: impl Beside<'a>) -> Self {
         self.call(func, self.ty(), &[other.beside(self)])
     }
@@ -96,11 +107,22 @@ impl<'a> Value<'a> {
         if self.ty() == ty { self } else { self.call(Func::Cast, ty, &[]) }
     }
 
-    /// An integer of a word as a narrower one, with the promise that it fits.
+    /// A value as another type that holds it exactly: an integer of a word as a narrower one, an integer
+    /// as a tame f32, or a whole f32 as an i32.
     pub fn narrow(self, ty: Ty) -> Self {
         let mut step = Step::new(Func::Cast, ty, &[self.step]);
         step.is_tame = true;
-        Self::new(self.program, self.program.borrow_mut().push_step(step))
+        Self { is_tame: ty == Ty::F32, ..Self::new(self.program, self.program.borrow_mut().push_step(step)) }
+    }
+
+    /// The low word of an i64, or its high one.
+    pub fn word(self, number: u8) -> Self {
+        self.call(Func::Part(number), Ty::I32, &[])
+    }
+
+    /// The i64 of two i32 words.
+    pub fn with_high_word(self, high: Self) -> Self {
+        self.cast(Ty::I64).call(Func::WithHighWord, Ty::I64, &[high])
     }
 
     pub fn bitcast(self, ty: Ty) -> Self {
@@ -218,7 +240,7 @@ impl ops::Shl<u32> for Value<'_> {
     type Output = Self;
 
     fn shl(self, bits: u32) -> Self {
-        self.with(Func::ShiftLeft, self.bits(Ty::U32, bits.into()))
+        self.with(Func::ShiftLeft, self.shift_count(bits))
     }
 }
 
@@ -226,7 +248,7 @@ impl ops::Shr<u32> for Value<'_> {
     type Output = Self;
 
     fn shr(self, bits: u32) -> Self {
-        self.with(Func::ShiftRight, self.bits(Ty::U32, bits.into()))
+        self.with(Func::ShiftRight, self.shift_count(bits))
     }
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod mask;
 pub(crate) mod numbering;
 pub(crate) mod operand;
 pub(crate) mod recipe;
+pub(crate) mod sampler;
 pub(crate) mod window;
 
 use std::sync::Arc;
@@ -154,6 +155,12 @@ impl Term {
         let mut shape = self.shape.clone();
         shape.insert(axis, 1);
         self.reshape(&shape)
+    }
+
+    /// The same value, which is computed apart from what uses it. A kernel computes every part of a concatenation
+    /// at every index, so that suits a part that is small or costly.
+    pub fn stored(self) -> Self {
+        Self::new(Op::Reinterpret, self.ty, &self.shape, [self.clone()])
     }
 
     /// Running sums along an axis, in this term's own type of 32 or 64 bits.
