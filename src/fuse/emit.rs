@@ -2,20 +2,25 @@
 
 #![deny(clippy::wildcard_enum_match_arm)]
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::{
-    Fuser,
+    Fuser, Sample,
     fused::{Fused, Guards, Operand, Origin, Table},
     nested::common_refinement,
     region::{Item, MAX_LIST_BYTES, Mask, Region, Resolved},
 };
 use crate::{
     base::{
-        dtype::read_bits,
+        dtype::{Ty, read_bits},
         layout::{Layout, View},
     },
-    graph::{Func, Op, PixelProgram},
+    graph::{
+        Func, Op, PixelProgram, Step,
+        sampler::{EXTRA, IMAGE, Sampler, TABLES},
+    },
 };
 
 /// The numbers of some steps.
@@ -50,15 +55,19 @@ impl Draft {
         self.fused.layouts().all(|layout| layout.apply(&split)).then_some(()).ok_or(reshaped)
     }
 
-    /// The step of each channel of a pixel.
-    fn results_of(&mut self, node: usize, pixel: &PixelProgram, inputs: &[u8]) -> Steps {
+    /// The step of each channel of a pixel. `write` adds those steps, unless an earlier item has.
+    fn results_of(&mut self, node: usize, inputs: &[u8], write: impl FnOnce(&mut Fused) -> Steps) -> Steps {
         if let Some((.., results)) = self.pixels.iter().find(|(known, own, _)| (*known, &own[..]) == (node, inputs)) {
             return results.clone();
         }
-        let steps = self.fused.program.append_steps(&pixel.program, inputs);
-        let results: SmallVec<_> = pixel.results.iter().map(|&result| steps[usize::from(result)]).collect();
+        let results = write(&mut self.fused);
         self.pixels.push((node, inputs.into(), results.clone()));
         results
+    }
+
+    /// The channel that an item wants, or else a blend of them all.
+    fn channel_of(&mut self, item: &Item, results: &[u8]) -> u8 {
+        item.channel.map_or_else(|| self.blend(item.masks, results), |channel| results[channel])
     }
 
     /// Each part but the last where its mask is set. Masks are the first steps too, so a mask's number is its step.
@@ -138,6 +147,7 @@ impl Fuser<'_> {
             | Op::Concat(_)
             | Op::Choose(_)
             | Op::Lookup(_)
+            | Op::Sample(_)
             | Op::Reduce(..)
             | Op::Count
             | Op::Scan(_) => None,
@@ -158,8 +168,13 @@ impl Fuser<'_> {
         match node.op {
             Op::Map(program) => fused.program.append(program, inputs),
             Op::Pixel(pixel) => {
-                let results = draft.results_of(item.node, pixel, inputs);
-                item.channel.map_or_else(|| draft.blend(item.masks, &results), |channel| results[channel])
+                let results = draft.results_of(item.node, inputs, |fused| append_pixel(fused, pixel, inputs));
+                draft.channel_of(item, &results)
+            }
+            Op::Sample(sampler) => {
+                let results =
+                    draft.results_of(item.node, inputs, |fused| self.append_sample(fused, item.node, sampler, inputs));
+                draft.channel_of(item, &results)
             }
             Op::Custom(function) => {
                 let known = fused.functions.iter().position(|known| known == function);
@@ -183,4 +198,34 @@ impl Fuser<'_> {
             | Op::Scan(_) => unreachable!("{:?} is never inlined", node.op),
         }
     }
+
+    /// Adds a sample, and returns the step of each channel of its group.
+    fn append_sample(&mut self, fused: &mut Fused, node: usize, sampler: &Arc<Sampler>, inputs: &[u8]) -> Steps {
+        // Each sampler belongs to one node.
+        let known = fused.samples.iter().position(|known| Arc::ptr_eq(&known.sampler, sampler));
+        let number = known.unwrap_or_else(|| {
+            let source = self.source(node).expect("an inlined sample has a source").clone();
+            let table =
+                |axis: usize| sampler.axes[axis].has_table().then(|| self.table(self.nodes[node].inputs[TABLES[axis]]));
+            fused.samples.push(Sample { sampler: sampler.clone(), source, tables: [0, 1].map(table) });
+            fused.samples.len() - 1
+        });
+        let (program, (places, extras)) = (&mut fused.program, inputs.split_at(EXTRA - IMAGE));
+        let bundle = program.push(Func::Bundle, Ty::I64, extras);
+        let pixel = program.push(Func::Sample(number as u8), Ty::I64, &[places, &[bundle]].concat());
+        let combine = &sampler.axes[0].combine;
+        let total = combine.program.steps[usize::from(combine.results[0])];
+        let channel = |channel: usize| {
+            let mut step = Step::new(Func::Part(channel as u8), total.ty, &[pixel]);
+            step.is_tame = total.is_tame;
+            program.push_step(step)
+        };
+        (0..extras.len()).map(channel).collect()
+    }
+}
+
+/// Adds a pixel's program, and returns the step of each channel.
+fn append_pixel(fused: &mut Fused, pixel: &PixelProgram, inputs: &[u8]) -> Steps {
+    let steps = fused.program.append_steps(&pixel.program, inputs);
+    pixel.results.iter().map(|&result| steps[usize::from(result)]).collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Tabulated;
+use super::{Sample, Tabulated};
 use crate::{
     base::{
         dtype::Ty,
@@ -26,6 +26,7 @@ pub(crate) struct Fused {
     /// Each with the function that reads it.
     pub tables: Vec<(TableFunc, Table)>,
     pub functions: Vec<Arc<UserFunction>>,
+    pub samples: Vec<Sample>,
     /// What [`Func::Tabulated`] reads.
     pub tabulated: Option<Tabulated>,
     /// The kernel's shape, where that splits some axes of its node's.
@@ -146,7 +147,8 @@ impl Fused {
             _ => 0,
         });
         let of_table = self.tabulated.as_ref().map_or(0, |table| table.constants.len());
-        self.program.constants.len() + of_table + lists.sum::<usize>() <= MAX_PARAMETER_ENTRIES
+        let of_samples: usize = self.samples.iter().map(|sample| sample.source.constants(&sample.sampler)).sum();
+        self.program.constants.len() + of_table + of_samples + lists.sum::<usize>() <= MAX_PARAMETER_ENTRIES
     }
 
     pub fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
@@ -159,6 +161,12 @@ impl Fused {
             operand.origin == Origin::Buffer(destination.buffer)
                 && !(operand.ty.size() == destination.ty.size() && operand.layout.coincides(&destination.layout))
         };
-        self.operands.iter().any(elsewhere) || self.tables.iter().any(|(_, table)| table.buffer == destination.buffer)
+        let looks_up = |fused: &Self| fused.tables.iter().any(|(_, table)| table.buffer == destination.buffer);
+        let samples = |pixel: &Self| {
+            looks_up(pixel) || pixel.operands.iter().any(|own| own.origin == Origin::Buffer(destination.buffer))
+        };
+        self.operands.iter().any(elsewhere)
+            || looks_up(self)
+            || self.samples.iter().any(|sample| samples(&sample.source.pixel))
     }
 }

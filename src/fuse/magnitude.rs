@@ -6,10 +6,10 @@
 
 use smallvec::SmallVec;
 
-use super::fused::{Fused, Origin};
+use super::fused::{Operand, Origin};
 use crate::{
     base::dtype::{Ty, read_bits},
-    graph::{Func, Step},
+    graph::{Func, Program, Step},
 };
 
 /// What is known of the magnitudes of an f32 step.
@@ -59,16 +59,15 @@ impl Bound {
     }
 }
 
-/// What is known of each step of a program.
-pub(crate) fn magnitudes(fused: &Fused) -> SmallVec<[Magnitude; 16]> {
-    let program = &fused.program;
+/// What is known of each step of a program. A routine has no operands.
+pub(crate) fn magnitudes(program: &Program, operands: &[Operand]) -> SmallVec<[Magnitude; 16]> {
     let mut bounds: SmallVec<[Option<Bound>; 16]> = SmallVec::new();
     for step in &program.steps {
         let arg = |number: usize| bounds[usize::from(step.args()[number])];
         let bound = || match step.func {
             _ if step.ty != Ty::F32 => None,
             Func::Const(number) => Bound::of_scalar(program.constants[usize::from(number)]),
-            Func::Input(number) => match &fused.operands[usize::from(number)].origin {
+            Func::Input(number) => match &operands.get(usize::from(number))?.origin {
                 Origin::List(bytes) => bytes.chunks(4).try_fold(EVERYDAY, |_, item| Bound::of_scalar(read_bits(item))),
                 _ => None,
             },

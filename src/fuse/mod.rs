@@ -10,6 +10,7 @@ mod magnitude;
 mod nested;
 mod reach;
 mod region;
+mod source;
 mod tabulate;
 mod unroll;
 
@@ -28,6 +29,7 @@ pub(crate) use self::{
     magnitude::{Magnitude, magnitudes},
     reach::{MAX_SPREAD_BYTES, are_neighbours},
     region::{Loops, MAX_LIST_BYTES, MAX_SOFTWARE_COPIES},
+    source::{Sample, Source},
     tabulate::Tabulated,
 };
 
@@ -57,6 +59,8 @@ pub(crate) struct Fuser<'a> {
     capacity: Capacity,
     /// The buffer of each node that some pass reads from memory.
     temporaries: SmallVec<[Option<usize>; 8]>,
+    /// How each sample's node reads its image.
+    sources: Vec<(usize, Source)>,
     pub buffers: SmallVec<[Buffer; 4]>,
 }
 
@@ -64,7 +68,23 @@ impl<'a> Fuser<'a> {
     /// `sizes` are the bytes of the caller's buffers.
     pub fn new(nodes: &'a [Node<'a>], sizes: &[u64], capacity: Capacity) -> Self {
         let buffers = sizes.iter().map(|&bytes| Buffer { bytes, constant: None }).collect();
-        Self { nodes, capacity, temporaries: SmallVec::from_elem(None, nodes.len()), buffers }
+        let temporaries = SmallVec::from_elem(None, nodes.len());
+        let mut fuser = Self { nodes, capacity, temporaries, sources: Vec::new(), buffers };
+        fuser.choose_sources();
+        fuser
+    }
+
+    /// How a sample reads its image; `None` if it has to take that in tiles.
+    fn source(&self, sample: usize) -> Option<&Source> {
+        self.sources.iter().find(|(node, _)| *node == sample).map(|(_, source)| source)
+    }
+
+    /// The kernel that computes a sample from another source than its own, unless it needs more bindings.
+    pub fn fuse_with_source(&mut self, sample: usize, source: Source) -> Option<Fused> {
+        self.sources.insert(0, (sample, source));
+        let fused = self.fuse_unrefined_root(sample);
+        self.sources.remove(0);
+        fused
     }
 
     /// Whether a pass reads this node from a temporary that another pass has to fill.

@@ -62,7 +62,7 @@ impl Fuser<'_> {
     /// An upper bound on a region's read-only bindings.
     pub(super) fn bindings(&self, region: &Region) -> usize {
         let flags = region.masks.iter().filter(|mask| matches!(mask, Mask::Flag { .. })).count();
-        let mut bindings = region.tables.len() + flags;
+        let mut bindings = region.tables.len() + flags + region.sample_bindings();
         let mut loads: SmallVec<[_; 8]> = SmallVec::new();
         for item in region.leaves().filter(|item| self.takes_a_binding(item)) {
             let node = &self.nodes[item.node];
@@ -99,6 +99,7 @@ impl Fuser<'_> {
             | Op::Concat(_)
             | Op::Choose(_)
             | Op::Lookup(_)
+            | Op::Sample(_)
             | Op::Reduce(..)
             | Op::Count
             | Op::Scan(_) => true,

@@ -18,7 +18,10 @@ use crate::{
         dtype::Ty,
         layout::{Layout, View, count},
     },
-    graph::{Func, Op, PixelProgram, Program, TableFunc},
+    graph::{
+        Func, Op, Program, TableFunc,
+        sampler::{self, MAX_TAPS, Sampler},
+    },
 };
 
 // Steps are numbered by a u8 and loads by the bits of a u32; later stages add a few of each.
@@ -38,6 +41,8 @@ pub(crate) const MAX_SOFTWARE_COPIES: usize = 3;
 const DIVISION_ITERATIONS: usize = 14;
 /// f64 is slow on most GPUs, so a value that needs it is stored if a kernel would use it this often.
 const STORED_REPEATS: usize = 16;
+/// The most samples of a kernel. Each has code and parameters of its own.
+const MAX_SAMPLES: usize = 3;
 /// The most parts of a concatenation that one kernel blends.
 const MAX_PARTS: usize = 8;
 /// The longest constant that travels with a program, as a list. A longer one is read from a buffer.
@@ -95,6 +100,10 @@ struct Cost {
     looping: usize,
     /// Sums and products of floats, each of which may be an iteration of a shared loop.
     fmas: usize,
+    samples: usize,
+    /// The taps of all samples, and the bindings of their sources and tables.
+    taps: usize,
+    sample_bindings: usize,
 }
 
 /// How long the loops within a kernel's steps may be.
@@ -180,6 +189,10 @@ impl<'a> Region<'a> {
         layout.is_uniform().then(|| layout.offset.clamp(0, shape[axis] as i64 - 1) as usize)
     }
 
+    pub fn sample_bindings(&self) -> usize {
+        self.cost.sample_bindings
+    }
+
     pub fn leaves(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| !item.inlined)
     }
@@ -235,26 +248,42 @@ struct Budget {
     bindings: usize,
     loops: Loops,
     /// Whether the kernel stores the first node. It then computes that even if it has a temporary,
-    /// and may walk a finer shape.
+    /// and may take samples.
     computes_root: bool,
+    /// Whether it may walk a finer shape than that node's.
+    may_refine: bool,
 }
 
 impl<'a> Fuser<'a> {
     /// The kernel that computes a node, unless the node needs another family or more bindings.
     pub fn fuse_root(&mut self, node: usize) -> Option<Fused> {
-        let budget = Budget { bindings: self.capacity.sources, loops: Loops::Long, computes_root: true };
+        let budget = Budget { computes_root: true, may_refine: true, ..self.budget(Loops::Long) };
         let leaf = matches!(self.nodes[node].op, Op::Constant(_) | Op::Position(_)) || self.in_memory(node).is_some();
         self.fuse(node, budget, |region| leaf || region.items[0].inlined)
     }
 
+    /// Likewise for a node that is no leaf, and in its own shape.
+    pub(super) fn fuse_unrefined_root(&mut self, node: usize) -> Option<Fused> {
+        self.fuse(node, Budget { computes_root: true, ..self.budget(Loops::Long) }, |region| region.items[0].inlined)
+    }
+
+    /// Like [`Self::fuse_operand`], for a sample's image, which may have a finer shape.
+    pub(super) fn fuse_source(&mut self, node: usize) -> Fused {
+        self.fuse_within(node, Budget { may_refine: true, ..self.budget(Loops::Long) })
+    }
+
+    fn budget(&self, loops: Loops) -> Budget {
+        Budget { bindings: self.capacity.sources, loops, computes_root: false, may_refine: false }
+    }
+
     /// A node's value for a kernel that goes on to use it: computed if it fits, else loaded.
     pub fn fuse_operand(&mut self, node: usize, loops: Loops) -> Fused {
-        self.fuse_within(node, Budget { bindings: self.capacity.sources, loops, computes_root: false })
+        self.fuse_within(node, self.budget(loops))
     }
 
     /// Like [`Self::fuse_operand`], leaving a binding free.
     pub fn fuse_operand_beside_table(&mut self, node: usize, loops: Loops) -> Fused {
-        self.fuse_within(node, Budget { bindings: self.capacity.sources - 1, loops, computes_root: false })
+        self.fuse_within(node, Budget { bindings: self.capacity.sources - 1, ..self.budget(loops) })
     }
 
     fn fuse_within(&mut self, node: usize, budget: Budget) -> Fused {
@@ -274,7 +303,7 @@ impl<'a> Fuser<'a> {
             if !accept(&region) {
                 return None;
             }
-            match self.emit(&mut region, budget.computes_root) {
+            match self.emit(&mut region, budget.may_refine) {
                 Ok(fused) => return Some(fused),
                 Err(reshaped) => drop(self.temporary(reshaped)),
             }
@@ -284,12 +313,13 @@ impl<'a> Fuser<'a> {
     /// Whether a node can be computed lane by lane inside another's kernel.
     pub fn fusable(&self, index: usize) -> bool {
         let node = &self.nodes[index];
+        let is_in_reach = |table: usize| count(self.nodes[table].shape) <= self.window(self.nodes[table].ty);
         match node.op {
             Op::Map(_) | Op::Pixel(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
             Op::Concat(_) => node.inputs.len() <= MAX_PARTS,
-            Op::Lookup(_) => {
-                let table = &self.nodes[node.inputs[0]];
-                count(table.shape) <= self.window(table.ty)
+            Op::Lookup(_) => is_in_reach(node.inputs[0]),
+            Op::Sample(_) => {
+                self.source(index).is_some() && sampler::TABLES.iter().all(|&table| is_in_reach(node.inputs[table]))
             }
             Op::Array(_)
             | Op::Constant(_)
@@ -330,6 +360,8 @@ impl<'a> Fuser<'a> {
                 && region.cost.constants + loads <= MAX_CONSTANTS
                 && region.cost.has_loops_within(budget.loops)
                 && region.items.len() <= MAX_ITEMS
+                && region.cost.samples <= if budget.computes_root { MAX_SAMPLES } else { 0 }
+                && region.cost.taps <= MAX_TAPS
                 && (!watch_bindings || self.bindings(region) <= budget.bindings);
             if !fits {
                 region.items.truncate(items);
@@ -373,12 +405,15 @@ impl<'a> Fuser<'a> {
             }
             Op::Map(program) => {
                 region.cost.add(program);
-                inputs = self.inline_broadcasts(region, index);
+                inputs = self.inline_broadcasts(region, index, &node.inputs);
             }
-            Op::Pixel(pixel) => inputs = self.inline_channels(region, index, pixel),
+            Op::Pixel(pixel) => {
+                inputs = self.inline_channels(region, index, &pixel.reads, |cost| cost.add(&pixel.program));
+            }
+            Op::Sample(sampler) => inputs = self.inline_sample(region, index, sampler),
             Op::Custom(_) => {
                 region.cost.steps += node.inputs.len();
-                inputs = self.inline_broadcasts(region, index);
+                inputs = self.inline_broadcasts(region, index, &node.inputs);
             }
             Op::Array(_)
             | Op::Constant(_)
@@ -394,21 +429,49 @@ impl<'a> Fuser<'a> {
         (item.inputs, item.masks, item.inlined) = (inputs, first_mask, true);
     }
 
-    /// The items of an element-wise node's inputs, each broadcast to the node's shape.
-    fn inline_broadcasts(&self, region: &mut Region<'a>, item: usize) -> SmallVec<[usize; 3]> {
+    /// The items of some inputs of an element-wise node, each broadcast to the node's shape.
+    fn inline_broadcasts(&self, region: &mut Region<'a>, item: usize, inputs: &[usize]) -> SmallVec<[usize; 3]> {
         let (node, context) = (&self.nodes[region.items[item].node], region.items[item].context);
         let input_item = |&input: &usize| {
             let same = self.nodes[input].shape == node.shape;
             let context = if same { context } else { region.link(context, Link::Broadcast(node.shape)) };
             region.item(input, self.nodes[input].shape, context)
         };
-        node.inputs.iter().map(input_item).collect()
+        inputs.iter().map(input_item).collect()
+    }
+
+    /// The items of a sample's inputs after its tables. The last has one for each channel of a group.
+    fn inline_sample(&self, region: &mut Region<'a>, item: usize, sampler: &Sampler) -> SmallVec<[usize; 3]> {
+        let index = region.items[item].node;
+        let (node, source) = (&self.nodes[index], self.source(index).expect("a fusable sample has a source"));
+        let group = sampler::group_of(node.shape[3]);
+        let add_cost = |cost: &mut Cost| {
+            cost.steps += 2 + group;
+            cost.constants += source.constants(sampler);
+            cost.samples += 1;
+            cost.taps += sampler.taps();
+            cost.sample_bindings += source.bindings() + sampler.axes.iter().filter(|taps| taps.has_table()).count();
+        };
+        if group == 1 {
+            add_cost(&mut region.cost);
+            return self.inline_broadcasts(region, item, &node.inputs[sampler::IMAGE..]);
+        }
+        let extras = self.nodes[node.inputs[sampler::EXTRA]].shape[3];
+        let places = (sampler::IMAGE..sampler::EXTRA).map(|input| (input, 0));
+        let reads: Vec<_> = places.chain((0..group).map(|channel| (sampler::EXTRA, channel % extras))).collect();
+        self.inline_channels(region, item, &reads, add_cost)
     }
 
     /// The items of the channels that a pixel's program reads, each the same along the last axis.
-    fn inline_channels(&self, region: &mut Region<'a>, item: usize, pixel: &PixelProgram) -> SmallVec<[usize; 3]> {
+    fn inline_channels(
+        &self,
+        region: &mut Region<'a>,
+        item: usize,
+        reads: &[(usize, usize)],
+        add_cost: impl Fn(&mut Cost),
+    ) -> SmallVec<[usize; 3]> {
         let (index, context) = (region.items[item].node, region.items[item].context);
-        let (node, len) = (&self.nodes[index], pixel.results.len());
+        let (node, len) = (&self.nodes[index], self.nodes[index].shape[self.nodes[index].shape.len() - 1]);
         let whole = region.link(context, Link::Broadcast(node.shape));
         let channel_item = |&(input, channel): &(usize, usize)| {
             let (input, shape) = (node.inputs[input], self.nodes[node.inputs[input]].shape);
@@ -416,10 +479,10 @@ impl<'a> Fuser<'a> {
                 region.link(whole, Link::Stretch { axis: shape.len() - 1, start: channel as i64, step: 0, len });
             region.item(input, shape, context)
         };
-        let inputs: SmallVec<[usize; 3]> = pixel.reads.iter().map(channel_item).collect();
+        let inputs: SmallVec<[usize; 3]> = reads.iter().map(channel_item).collect();
         // Items that want different channels of the same pixels share the steps.
         if !region.items.iter().any(|other| other.inlined && other.node == index && other.inputs == inputs) {
-            region.cost.add(&pixel.program);
+            add_cost(&mut region.cost);
         }
         let axis = node.shape.len() - 1;
         region.items[item].channel = region.fixed_index(node.shape, axis, context);

@@ -26,9 +26,11 @@ impl Fused {
                 && operand.layout.strides.last() != Some(&0)
         };
         let channels = *self.operands.iter().find(is_choice)?.layout.shape.last()?;
-        if !(2..=MAX_ARITY).contains(&channels) {
-            return None;
-        }
+        (2..=MAX_ARITY).contains(&channels).then(|| self.unrolled_over(channels)).flatten()
+    }
+
+    /// Likewise for any program, whose last axis has this many channels.
+    pub(super) fn unrolled_over(&self, channels: usize) -> Option<Self> {
         let to = Self { program: Default::default(), operands: Default::default(), ..self.clone() };
         let mut unroller = Unroller { from: self, to, copies: HashMap::default(), known: HashMap::default() };
         let results: Option<Vec<_>> =
