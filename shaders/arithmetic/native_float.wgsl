@@ -71,6 +71,10 @@ fn native_f32_of_narrow(a: u32) -> u32 {
     return bitcast<u32>(f32(i32(a)));
 }
 
+fn native_i32_of_whole(a: u32) -> u32 {
+    return u32(i32(as_f32(a)));
+}
+
 // Both halves and the scaled half are exact, so the sum rounds once, fused or not.
 fn native_f32_of_word(a: u32, ty: u32) -> u32 {
     let high = select(f32(a >> 16u), f32(i32(a) >> 16u), is_signed(ty));

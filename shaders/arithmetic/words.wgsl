@@ -84,6 +84,11 @@ fn funnel(low: u32, high: u32, byte: i32) -> u32 {
     return (low >> shift) + high * (2u << (31u - shift));
 }
 
+// The same in one instruction, on a device that has f64, and so 64-bit integers.
+fn wide_funnel(low: u32, high: u32, byte: i32) -> u32 {
+    return u32(((u64(high) << 32u) | u64(low)) >> ((u32(byte) & 3u) * 8u));
+}
+
 // `b` if a byte address has this bit, else `a`: one stage of a shift by whole words.
 fn by_bit(a: u32, b: u32, byte: i32, bit: i32) -> u32 {
     return select(a, b, (byte & bit) != 0);

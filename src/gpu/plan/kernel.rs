@@ -8,7 +8,7 @@ use super::{FamilyParams, Grid, SourceParams, WalkParams};
 use crate::{
     base::dtype::Ty,
     fuse::{Guards, Magnitude},
-    graph::{Fold, Func, Step, TableFunc, UserFunction},
+    graph::{Fold, Func, Step, TableFunc, UserFunction, sampler::Extra},
 };
 
 /// The most bytes that one instruction reads or stores.
@@ -41,6 +41,8 @@ pub(crate) struct Kernel {
     pub loads: SmallVec<[Load; 4]>,
     /// Their parameters follow the sources'.
     pub tables: Vec<Table>,
+    /// The parameters of their windows follow the tables'.
+    pub samples: Vec<Sample>,
     pub steps: SmallVec<[Step; 12]>,
     /// What is known of each step's values.
     pub magnitudes: SmallVec<[Magnitude; 16]>,
@@ -63,6 +65,29 @@ impl Kernel {
         self.steps.last().filter(|step| step.func == Func::Channels).map_or(1, |step| step.args().len())
     }
 
+    /// Where a channel of a lane lies among the elements of its run.
+    pub fn place(&self, lane: usize, channel: usize) -> usize {
+        match self.family {
+            Family::Sweep { is_planar: true, .. } => channel * self.plane_lanes() + lane,
+            _ => lane * self.group() + channel,
+        }
+    }
+
+    /// The lanes, and the padding that fills their last word.
+    fn plane_lanes(&self) -> usize {
+        self.lanes.next_multiple_of(4usize.div_ceil(self.evaluated().1.size()))
+    }
+
+    pub fn run_words(&self) -> usize {
+        ((self.place(self.lanes - 1, self.group() - 1) + 1) * self.evaluated().1.size()).div_ceil(4)
+    }
+
+    /// The steps that run, in all its functions.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        let of_samples = self.samples.iter().flat_map(Sample::routines).flat_map(|routine| &routine.steps);
+        self.steps.iter().chain(self.entries.iter().flat_map(|(steps, _)| steps)).chain(of_samples)
+    }
+
     /// The bytes of a run's values.
     pub fn run_bytes(&self) -> usize {
         self.lanes * self.group() * self.evaluated().1.size()
@@ -75,6 +100,9 @@ pub(crate) enum Family {
     /// Stores them.
     #[default]
     Map,
+    /// Stores them, going down. Runs start `advance` lanes apart, and overlap if rows may start within a word.
+    /// If it is planar, the elements of a lane go to as many planes, rather than side by side.
+    Sweep { advance: usize, is_skewed: bool, is_planar: bool },
     /// Has no steps to evaluate: it copies tiles of pixels, swapping two axes. If it is `skewed`,
     /// rows may start and end at any byte.
     Transpose { skewed: bool },
@@ -152,6 +180,66 @@ pub(crate) struct Table {
     pub is_window: bool,
     pub binding: usize,
     pub ty: Ty,
+}
+
+/// What a [`Sample`](crate::fuse::Sample) is to a pipeline.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Sample {
+    /// The rows, then the columns.
+    pub axes: [Taps; 2],
+    pub extra: Extra,
+    /// It gives the channels of a tap, from its loads.
+    pub pixel: Routine,
+    /// For each load: its window, and its distance in bytes from that window's start.
+    pub loads: Vec<(usize, usize)>,
+    pub windows: Vec<Window>,
+    pub is_paired: [bool; 2],
+    /// If it reads a tile: the first of the two constants that bound what the tile serves.
+    pub served: Option<usize>,
+    pub kept_rows: Option<KeptRows>,
+}
+
+/// Says that a sweep can keep a sample's totals across rows from one turn to the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct KeptRows {
+    /// The step that calls the sample.
+    pub step: usize,
+    /// Whether its first tap is the lowest.
+    pub are_reversed: bool,
+}
+
+impl Sample {
+    pub fn routines(&self) -> impl Iterator<Item = &Routine> {
+        self.axes.iter().flat_map(|taps| [&taps.find, &taps.combine]).chain([&self.pixel])
+    }
+}
+
+/// See [`Taps`](crate::graph::sampler::Taps).
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Taps {
+    pub count: usize,
+    pub find: Routine,
+    pub combine: Routine,
+    pub has_turns: bool,
+}
+
+/// Steps that are a function of their own. Their tables have the kernel's numbers.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Routine {
+    pub steps: SmallVec<[Step; 12]>,
+    pub magnitudes: SmallVec<[Magnitude; 16]>,
+    pub results: Vec<u8>,
+    /// Where its constants start among the kernel's.
+    pub first_constant: usize,
+}
+
+/// A stretch of memory that has some loads of a tap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Window {
+    pub binding: usize,
+    pub ty: Ty,
+    /// If one read covers all the taps of a turn: the bytes from each to the next.
+    pub step: Option<usize>,
 }
 
 /// One operand of the steps.

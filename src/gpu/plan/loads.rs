@@ -9,8 +9,8 @@ use super::{
     work,
 };
 use crate::{
-    fuse::{Fused, Guards, Operand, Origin, magnitudes},
-    graph::{Func, Step},
+    fuse::{self, Fused, Guards, Operand, Origin, magnitudes},
+    graph::{Func, Step, TableFunc},
 };
 
 impl Planner<'_> {
@@ -37,8 +37,9 @@ impl Planner<'_> {
                 sources: SmallVec::new(),
                 loads: SmallVec::new(),
                 tables: Vec::new(),
+                samples: Vec::new(),
                 steps: fused.program.steps.clone(),
-                magnitudes: magnitudes(fused),
+                magnitudes: magnitudes(program, &fused.operands),
                 functions: fused.functions.clone(),
                 entries: table.map(|table| (table.steps.to_vec(), table.channels)),
             },
@@ -54,17 +55,24 @@ impl Planner<'_> {
             self.add_load(&mut dispatch, fused, index, walk);
         }
         for &(func, table) in &fused.tables {
-            let binding = self.binding(table.buffer, table.ty, (table.offset, table.offset + table.len as i64));
-            let number = dispatch.bind(binding);
-            dispatch.kernel.tables.push(Table { func, is_window: table.is_window, binding: number, ty: table.ty });
-            dispatch.sources.push(SourceParams {
-                offset: (table.offset * table.ty.size() as i64 - binding.offset as i64) as i32,
-                last: (table.len - 1) as u32,
-                bounds: halves(table.first as i64),
-                ..SourceParams::default()
-            });
+            self.add_table(&mut dispatch, func, table);
         }
+        self.add_samples(&mut dispatch, &fused.samples);
         dispatch
+    }
+
+    /// Adds a table, and returns its number.
+    pub(super) fn add_table(&self, dispatch: &mut Dispatch, func: TableFunc, table: fuse::Table) -> u8 {
+        let binding = self.binding(table.buffer, table.ty, (table.offset, table.offset + table.len as i64));
+        let number = dispatch.bind(binding);
+        dispatch.kernel.tables.push(Table { func, is_window: table.is_window, binding: number, ty: table.ty });
+        dispatch.sources.push(SourceParams {
+            offset: (table.offset * table.ty.size() as i64 - binding.offset as i64) as i32,
+            last: (table.len - 1) as u32,
+            bounds: halves(table.first as i64),
+            ..SourceParams::default()
+        });
+        dispatch.kernel.tables.len() as u8 - 1
     }
 
     /// Adds the load of an operand, and its source unless an earlier load has that already.
@@ -172,7 +180,7 @@ impl Planner<'_> {
 }
 
 /// The parameters of some steps' constants, of which each step has `each`. An integer is extended by its sign.
-fn constants<'a>(steps: &'a [Step], bits: &'a [u64], each: usize) -> impl Iterator<Item = [u32; 4]> + 'a {
+pub(super) fn constants<'a>(steps: &'a [Step], bits: &'a [u64], each: usize) -> impl Iterator<Item = [u32; 4]> + 'a {
     let types = steps
         .iter()
         .filter(|step| matches!(step.func, Func::Const(_)))
@@ -203,7 +211,7 @@ fn run_alignment(kernel: &Kernel, strides: RowStrides, size: usize) -> Option<u8
 
 impl Dispatch {
     /// The number of a read-only binding, which is added if it is new.
-    fn bind(&mut self, binding: Binding) -> usize {
+    pub(super) fn bind(&mut self, binding: Binding) -> usize {
         self.bindings[1..].iter().position(|known| *known == binding).unwrap_or_else(|| {
             self.bindings.push(binding);
             self.kernel.bindings += 1;

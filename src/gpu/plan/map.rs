@@ -4,16 +4,17 @@ use super::{
     CHUNK_BYTES, Dispatch, Family, FamilyParams, Feed, Grid, MAX_UNROLLED, MapParams, Planner, WORKGROUP_SIZE,
     binding::halve,
     chunk_bytes, reciprocal,
+    sweep::MAX_SAMPLE_LANES,
     walk::{MAX_STRETCH_BYTES, NEAR, Walk, simplify},
 };
 use crate::{
     base::layout::Layout,
-    fuse::{Fused, Guards, Operand, Origin},
+    fuse::{Fused, Guards, Origin},
     graph::{Func, Place},
 };
 
 /// Enough to keep the largest devices busy.
-const BUSY_INVOCATIONS: usize = 1 << 19;
+pub(super) const BUSY_INVOCATIONS: usize = 1 << 19;
 /// A row longer than this, in bytes, may have left the cache by the time the next one wants it.
 const LONG_ROW_BYTES: usize = 1 << 20;
 /// The widest pixel that one lane stores, and the longest run of them.
@@ -40,6 +41,9 @@ impl Planner<'_> {
         }
         fused.tabulate(self.limits.f32.add_multiply);
         self.bridge_gaps(&mut fused, &mut destination);
+        if let Some(dispatch) = self.sweep(&fused, &destination) {
+            return self.dispatches.push(dispatch);
+        }
 
         let Place { buffer, ty, mut layout } = destination;
         let destination = self.binding(buffer, ty, layout.span());
@@ -50,6 +54,7 @@ impl Planner<'_> {
         walk.lanes = self.lanes(&fused, &walk);
         // Launching an invocation costs as much as a short run, but small arrays need them all.
         let (most_turns, busy) = match walk.outer_axes() {
+            _ if self.limits.short_loops && !fused.samples.is_empty() => (1, BUSY_INVOCATIONS),
             _ if self.limits.short_loops => (2, BUSY_INVOCATIONS),
             // Each workgroup fills the table anew.
             _ if fused.tabulated.is_some() => (16, BUSY_INVOCATIONS / 2),
@@ -69,17 +74,11 @@ impl Planner<'_> {
 
     /// Makes each lane a whole pixel, if its channels have values of their own and the destination has
     /// packed pixels. The layout then counts in pixels. Returns their channels, or else 1.
-    fn unroll(&self, fused: &mut Fused, layout: &mut Layout) -> usize {
+    pub(super) fn unroll(&self, fused: &mut Fused, layout: &mut Layout) -> usize {
         let (&[.., _, channels], [outer @ .., pixel, _]) = (&layout.shape[..], &layout.strides[..]) else { return 1 };
         let group = channels as i64;
         let is_packed = *pixel == group && outer.iter().chain([&layout.offset]).all(|elements| elements % group == 0);
-        // Channels that lie far apart could each need a binding.
-        let is_spread = |operand: &Operand| {
-            matches!(operand.origin, Origin::Buffer(buffer) if self.fuser.oversized(buffer))
-                && operand.layout.strides.last().is_some_and(|stride| stride.abs() > NEAR)
-        };
-        let fits =
-            is_packed && channels * fused.ty().size() <= MAX_PIXEL_BYTES && !fused.operands.iter().any(is_spread);
+        let fits = is_packed && channels * fused.ty().size() <= MAX_PIXEL_BYTES && !self.has_spread_channels(fused);
         let Some(unrolled) = fits.then(|| fused.unrolled()).flatten() else { return 1 };
         *fused = unrolled;
         layout.shape.pop();
@@ -89,20 +88,30 @@ impl Planner<'_> {
         channels
     }
 
+    /// Whether an operand's channels lie so far apart that each could need a binding.
+    pub(super) fn has_spread_channels(&self, fused: &Fused) -> bool {
+        fused.operands.iter().any(|operand| {
+            matches!(operand.origin, Origin::Buffer(buffer) if self.fuser.oversized(buffer))
+                && operand.layout.strides.last().is_some_and(|stride| stride.abs() > NEAR)
+        })
+    }
+
     /// The lanes of a run: the fewest that fill whole chunks, or else whole words.
     fn lanes(&self, fused: &Fused, walk: &Walk) -> usize {
         let (stored_bytes, steps) = (walk.group * fused.ty().size(), &fused.program.steps);
         // A warp whose invocations each read a long stretch touches too many cache lines at once.
         let read_bytes = fused.operands.iter().map(|operand| walk.lane_bytes(fused, operand)).max().unwrap_or(0);
         // Three channels are the exception: half a run of them would start in the middle of a chunk.
-        let longest = if matches!(read_bytes, 3 | 6 | 12) { MAX_RUN_BYTES } else { MAX_STRETCH_BYTES };
+        // Not so where each lane stores half as much, whose staged run would be made of narrow chunks.
+        let is_halved = read_bytes == 2 * stored_bytes && walk.group == 3;
+        let longest = if matches!(read_bytes, 3 | 6 | 12) && !is_halved { MAX_RUN_BYTES } else { MAX_STRETCH_BYTES };
         // A workgroup stages its runs, with a word for the place of each, beside its table.
         let table_words = fused.tabulated.as_ref().map_or(0, |table| table.channels);
         let room = (self.limits.workgroup_bytes / WORKGROUP_SIZE - 4 * (1 + table_words)).min(MAX_RUN_BYTES);
         // Narrow steps mostly work on whole words, and need no code for each lane.
         let lane_steps = if steps.iter().any(|step| step.ty.size() >= 4) { steps.len() } else { 0 };
-        let is_too_long =
-            |lanes| lanes * read_bytes > longest || lanes * stored_bytes > room || lanes * lane_steps > MAX_UNROLLED;
+        let most = if fused.samples.is_empty() { MAX_UNROLLED / lane_steps.max(1) } else { MAX_SAMPLE_LANES };
+        let is_too_long = |lanes| lanes * read_bytes > longest || lanes * stored_bytes > room || lanes > most;
         let mut lanes = CHUNK_BYTES / chunk_bytes(stored_bytes);
         while is_too_long(lanes) && lanes > 1 && lanes * walk.group > 2 && (lanes * stored_bytes).is_multiple_of(8) {
             lanes /= 2;

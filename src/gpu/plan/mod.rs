@@ -11,7 +11,10 @@ mod loads;
 mod map;
 mod params;
 mod reduce;
+mod sample;
 mod scan;
+mod sweep;
+mod tiles;
 mod transpose;
 mod walk;
 mod work;
@@ -164,6 +167,7 @@ impl Planner<'_> {
             Op::Pixel(_) if self.fuser.pack_inputs(index) => return self.write(index, destination, true),
             Op::Concat(axis) => self.concatenate(index, *axis, destination),
             Op::Lookup(TableFunc::Entry) => self.look_up_by_windows(index, destination),
+            Op::Sample(sampler) => return self.sample_by_tiles(index, sampler, destination),
             Op::Custom(_) => {
                 return Err(error!(
                     Argument,

@@ -47,6 +47,20 @@ shared_structs! {
         binding_bytes: u32,
         padding: [u32; 3],
     }
+    SweepParams {
+        origin: i32,
+        row_bytes: i32,
+        plane_bytes: i32,
+        turns: u32,
+        apart: u32,
+        step: u32,
+        shift: u32,
+        columns: u32,
+        columns_reciprocal: u32,
+        bands: u32,
+        bands_reciprocal: u32,
+        padding: u32,
+    }
     TransposeParams {
         width: u32,
         height: u32,
@@ -74,6 +88,7 @@ shared_structs! {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum FamilyParams {
     Map(MapParams),
+    Sweep(SweepParams),
     Transpose(TransposeParams),
     Reduce(ReduceParams),
     Count(CountParams),
@@ -84,6 +99,7 @@ impl FamilyParams {
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Map(params) => bytemuck::bytes_of(params),
+            Self::Sweep(params) => bytemuck::bytes_of(params),
             Self::Transpose(params) => bytemuck::bytes_of(params),
             Self::Reduce(params) => bytemuck::bytes_of(params),
             Self::Count(params) => bytemuck::bytes_of(params),

@@ -6,8 +6,8 @@
 use super::{Limits, Planner};
 use crate::{
     base::dtype::Ty,
-    fuse::{Fused, Magnitude, magnitudes},
-    graph::{Func, Step},
+    fuse::{Fused, Magnitude, Operand, Sample, magnitudes},
+    graph::{Func, Program, Step, sampler::Taps},
 };
 
 /// The work of one submission. Windows's watchdog allows two seconds, which is enough for an
@@ -31,7 +31,24 @@ const LEAST_ELEMENTS: u64 = 1 << 13;
 
 /// The work of evaluating a program at one index.
 pub(super) fn per_element(fused: &Fused, limits: Limits) -> u64 {
-    let (program, magnitudes) = (&fused.program, magnitudes(fused));
+    let of_sample = |sample: &Sample| {
+        let pixel = &sample.source.pixel;
+        let of_axis = |taps: &Taps, each: u64| {
+            let routines = [&taps.find, &taps.combine].map(|routine| of_steps(&routine.program, &[], limits));
+            taps.turns.unwrap_or(1) as u64 * (routines[0] + routines[1] + taps.count as u64 * each)
+        };
+        let [rows, columns] = &sample.sampler.axes;
+        of_axis(rows, of_axis(columns, LOOKUP_STEP + of_steps(&pixel.program, &pixel.operands, limits)))
+    };
+    let of_samples = fused.program.steps.iter().map(|step| match step.func {
+        Func::Sample(number) => of_sample(&fused.samples[usize::from(number)]),
+        _ => 0,
+    });
+    ELEMENT + of_steps(&fused.program, &fused.operands, limits) + of_samples.sum::<u64>()
+}
+
+fn of_steps(program: &Program, operands: &[Operand], limits: Limits) -> u64 {
+    let magnitudes = magnitudes(program, operands);
     let cost = |(index, step): (usize, &Step)| {
         let values = || step.args().iter().map(|&arg| usize::from(arg)).chain([index]);
         let mut floats = values().filter(|&value| program.steps[value].ty.is_float()).peekable();
@@ -60,7 +77,7 @@ pub(super) fn per_element(fused: &Fused, limits: Limits) -> u64 {
     };
     // The steps after a total run once per result, not per element.
     let steps = program.steps.iter().position(|step| step.func == Func::Total).map_or(usize::MAX, |total| total + 1);
-    ELEMENT + program.steps.iter().enumerate().take(steps).map(cost).sum::<u64>()
+    program.steps.iter().enumerate().take(steps).map(cost).sum::<u64>()
 }
 
 impl Planner<'_> {

@@ -1,6 +1,6 @@
 //! Names the function in `shaders/` that does each step on this device.
 
-use super::{Behaviour, Module, lanes::lane_type, list};
+use super::{Behaviour, Module, lanes::lane_type, list, sample::Declared};
 use crate::{
     base::dtype::Ty,
     fuse::Magnitude,
@@ -71,6 +71,9 @@ pub(super) struct Calls<'a> {
     pub scaled_for: Vec<Option<usize>>,
     /// For the steps of a table: where their constants start, and the channels that each has.
     pub by_channel: Option<(usize, usize)>,
+    /// For the steps of a routine: where their constants start. Its inputs may be the results of other steps.
+    pub routine: Option<usize>,
+    pub samples: Vec<Declared>,
 }
 
 /// The constants through which a step can be scaled: multiplying them all by a power of two
@@ -102,11 +105,16 @@ impl<'a> Calls<'a> {
                 weights.into_iter().map(usize::from).chain([index]).for_each(|step| scaled_for[step] = Some(index));
             }
         }
-        Self { module, kernel, behaviour, scaled_for, by_channel: None }
+        Self { module, kernel, behaviour, scaled_for, by_channel: None, routine: None, samples: Vec::new() }
     }
 
     pub fn ty(&self, step: u8) -> Ty {
         self.kernel.steps[usize::from(step)].ty
+    }
+
+    /// A constant's entry among the parameters.
+    fn constant(&self, number: u8) -> usize {
+        self.routine.unwrap_or(0) + usize::from(number)
     }
 
     /// One word of a step for which [`is_packed`] holds, given the words of earlier steps.
@@ -141,16 +149,17 @@ impl<'a> Calls<'a> {
             Func::Const(number) => match self.scaled_for[index] {
                 Some(rounding) => {
                     let rounded_to = self.kernel.steps[rounding].ty;
-                    let weight = format!("params.data[{number}].x");
+                    let weight = format!("params.data[{}].x", self.constant(number));
                     module.call("fence", module.call_for(rounded_to, "native_fraction_of_range", weight))
                 }
                 None => {
                     let of_channel =
                         |(first, channels)| format!("{}u + channel", first + usize::from(number) * channels);
-                    let place = self.by_channel.map_or(number.to_string(), of_channel);
+                    let place = self.by_channel.map_or(self.constant(number).to_string(), of_channel);
                     format!("params.data[{place}].{}", if ty.size() == 8 { "xy" } else { "x" })
                 }
             },
+            Func::Literal(number) => format!("{number}u"),
             Func::Cast if self.scaled_for[index].is_some() => module.call_for(ty, "native_unsigned_of_fraction", args),
             Func::Cast => return self.cast(index, exact),
             Func::DivideSmall if self.behaviour.f32.add_multiply && self.divides_bytes(step) => {
@@ -172,7 +181,11 @@ impl<'a> Calls<'a> {
             }
             Func::ShiftRight if ty == Ty::I64 => module.call("shift_right_i64", args),
             Func::ShiftRight => module.call_for(ty, "shift_right32", args),
-            Func::Channels => format!("{}({args})", module.array_type(lane_type(ty), step.args().len())),
+            Func::Channels | Func::Bundle => {
+                format!("{}({args})", module.array_type(lane_type(self.ty(step.args()[0])), step.args().len()))
+            }
+            Func::Part(part) => format!("{args}[{part}]"),
+            Func::Sample(number) => return self.samples[usize::from(number)].call(step.args(), exact),
             Func::Add | Func::Subtract if ty.is_float() => return self.float(index, exact),
             Func::Add | Func::Subtract | Func::AbsDiff => match function_name(step.func) {
                 name if ty.is_unsigned() && step.args().iter().all(|&arg| self.ty(arg) == ty) => {

@@ -8,6 +8,7 @@ use super::{
     lanes::{lane_type, words_in},
     line, list,
     reads::Reads,
+    sample,
     statements::statements,
 };
 use crate::{
@@ -25,7 +26,7 @@ const LONG_PART: usize = 8;
 
 pub(super) fn declare(calls: &Calls, reads: &Reads) {
     let (kernel, last) = (calls.kernel, calls.kernel.evaluated().0);
-    let mut body = reads.code.clone();
+    let mut body = reads.code.clone() + &sample::descents(calls, reads);
 
     // Packed steps can follow one step that needs lanes. If two need them, every step uses lanes.
     let tail = ancestors(&kernel.steps, last, |step| is_packed(kernel, step));
@@ -94,7 +95,7 @@ impl<'a> LaneFunction<'a> {
     }
 
     fn result_words(&self) -> usize {
-        words_in(self.calls.kernel.lanes * self.group, self.ty)
+        if self.group == 1 { words_in(self.calls.kernel.lanes, self.ty) } else { self.calls.kernel.run_words() }
     }
 
     /// One of the elements that a call has returned.
@@ -102,16 +103,22 @@ impl<'a> LaneFunction<'a> {
         if self.group == 1 { returned.to_owned() } else { format!("{returned}[{channel}]") }
     }
 
-    /// A load that chooses whole rows between two long parts, such as the planes of a video frame.
+    /// A load that chooses whole rows between two long parts, such as the planes of a video frame,
+    /// or between a sample and its padding.
     /// The lanes are then written out once for each part, and the compiler drops the other.
     fn row_mask(&self) -> Option<usize> {
         let kernel = self.calls.kernel;
         let is_long = |&part: &u8| ancestors(&kernel.steps, part.into(), |_| true).len() >= LONG_PART;
+        let samples = |&part: &u8| {
+            let is_sample = |&step: &usize| matches!(kernel.steps[step].func, Func::Sample(_));
+            ancestors(&kernel.steps, part.into(), |_| true).iter().any(is_sample)
+        };
+        let pays = |parts: &[u8]| parts.iter().all(is_long) || parts.iter().any(samples);
         let chooses_rows = |mask: &&Parameter| {
             let source = kernel.sources[kernel.loads[mask.load].source];
             let mut users = kernel.steps.iter().map(|step| step.args());
             (source.feed, source.step, source.periodic) == (Feed::Range, Some(0), false)
-                && users.any(|args| args.first() == Some(&(mask.step as u8)) && args[1..].iter().all(is_long))
+                && users.any(|args| args.first() == Some(&(mask.step as u8)) && pays(&args[1..]))
         };
         self.parameters.iter().find(chooses_rows).map(|mask| mask.load)
     }
@@ -134,6 +141,12 @@ impl<'a> LaneFunction<'a> {
         has_copy && self.ty.size() < 4
     }
 
+    /// Whether lanes must be inserted into their words, not added. A sample may be a copy; and a lane that is going
+    /// to be dropped can have any weights, and so a value that would carry into the next.
+    fn needs_inserting(&self) -> bool {
+        self.may_shuffle() || (!self.calls.kernel.samples.is_empty() && self.ty.size() < 4)
+    }
+
     /// Adds the code that computes every lane, and returns the names of the result's words.
     fn apply(&self, body: &mut String) -> Vec<String> {
         let (module, lanes) = (self.calls.module, self.calls.kernel.lanes);
@@ -142,7 +155,11 @@ impl<'a> LaneFunction<'a> {
         let steps = self.parameters.len() + self.computed.len();
         let emulated = self.computed.iter().filter(|&&step| self.calls.is_emulated(step)).count();
         let long = emulated + SOFT_LENGTH * with_effort(Effort::Soft);
-        let unrolled = steps * lanes <= MAX_UNROLLED && long * lanes <= MAX_UNROLLED_LONG;
+        let of_samples = self.computed.iter().map(|&step| match self.calls.kernel.steps[step].func {
+            Func::Sample(number) => self.calls.samples[usize::from(number)].steps,
+            _ => 0,
+        });
+        let unrolled = (steps + of_samples.sum::<usize>()) * lanes <= MAX_UNROLLED && long * lanes <= MAX_UNROLLED_LONG;
 
         let words: Vec<_> = (0..self.result_words()).map(|word| format!("out{word}")).collect();
         words.iter().for_each(|word| line!(body, "var {word} = 0u;"));
@@ -162,6 +179,7 @@ impl<'a> LaneFunction<'a> {
             write_out(None, body);
         } else {
             line!(body, "for (var lane = at.first; lane < at.last; lane++) {{");
+            *body += &sample::choices(self.calls, "lane");
             self.call_for_variable_lane("fast_lane", body);
             if checked {
                 line!(body, "doubts = {};", module.call("with_doubt", "doubts, u32(lane)"));
@@ -197,14 +215,15 @@ impl<'a> LaneFunction<'a> {
             (_, Some(lanes)) => lanes[lane].clone(),
             _ => module.lane_of(own.words, lane, own.ty),
         });
+        *body += &sample::choices(self.calls, &lane.to_string());
         line!(body, "let r{lane} = fast_lane({operands});");
-        let may_shuffle = self.may_shuffle();
+        let needs_inserting = self.needs_inserting();
         for channel in 0..self.group {
-            let (value, place) = (self.element(&format!("r{lane}"), channel), lane * self.group + channel);
+            let (value, place) = (self.element(&format!("r{lane}"), channel), self.calls.kernel.place(lane, channel));
             let word = place * self.ty.size() / 4;
             match self.ty.size() {
                 8 => line!(body, "out{word} = {value}.x; out{} = {value}.y;", word + 1),
-                _ if may_shuffle => {
+                _ if needs_inserting => {
                     let inserted = module.call_for(self.ty, "inserted", format!("out{word}, {value}, {place}u"));
                     line!(body, "out{word} = {inserted};");
                 }
@@ -221,13 +240,18 @@ impl<'a> LaneFunction<'a> {
         let module = self.calls.module;
         let operands = list(&self.parameters, |load| module.variable_lane_of(load.words, load.ty));
         line!(body, "let r = {name}({operands});");
-        let per_word = (4 / self.ty.size()).max(1);
+        let (kernel, size) = (self.calls.kernel, self.ty.size());
         for word in 0..self.result_words() {
             // The channels that the word has.
-            let first = word * 4 / self.ty.size();
-            for channel in (first..first + per_word.min(self.group)).map(|place| place % self.group) {
-                let (value, place) = (self.element("r", channel), format!("u32(lane * {} + {channel})", self.group));
-                let replaced = match self.ty.size() {
+            let first = word * 4 / size;
+            let has = |&channel: &usize| {
+                (0..kernel.lanes).any(|lane| (first..first + (4 / size).max(1)).contains(&kernel.place(lane, channel)))
+            };
+            for channel in (0..self.group).filter(has) {
+                let stride = kernel.place(1, 0);
+                let (value, place) =
+                    (self.element("r", channel), format!("u32(lane * {stride} + {})", kernel.place(0, channel)));
+                let replaced = match size {
                     8 => format!("select(out{word}, {value}[{}], {place} == {first}u)", word % 2),
                     _ => module.call_for(self.ty, "with_lane", format!("out{word}, {word}u, {value}, {place}")),
                 };

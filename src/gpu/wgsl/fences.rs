@@ -15,7 +15,7 @@ use crate::{
 /// Where a value comes from.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
-    /// A parameter of the dispatch. Two steps never share one.
+    /// A parameter of the dispatch, or as good as that. Two steps never share one.
     Parameter,
     /// Memory, with no float arithmetic since, or as good as that. Two loads may turn out to be of the same element.
     Load,
@@ -54,15 +54,26 @@ impl Calls<'_> {
         let step = &self.kernel.steps[usize::from(index)];
         match step.func {
             Func::Const(_) => Origin::Parameter,
-            Func::Input(_) => Origin::Load,
+            Func::Input(_) if self.routine.is_none() => Origin::Load,
+            // A sample's tame steps end as integers, to which the sign of a zero is nothing. A difference of two
+            // taps is like neither of them.
+            Func::Cast if step.is_tame && self.routine.is_some() && self.is_difference(step.args()[0]) => {
+                Origin::Parameter
+            }
+            Func::Cast if step.is_tame && step.ty == Ty::F32 && self.routine.is_some() => Origin::Load,
             // An integer of up to 16 bits converts in one exact instruction. A compiler may know the
             // value of one that was computed, and then it can fold `0 * a`, but nothing else.
             Func::Cast if self.ty(step.args()[0]).is_narrow() && step.ty == Ty::F32 => {
-                let is_loaded = matches!(self.kernel.steps[usize::from(step.args()[0])].func, Func::Input(_));
+                let is_loaded = self.routine.is_none()
+                    && matches!(self.kernel.steps[usize::from(step.args()[0])].func, Func::Input(_));
                 if is_loaded || self.only_becomes_an_integer(index) { Origin::Load } else { Origin::Computed }
             }
             _ => Origin::Computed,
         }
+    }
+
+    fn is_difference(&self, index: u8) -> bool {
+        self.kernel.steps[usize::from(index)].func == Func::WrappingSubtract
     }
 
     /// Whether a value meets only normal ones, in sums and products that end as integers. Folding

@@ -42,6 +42,8 @@ impl Calls<'_> {
                 effort = Effort::Checked;
                 module.call("checked_f64_of_f32", value)
             }
+            (Ty::F32, Ty::I32) if native_f32 && step.is_tame => module.call("native_i32_of_whole", value),
+            (Ty::I32, Ty::F32) if native_f32 && step.is_tame => module.call("native_f32_of_narrow", value),
             (Ty::F32, _) if native_f32 && to.is_narrow() => {
                 let may_be_nan = self.magnitude(arg) < Magnitude::Normal;
                 let value = match (may_be_nan, to.is_unsigned()) {

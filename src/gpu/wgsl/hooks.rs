@@ -24,7 +24,7 @@ pub(super) fn for_map(calls: &Calls) {
 }
 
 /// What a workgroup does first: it fills the kernel's table, if there is one.
-fn declare_preparation(calls: &Calls) {
+pub(super) fn declare_preparation(calls: &Calls) {
     let module = calls.module;
     let preparation = calls.kernel.entries.as_ref().map_or(String::new(), |(steps, channels)| {
         declare_table_entry(calls, steps, *channels);
@@ -33,13 +33,18 @@ fn declare_preparation(calls: &Calls) {
     module.procedure("prepare_workgroup", "thread: u32", &preparation);
 }
 
+/// The type of the destination's chunks, which have so many bytes.
+pub(super) fn declare_chunk(module: &Module, bytes: usize) {
+    module.alias("Chunk", if bytes == 4 { "u32".to_owned() } else { format!("vec{}u", bytes / 4) });
+}
+
 /// How a run comes from the destination and goes there: directly, or through `shaders/families/stage.wgsl`.
 fn declare_stores(module: &Module, kernel: &Kernel) {
     let bytes = chunk_bytes(kernel.run_bytes());
     let (chunks, words) = (kernel.run_bytes() / bytes, bytes / 4);
     module.constant("GROUP", "i32", kernel.group());
     module.constant("RUN_CHUNKS", "i32", chunks);
-    module.alias("Chunk", if words == 1 { "u32".to_owned() } else { format!("vec{words}u") });
+    declare_chunk(module, bytes);
     let chunk_of =
         |number: usize| format!("Chunk({})", list(0..words, |word| format!("run[{}]", number * words + word)));
     let (mut reads, mut stores, mut ending) = (String::new(), String::new(), String::new());

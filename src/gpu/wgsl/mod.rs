@@ -14,7 +14,9 @@ mod lanes;
 pub(crate) mod library;
 mod module;
 mod reads;
+mod sample;
 mod statements;
+mod sweep;
 
 use self::{calls::Calls, module::type_code};
 pub(crate) use self::{
@@ -64,6 +66,7 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
     match kernel.family {
         Family::Transpose { skewed } => transpose(kernel, skewed),
         Family::Map => walking(kernel, device, "map_main", hooks::for_map, &[]),
+        Family::Sweep { .. } => walking(kernel, device, "sweep_main", sweep::add_hooks, &[]),
         Family::ReduceAlong(fold, _) => reduction(kernel, device, "reduce_along_main", fold),
         Family::ReduceAcross(fold) => reduction(kernel, device, "reduce_across_main", fold),
         Family::Count(_) => walking(kernel, device, "count_main", hooks::for_count, &[]),
@@ -123,28 +126,24 @@ fn walking(
     add_hooks: fn(&Calls),
     family_settings: &[(&str, f64)],
 ) -> Result<Shader> {
-    let module =
-        Module::new(kernel.steps.iter().chain(kernel.entries.iter().flat_map(|(steps, _)| steps)).map(|step| step.ty));
-    let ty = kernel.evaluated().1;
-    let (run_words, lane_bytes) = (kernel.run_bytes().div_ceil(4), kernel.group() * ty.size());
+    let mut module = Module::new(kernel.all_steps().map(|step| step.ty));
+    module.has_wide_shifts = device.f64.add_multiply;
+    let windows: usize = kernel.samples.iter().map(|sample| sample.windows.len()).sum();
     module.constant("LANES", "i32", kernel.lanes);
     module.constant("OUTER_AXES", "i32", kernel.outer_axes);
     module.constant("CHANNELS", "i32", kernel.channels);
-    module.constant("SOURCES", "u32", (kernel.sources.len() + kernel.tables.len()).max(1));
-    module.alias("Run", module.array_type("u32", run_words));
+    module.constant("SOURCES", "u32", (kernel.sources.len() + kernel.tables.len() + windows).max(1));
+    module.alias("Run", module.array_type("u32", kernel.run_words()));
 
-    let (calls, reads) = (Calls::new(&module, kernel, device), reads::read_all(&module, kernel));
+    let (mut calls, reads) = (Calls::new(&module, kernel, device), reads::read_all(&module, kernel));
+    calls.samples = (0..kernel.samples.len()).map(|number| sample::declare(&calls, number)).collect();
     (0..kernel.tables.len()).for_each(|number| reads::declare_table_function(&module, kernel, number));
     evaluate::declare(&calls, &reads);
     reads.declare_bindings(&module);
-    let merged = list(0..run_words, |w| match kernel.group() {
-        1 => module.call_for(ty, "merge_word", format!("old[{w}], value[{w}], first, last, {w}u")),
-        _ => {
-            let bytes = list(["first", "last"], |lane| format!("{lane} * {lane_bytes} - {}", 4 * w));
-            module.call("merge_bytes", format!("old[{w}], value[{w}], {bytes}"))
-        }
-    });
-    module.formula("merge_runs", "(old: Run, value: Run, first: i32, last: i32) -> Run", format!("Run({merged})"));
+    match kernel.family {
+        Family::Sweep { .. } => sample::declare_sweep_hooks(&calls, &reads),
+        _ => declare_merge(&module, kernel),
+    }
     add_hooks(&calls);
     kernel.functions.iter().for_each(|function| module.declare(&function.name, function.source.clone()));
 
@@ -157,4 +156,18 @@ fn walking(
         ("TRUSTS_SPECIALS", device.specials.into()),
     ];
     module.link(entry_point, &[&settings, family_settings].concat())
+}
+
+/// For a walk whose runs can meet several rows.
+fn declare_merge(module: &Module, kernel: &Kernel) {
+    let (ty, run_words) = (kernel.evaluated().1, kernel.run_words());
+    let lane_bytes = kernel.group() * ty.size();
+    let merged = list(0..run_words, |w| match kernel.group() {
+        1 => module.call_for(ty, "merge_word", format!("old[{w}], value[{w}], first, last, {w}u")),
+        _ => {
+            let bytes = list(["first", "last"], |lane| format!("{lane} * {lane_bytes} - {}", 4 * w));
+            module.call("merge_bytes", format!("old[{w}], value[{w}], {bytes}"))
+        }
+    });
+    module.formula("merge_runs", "(old: Run, value: Run, first: i32, last: i32) -> Run", format!("Run({merged})"));
 }

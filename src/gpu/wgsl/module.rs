@@ -11,8 +11,8 @@ use crate::base::{
     error::{Error, Result},
 };
 
-/// The functions of `shaders/` that have WGSL's `f64` in their signatures.
-const F64_FUNCTIONS: [&str; 2] = ["as_f64", "bits_of_f64"];
+/// The functions of `shaders/` that need a device with f64.
+const F64_FUNCTIONS: [&str; 3] = ["as_f64", "bits_of_f64", "wide_funnel"];
 
 pub(crate) struct Shader {
     pub source: String,
@@ -29,6 +29,8 @@ pub(crate) struct Module {
     /// Each alias's name and type.
     aliases: RefCell<Vec<(String, String)>>,
     needs: RefCell<BTreeSet<String>>,
+    /// Whether the device has 64-bit integers.
+    pub has_wide_shifts: bool,
 }
 
 impl Module {
@@ -94,6 +96,11 @@ impl Module {
     /// A call of a function in `shaders/`.
     pub fn call(&self, function: &str, arguments: impl Display) -> String {
         format!("{}({arguments})", self.need(function))
+    }
+
+    /// The word that starts within the first of two, at the low bits of a byte address.
+    pub fn funnel(&self, low: &str, high: &str, byte: &str) -> String {
+        self.call(if self.has_wide_shifts { "wide_funnel" } else { "funnel" }, format!("{low}, {high}, {byte}"))
     }
 
     /// A call of a function in `shaders/` whose last parameter is a type.

@@ -148,7 +148,9 @@ impl<'a> Reader<'a> {
                 return self.gather(load, source.ty, &bytes.collect::<Vec<_>>());
             }
             Feed::Destination => words.map(|word| format!("old[{word}]")).collect(),
+            // Lanes that have one position ask for the same, so that the compiler can share what follows.
             Feed::Position => (0..kernel.lanes)
+                .map(|lane| if source.step == Some(0) && !periodic { 0 } else { lane })
                 .map(|lane| self.bind(module.call("position", format!("{params}, at, {periodic}, {lane}"))))
                 .flat_map(|lane| [format!("{lane}.x"), format!("{lane}.y")].into_iter().take(words_in(1, source.ty)))
                 .collect(),
@@ -319,9 +321,7 @@ impl<'a> Reader<'a> {
         }
         let next = |word: usize| words.get(word + 1).map_or("0u", String::as_str);
         let module = self.module;
-        (0..count)
-            .map(|word| self.bind(module.call("funnel", format!("{}, {}, {amount}", words[word], next(word)))))
-            .collect()
+        (0..count).map(|word| self.bind(module.funnel(&words[word], next(word), amount))).collect()
     }
 
     /// A word made of the given bytes of other words. Bytes that move together are moved once.

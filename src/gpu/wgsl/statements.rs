@@ -22,7 +22,7 @@ pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
     // with loops of their own stay outside the shared ones.
     let has_loop = |(step, _): &Line| {
         let step = &calls.kernel.steps[*step];
-        step.iterates() || matches!(step.func, Func::Fmod | Func::Custom(_))
+        step.iterates() || matches!(step.func, Func::Fmod | Func::Custom(_) | Func::Sample(_))
     };
     lines.split_inclusive(has_loop).map(|stretch| with_shared_loop(calls, stretch, ty)).collect()
 }

@@ -1,0 +1,313 @@
+//! Generates the function of a sample: it finds the taps, reads them, and calls the routines that combine them.
+//!
+//! Its usual form writes out every channel and every tap of a turn. Where floats are in software, a
+//! compact form loops over channels and rows instead, so that each routine is compiled once.
+
+mod kept;
+
+use self::kept::Kept;
+pub(super) use self::kept::{choices, declare_sweep_hooks, descents};
+use super::{
+    calls::{Calls, Effort},
+    lanes::lane_type,
+    line, list,
+    statements::{Line, statements},
+};
+use crate::{
+    base::dtype::Ty,
+    gpu::plan::{Kernel, MAX_UNROLLED, Routine, Sample, Taps},
+    graph::{
+        Func,
+        sampler::{COORDINATES, Extra, IMAGE},
+    },
+};
+
+/// The functions that a sample has.
+pub(super) struct Declared {
+    name: String,
+    /// Whether a step of it may set `doubtful`. It then has an exact form too.
+    is_checked: bool,
+    /// Present if its fast form takes its rows from those that a sweep keeps.
+    kept: Option<Kept>,
+    /// The steps that a call of it amounts to, when they are written out.
+    pub steps: usize,
+}
+
+impl Declared {
+    /// `args` are the steps of its inputs.
+    pub fn call(&self, args: &[u8], exact: bool) -> (String, Effort) {
+        let arguments = list(args, |arg| format!("v{arg}"));
+        if self.kept.is_some() && !exact {
+            let effort = if self.is_checked { Effort::Checked } else { Effort::Plain };
+            return (format!("kept_{}(v{})", self.name, args[COORDINATES[0] - IMAGE]), effort);
+        }
+        match (self.is_checked, exact) {
+            (true, true) => (format!("exact_{}({arguments})", self.name), Effort::Soft),
+            (true, false) => (format!("{}({arguments})", self.name), Effort::Checked),
+            (false, _) => (format!("{}({arguments})", self.name), Effort::Plain),
+        }
+    }
+}
+
+pub(super) fn declare(calls: &Calls, number: usize) -> Declared {
+    let (kernel, name) = (calls.kernel, format!("sample{number}"));
+    let sample = &kernel.samples[number];
+    let earlier_windows: usize = kernel.samples[..number].iter().map(|sample| sample.windows.len()).sum();
+    let first_window = kernel.sources.len() + kernel.tables.len() + earlier_windows;
+    let form = |name, exact| Form { calls, sample, name, first_window, exact, is_compact: false, is_checked: false };
+    let mut fast = form(name.clone(), false);
+    fast.declare();
+    if fast.is_checked {
+        form(format!("exact_{name}"), true).declare();
+    }
+    let steps = |routine: &Routine| routine.steps.iter().filter(|step| !step.args().is_empty()).count();
+    let ([rows, columns], group) = (&sample.axes, sample.pixel.results.len());
+    let of_line = columns.count * steps(&sample.pixel) + group * steps(&columns.combine);
+    let written_out = rows.count * of_line + group * steps(&rows.combine) + steps(&rows.find) + steps(&columns.find);
+    let loops = fast.is_compact || rows.has_turns || columns.has_turns;
+    let is_short = (written_out + kernel.steps.len()) * kernel.lanes <= MAX_UNROLLED;
+    let kept = sample.kept_rows.filter(|_| is_short && !loops).map(|kept| fast.declare_kept(kept));
+    let steps = if loops { MAX_UNROLLED } else { written_out };
+    Declared { name, is_checked: fast.is_checked, kept, steps }
+}
+
+/// One of the two functions of a sample. Those of its routines have its name as a prefix.
+struct Form<'a> {
+    calls: &'a Calls<'a>,
+    sample: &'a Sample,
+    name: String,
+    /// The number of its first window's parameters.
+    first_window: usize,
+    exact: bool,
+    is_compact: bool,
+    is_checked: bool,
+}
+
+impl Form<'_> {
+    fn declare(&mut self) {
+        let sample = self.sample;
+        for (axis, taps) in ["rows", "columns"].into_iter().zip(&sample.axes) {
+            self.declare_routine(&format!("find_{axis}"), &taps.find);
+            self.declare_routine(&format!("combine_{axis}"), &taps.combine);
+        }
+        self.declare_routine("pixel", &sample.pixel);
+        self.declare_line();
+        self.declare_whole();
+    }
+
+    /// Its parameters are its inputs, in order. Every result is a `vec2u`, whose high word may be unused.
+    fn declare_routine(&mut self, name: &str, routine: &Routine) {
+        let module = self.calls.module;
+        let own = Kernel { steps: routine.steps.clone(), magnitudes: routine.magnitudes.clone(), ..Kernel::default() };
+        let calls = Calls { routine: Some(routine.first_constant), ..Calls::new(module, &own, self.calls.behaviour) };
+        let (mut inputs, mut lines) = (Vec::new(), Vec::<Line>::new());
+        for (index, step) in routine.steps.iter().enumerate() {
+            match step.func {
+                Func::Input(input) => inputs.push((input, format!("v{index}: {}", lane_type(step.ty)))),
+                Func::Channels => {}
+                _ => lines.push((index, calls.lane(index, self.exact))),
+            }
+        }
+        inputs.sort();
+        self.is_checked |= lines.iter().any(|(_, (_, effort))| *effort == Effort::Checked);
+        self.is_compact |= lines.iter().any(|&(step, (_, effort))| effort == Effort::Soft || calls.is_emulated(step));
+        let results = module.array_type("vec2u", routine.results.len());
+        module.function(
+            &format!("{}_{name}", self.name),
+            format!("({}) -> {results}", list(inputs, |(_, parameter)| parameter)),
+            &statements(&calls, &lines),
+            format!("{results}({})", list(&routine.results, |result| format!("vec2u(v{result})"))),
+        );
+    }
+
+    /// The channels that one call of the line's function computes, as indices into a pixel.
+    fn channels(&self) -> Vec<String> {
+        let group = self.sample.pixel.results.len();
+        if self.is_compact { vec!["wanted".to_owned()] } else { (0..group).map(|own| own.to_string()).collect() }
+    }
+
+    fn extras_type(&self) -> String {
+        let ty = match self.sample.extra {
+            Extra::Unused => Ty::U8,
+            Extra::Fill => result_type(&self.sample.pixel, 0),
+            Extra::Start => total_type(&self.sample.axes[0]),
+        };
+        self.calls.module.array_type(lane_type(ty), self.sample.pixel.results.len())
+    }
+
+    fn window(&self, number: usize) -> String {
+        format!("params.sources[{}]", self.first_window + number)
+    }
+
+    /// The function that gives the totals across one row. `first` is what the columns' first turn found.
+    fn declare_line(&self) {
+        let (module, columns, channels) = (self.calls.module, &self.sample.axes[1], self.channels());
+        let mut body = String::new();
+        for window in 0..self.sample.windows.len() {
+            let place = format!("{}, image, channel, row, {}", self.window(window), self.sample.is_paired[0]);
+            line!(body, "let start{window} = {};", module.call("row_address", place));
+        }
+        let starts = vec![zero(total_type(columns)); channels.len()];
+        let value = |tap: usize, channel: usize| {
+            let own = result(&self.sample.pixel, &format!("tap{tap}[{}]", channels[channel]), 0);
+            if self.sample.extra != Extra::Fill {
+                return own;
+            }
+            let is_inside = module.call("is_inside", format!("{}, row, found[{tap}].x", self.window(0)));
+            format!("select(extras[{}], {own}, {is_inside})", channels[channel])
+        };
+        body += &self.turns("columns", columns, "x", &starts, &self.read_taps(), value);
+        let found = module.array_type("vec2u", columns.find.results.len());
+        let (coordinate, totals) = (coordinate_type(columns), self.totals_type(columns));
+        let parameters = format!("image: u32, channel: u32, wanted: u32, row: u32, x: {coordinate}, first: {found}");
+        module.function(
+            &format!("{}_line", self.name),
+            format!("({parameters}, extras: {}) -> {totals}", self.extras_type()),
+            &body,
+            format!("{totals}({})", list(0..channels.len(), |channel| format!("total{channel}"))),
+        );
+    }
+
+    fn totals_type(&self, taps: &Taps) -> String {
+        self.calls.module.array_type(lane_type(total_type(taps)), self.channels().len())
+    }
+
+    /// The lines after which `tap0`, `tap1`... are the pixels at the columns that a turn has found.
+    fn read_taps(&self) -> String {
+        let (module, sample, count) = (self.calls.module, self.sample, self.sample.axes[1].count);
+        let mut lines = String::new();
+        let mut loads = vec![vec![String::new(); sample.loads.len()]; count];
+        for (number, window) in sample.windows.iter().enumerate() {
+            let own = || sample.loads.iter().enumerate().filter(move |(_, (window, _))| *window == number);
+            let (size, params) = (window.ty.size(), self.window(number));
+            let pixel_bytes = own().map(|(_, (_, byte))| byte + size).max().unwrap_or(size);
+            let (together, step) = window.step.map_or((1, 0), |step| (count, step));
+            for first in (0..count).step_by(together) {
+                let (name, bytes) = (format!("{number}_{first}"), (together - 1) * step + pixel_bytes);
+                let column =
+                    module.call("column_address", format!("{params}, found[{first}].x, {}", sample.is_paired[1]));
+                line!(lines, "let address{name} = start{number} + {column};");
+                let read = (bytes + 4usize.saturating_sub(size)).div_ceil(4);
+                for word in 0..read {
+                    let place = module.call("tap_word", format!("{params}, address{name}, {word}u"));
+                    line!(lines, "let word{name}_{word} = source{}_word({place});", window.binding);
+                }
+                let words: Vec<_> = (0..bytes.div_ceil(4))
+                    .map(|word| {
+                        let next = if word + 1 < read { format!("word{name}_{}", word + 1) } else { "0u".to_owned() };
+                        let own = format!("word{name}_{word}");
+                        let value = if size < 4 { module.funnel(&own, &next, &format!("address{name}")) } else { own };
+                        line!(lines, "let bytes{name}_{word} = {value};");
+                        format!("bytes{name}_{word}")
+                    })
+                    .collect();
+                for (tap, (load, (_, byte))) in (0..together).flat_map(|tap| own().map(move |load| (tap, load))) {
+                    loads[first + tap][load] = module.lane_of(&words, (tap * step + byte) / size, window.ty);
+                }
+            }
+        }
+        // A guard's mask is a load with no step.
+        let is_used = |&load: &usize| sample.pixel.steps.iter().any(|step| step.func == Func::Input(load as u8));
+        for (tap, loads) in loads.iter().enumerate() {
+            let arguments = list((0..loads.len()).filter(is_used), |load| loads[load].clone());
+            line!(lines, "let tap{tap} = {}_pixel({arguments});", self.name);
+        }
+        lines
+    }
+
+    /// The lines after which `total0`, `total1`... hold the totals of an axis. Each turn has `found`, runs
+    /// `reads`, and combines the `value` of each tap and channel. The first turn's taps are in `first`.
+    fn turns(
+        &self,
+        axis: &str,
+        taps: &Taps,
+        coordinate: &str,
+        starts: &[String],
+        reads: &str,
+        value: impl Fn(usize, usize) -> String,
+    ) -> String {
+        let (name, results) = (&self.name, taps.find.results.len());
+        let combined = |channel: usize| {
+            let values = (0..taps.count).map(|tap| value(tap, channel));
+            let weights = taps.count..results - usize::from(taps.has_turns);
+            let weights = weights.map(|weight| result(&taps.find, &format!("found[{weight}]"), weight));
+            let arguments = values.chain(weights).chain(taps.has_turns.then(|| format!("total{channel}")));
+            result(&taps.combine, &format!("{name}_combine_{axis}({})[0]", list(arguments, |own| own)), 0)
+        };
+        let mut lines = String::new();
+        if !taps.has_turns {
+            line!(lines, "let found = first;\n{}", reads.trim_end());
+            (0..starts.len()).for_each(|channel| line!(lines, "let total{channel} = {};", combined(channel)));
+            return lines;
+        }
+        starts.iter().enumerate().for_each(|(channel, start)| line!(lines, "var total{channel} = {start};"));
+        line!(lines, "for (var turn = 0u; turn < first[{}].x; turn++) {{", results - 1);
+        line!(lines, "let found = {name}_find_{axis}({coordinate}, turn);\n{}", reads.trim_end());
+        (0..starts.len()).for_each(|channel| line!(lines, "total{channel} = {};", combined(channel)));
+        lines + "}\n"
+    }
+
+    /// The function that a kernel's step calls.
+    fn declare_whole(&self) {
+        let (module, sample, name) = (self.calls.module, self.sample, &self.name);
+        let ([rows, columns], group, channels) = (&sample.axes, sample.pixel.results.len(), self.channels());
+        let pixel = module.array_type(lane_type(total_type(rows)), group);
+        let mut body = format!("var pixel: {pixel};\n");
+        line!(body, "let first = {name}_find_rows(y, 0u);\nlet across = {name}_find_columns(x, 0u);");
+        if let Some(low) = sample.served {
+            let bounds = format!("params.data[{low}], params.data[{}]", low + 1);
+            let is_served = module.call("is_served", format!("{bounds}, vec3u(image, first[0].x, across[0].x)"));
+            line!(body, "if !{is_served} {{ return pixel; }}");
+        }
+        // Channels that share their taps are loads of their own.
+        let (channel, wanted) =
+            (if group == 1 { "channel" } else { "0u" }, if self.is_compact { "wanted" } else { "0u" });
+        let line_at = |tap: &str| format!("{name}_line(image, {channel}, {wanted}, found[{tap}].x, x, across, extras)");
+        // A count that the compiler knew would let it unroll a loop.
+        let hidden = |count: usize| module.call("fence", format!("{count}u"));
+        let reads = if self.is_compact {
+            let lines = format!("var lines: array<{}, {}>;", self.totals_type(columns), rows.count);
+            let each = format!("for (var tap = 0u; tap < {}; tap++)", hidden(rows.count));
+            format!("{lines}\n{each} {{ lines[tap] = {}; }}", line_at("tap"))
+        } else {
+            (0..rows.count).map(|tap| format!("let line{tap} = {};\n", line_at(&tap.to_string()))).collect()
+        };
+        let start = |channel: &String| match sample.extra {
+            Extra::Start => format!("extras[{channel}]"),
+            Extra::Unused | Extra::Fill => zero(total_type(rows)),
+        };
+        let value =
+            |tap, channel| if self.is_compact { format!("lines[{tap}][0]") } else { format!("line{tap}[{channel}]") };
+        let mut totals = self.turns("rows", rows, "y", &channels.iter().map(start).collect::<Vec<_>>(), &reads, value);
+        channels.iter().enumerate().for_each(|(total, channel)| line!(totals, "pixel[{channel}] = total{total};"));
+        if self.is_compact {
+            totals = format!("for (var wanted = 0u; wanted < {}; wanted++) {{\n{totals}}}\n", hidden(group));
+        }
+        let (y, x, extras) = (coordinate_type(rows), coordinate_type(columns), self.extras_type());
+        let signature = format!("(image: u32, channel: u32, y: {y}, x: {x}, extras: {extras}) -> {pixel}");
+        module.function(name, signature, &(body + &totals), "pixel");
+    }
+}
+
+fn result_type(routine: &Routine, number: usize) -> Ty {
+    routine.steps[usize::from(routine.results[number])].ty
+}
+
+/// A result of a routine as a lane, given the `vec2u` that holds it.
+fn result(routine: &Routine, held: &str, number: usize) -> String {
+    format!("{held}{}", if result_type(routine, number).size() == 8 { "" } else { ".x" })
+}
+
+fn total_type(taps: &Taps) -> Ty {
+    result_type(&taps.combine, 0)
+}
+
+fn coordinate_type(taps: &Taps) -> &'static str {
+    lane_type(taps.find.steps[0].ty)
+}
+
+/// The lane that a sum starts from.
+fn zero(ty: Ty) -> String {
+    let bits = ty.encode(-0.0);
+    if ty.size() == 8 { format!("vec2u(0u, {:#x}u)", bits >> 32) } else { format!("{bits:#x}u") }
+}
