@@ -62,6 +62,7 @@ pub use self::{
             weighted::{add_weighted, scale_add},
         },
         bits::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor},
+        border::Border,
         colour::{
             convert::{IntoPlanes, convert_color},
             names::{ColorMatrix, ColorRange, ColorSpace, Plane},
@@ -77,6 +78,15 @@ pub use self::{
             premultiply::{premultiply, unpremultiply},
         },
         custom::WgslFunction,
+        geometry::{
+            Interpolation,
+            crop::{crop_resize, crop_resize_by},
+            letterbox::{LetterboxGeometry, letterbox, letterbox_geometry},
+            pyramid::{pyr_down, pyr_up},
+            remap::remap,
+            resize::resize,
+            warp::{warp_affine, warp_perspective},
+        },
         mapping::{
             convert::{convert, convert_scale_abs},
             lut::lut,
@@ -131,6 +141,14 @@ pub mod builder {
         arithmetic::{product::Product, sum::Sum, weighted::AddWeighted},
         colour::convert::ConvertColor,
         compositing::composite::AlphaComposite,
+        geometry::{
+            crop::CropResize,
+            letterbox::Letterbox,
+            pyramid::{PyrDown, PyrUp},
+            remap::Remap,
+            resize::Resize,
+            warp::Warp,
+        },
         mapping::convert::{Convert, ConvertScaleAbs},
         maths::polar::Phase,
         movement::{

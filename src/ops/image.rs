@@ -6,7 +6,7 @@ use crate::{
     base::{
         dtype::Ty,
         error::{Result, ensure},
-        layout::resolve_axes,
+        layout::{Shape, View, check_shape, count, resolve_axes},
     },
     term::Term,
 };
@@ -57,5 +57,83 @@ pub(super) fn delivered(image: Term) -> Term {
     match image.shape[..] {
         [height, width, 1] => image.reshape(&[height, width]),
         _ => image,
+    }
+}
+
+/// An array as a batch of images, whichever of its axes are the rows and columns.
+pub(super) struct Images {
+    operation: &'static str,
+    /// `[N, H, W, C]`
+    pub term: Term,
+    /// The array's axes, in the order that `term` has them.
+    order: Shape,
+    /// Their extents, and the place of the rows among them.
+    extents: Shape,
+    rows: usize,
+}
+
+impl Images {
+    /// If the columns directly follow the rows, any later axes are the channels. Otherwise there is one channel.
+    pub fn of(operation: &'static str, a: &Term, named: Option<[isize; 2]>) -> Result<Self> {
+        let (axes, all) = (spatial_axes(operation, &a.shape, named)?, 0..a.shape.len());
+        let (order, rows): (Shape, _) = if axes[1] == axes[0] + 1 {
+            (all.collect(), axes[0])
+        } else {
+            (all.filter(|axis| !axes.contains(axis)).chain(axes).collect(), a.shape.len() - 2)
+        };
+        let extents = order.iter().map(|&axis| a.shape[axis]).collect();
+        let mut images = Self { operation, term: a.clone(), order, extents, rows };
+        images.term = images.arranged(a.clone());
+        let shape = &images.term.shape[..];
+        ensure!(
+            shape.iter().all(|&extent| extent <= i32::MAX as usize),
+            Shape,
+            operation,
+            "as images of {shape:?}, the array has an axis whose indices do not fit i32"
+        );
+        Ok(images)
+    }
+
+    pub fn sides(&self) -> [usize; 2] {
+        [self.term.shape[1], self.term.shape[2]]
+    }
+
+    /// The array's axes that are its rows and columns.
+    pub fn axes(&self) -> [usize; 2] {
+        [self.order[self.rows], self.order[self.rows + 1]]
+    }
+
+    /// The array's shape, with other sides.
+    pub fn shape_with(&self, sides: [usize; 2]) -> Shape {
+        let mut extents = self.extents.clone();
+        extents[self.rows..][..2].copy_from_slice(&sides);
+        self.back().shape(&extents)
+    }
+
+    /// A term of such a shape, as `[N, H, W, C]`.
+    pub fn arranged(&self, term: Term) -> Term {
+        let term = if self.order.is_sorted() { term } else { term.view(View::Permute(self.order.clone())) };
+        let (batch, [height, width, channels @ ..]) = term.shape.split_at(self.rows) else {
+            unreachable!("it has sides")
+        };
+        let shape = [count(batch), *height, *width, count(channels)];
+        term.reshape(&shape)
+    }
+
+    fn back(&self) -> View {
+        let mut places: Shape = (0..self.order.len()).collect();
+        places.sort_by_key(|&place| self.order[place]);
+        View::Permute(places)
+    }
+
+    /// What some work makes of `term`, which has these sides, with the array's own axes. An empty result takes no work.
+    pub fn transformed(&self, sides: [usize; 2], work: impl FnOnce(&Term) -> Result<Term>) -> Result<Term> {
+        let shape = self.shape_with(sides);
+        check_shape(self.operation, &shape)?;
+        if shape.contains(&0) {
+            return Ok(Term::filled(self.term.ty, &shape, 0).on_engine_of(&self.term));
+        }
+        let result = work(&self.term)?.reshape(&View::Permute(self.order.clone()).shape(&shape));
+        Ok(if self.order.is_sorted() { result } else { result.view(self.back()) })
     }
 }

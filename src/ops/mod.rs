@@ -3,11 +3,13 @@
 pub(crate) mod arithmetic;
 pub(crate) mod arrays;
 pub(crate) mod bits;
+pub(crate) mod border;
 pub(crate) mod colour;
 pub(crate) mod compare;
 pub(crate) mod compositing;
 pub(crate) mod custom;
 pub(crate) mod declaration;
+pub(crate) mod geometry;
 mod image;
 pub(crate) mod mapping;
 pub(crate) mod maths;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::ops::{
     arithmetic, arrays, bits, colour, compare, compositing,
     declaration::{Group, Operation},
-    mapping, maths, movement, pixel, reduce, tone,
+    geometry, mapping, maths, movement, pixel, reduce, tone,
 };
 
 /// In the order that the reference shows them.
@@ -24,6 +24,7 @@ pub static GROUPS: &[Group] = &[
     colour::GROUP,
     compositing::GROUP,
     tone::GROUP,
+    geometry::GROUP,
 ];
 
 /// The operations of all groups.

@@ -21,11 +21,13 @@ pub enum Argument<A> {
     Number(f64),
     /// For `Range` and `Numbers`, and for kinds that can be an array.
     Numbers(Vec<f64>),
-    /// For `Matrix`.
+    /// For `Matrix` and `Boxes`.
     Rows(Vec<Vec<f64>>),
+    /// For `Matrices`.
+    Matrices(Vec<Vec<Vec<f64>>>),
     /// For `Integer` and `Axis`.
     Integer(isize),
-    /// For `Axes`, `Indices` and `Shape`.
+    /// For `Axes`, `Indices`, `Shape`, `ShapeOrArray` and `Sides`.
     Integers(Vec<isize>),
     /// For `Widths`.
     Pairs(Vec<(usize, usize)>),
@@ -45,6 +47,7 @@ impl<A> Argument<A> {
             Self::Number(number) => Argument::Number(*number),
             Self::Numbers(numbers) => Argument::Numbers(numbers.clone()),
             Self::Rows(rows) => Argument::Rows(rows.clone()),
+            Self::Matrices(matrices) => Argument::Matrices(matrices.clone()),
             Self::Integer(integer) => Argument::Integer(*integer),
             Self::Integers(integers) => Argument::Integers(integers.clone()),
             Self::Pairs(pairs) => Argument::Pairs(pairs.clone()),
@@ -70,6 +73,7 @@ impl Argument<Expr> {
             Self::Number(number) => format!("{number:?}"),
             Self::Numbers(numbers) => format!("{numbers:?}"),
             Self::Rows(rows) => format!("{rows:?}"),
+            Self::Matrices(matrices) => format!("{matrices:?}"),
             Self::Integer(integer) => integer.to_string(),
             Self::Integers(integers) => format!("{integers:?}"),
             Self::Pairs(pairs) => format!("{pairs:?}"),
@@ -123,12 +127,18 @@ from_argument! {
     Argument<Expr>, "an array, a number or a list":
         any @ (Argument::Array(_) | Argument::Number(_) | Argument::Numbers(_) | Argument::Integers(_)) => Some(any.clone());
     Vec<Vec<f64>>, "rows of numbers": Argument::Rows(rows) => Some(rows.clone());
+    Vec<Vec<Vec<f64>>>, "matrices": Argument::Matrices(matrices) => Some(matrices.clone());
     f64, "a number": &Argument::Number(number) => Some(number);
     (f64, f64), "two numbers": Argument::Numbers(pair) => <[f64; 2]>::try_from(&pair[..]).ok().map(Into::into);
     isize, "a whole number": &Argument::Integer(integer) => Some(integer);
     Vec<isize>, "whole numbers": Argument::Integers(integers) => Some(integers.clone()),
         &Argument::Integer(integer) => Some(vec![integer]);
     [isize; 2], "two whole numbers": Argument::Integers(pair) => pair[..].try_into().ok();
+    [usize; 2], "a height and a width": Argument::Integers(sides) => match sides[..] {
+            [both] => Some([both.try_into().ok()?; 2]),
+            [height, width] => Some([height.try_into().ok()?, width.try_into().ok()?]),
+            _ => None,
+        };
     Vec<(usize, usize)>, "pairs of whole numbers": Argument::Pairs(pairs) => Some(pairs.clone());
     bool, "true or false": &Argument::Flag(flag) => Some(flag);
     String, "a name": Argument::Name(name) => Some(name.clone());

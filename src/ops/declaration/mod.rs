@@ -23,6 +23,7 @@ use crate::{
         error::{Result, error},
         slice::Views,
     },
+    ops::border::Border,
 };
 
 /// Operations that share a heading in the reference, and a digest in `selftest`.
@@ -69,7 +70,6 @@ pub(crate) enum Body {
     Creation(fn(&Arguments, &Engine) -> Result<Array>),
     /// Like a creation, but takes no memory until it is written to or read whole.
     Formula(fn(&Arguments, &Engine) -> Result<Expr>),
-    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
     Query(&'static Record, fn(&Arguments) -> Result<Option<Fields>>),
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
     Number(fn(&Arguments) -> Result<f64>),
@@ -136,6 +136,13 @@ impl Operation {
     pub fn all_parameters(&self) -> impl Iterator<Item = &'static Parameter> + use<> {
         let added: &[_] = if self.takes_mask_and_out() { &[MASK, OUT] } else { &[] };
         self.parameters.iter().chain(added)
+    }
+
+    /// The argument that is to be a call's `out`: the value of a transparent border.
+    pub(crate) fn reads_out_as<A>(&self, arguments: &[Argument<A>]) -> Option<usize> {
+        let place = |name: &str| self.parameters.iter().position(|parameter| parameter.name == name);
+        let Argument::Name(border) = &arguments[place("border")?] else { return None };
+        place("value").filter(|_| border.parse() == Ok(Border::Transparent))
     }
 
     /// The result as an expression, from an argument for each of its own parameters. A mask may follow them.

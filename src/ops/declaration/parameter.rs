@@ -47,6 +47,10 @@ pub enum Kind {
     Numbers,
     /// Rows of numbers.
     Matrix,
+    /// One matrix, or a stack of them.
+    Matrices,
+    /// Rows of four numbers, or an array that holds them on the device.
+    Boxes,
     /// A whole number.
     Integer,
     /// True or false.
@@ -63,6 +67,10 @@ pub enum Kind {
     IndicesOrArray,
     /// One extent or several.
     Shape,
+    /// A shape, or an array for its own.
+    ShapeOrArray,
+    /// A height and a width, or one number for both.
+    Sides,
     /// A width for all sides, a pair `(before, after)`, or a pair for each axis.
     Widths,
     /// A pair of numbers `(low, high)`.

@@ -9,7 +9,8 @@ use crate::{
         layout::{Shape, check_shape, with_extent},
     },
     ops::{
-        declaration::{A, Body, Example, Kind, Literal, Operation, required},
+        border::Border,
+        declaration::{A, Body, Example, Kind, Literal, Operation, named, required},
         operators::builder,
     },
     term::Term,
@@ -19,7 +20,8 @@ use crate::{
 ///
 /// # Errors
 ///
-/// Refuses another number of pairs than one or one per axis, and an array with axes for the value.
+/// Refuses another number of pairs than one or one per axis, an array with axes for the value, a transparent
+/// border, and a border that repeats an empty axis.
 ///
 /// # Examples
 ///
@@ -30,21 +32,32 @@ use crate::{
 /// # Ok::<(), wgpix::Error>(())
 /// ```
 pub fn pad(a: impl IntoExpr, widths: &[(usize, usize)]) -> Pad {
-    Pad { a: a.into_expr(), widths: widths.to_vec(), value: 0.into() }
+    Pad { a: a.into_expr(), widths: widths.to_vec(), value: 0.into(), border: Border::Constant }
 }
 
 pub(super) const PAD: Operation = Operation {
     name: "pad",
-    doc: "Adds `value` around an array. `widths` is a number, `(before, after)`, or a pair per axis.",
-    refuses: "another number of pairs, and an array with axes for the value",
-    parameters: &[A, required("widths", Kind::Widths), required("value", Kind::Operand).or(Literal::Number(0.0))],
-    body: Body::Elements(|x| Ok(pad(x.expr("a")?, &x.get::<Vec<_>>("widths")?).value(x.expr("value")?).into())),
+    doc: "Adds `value` around an array, or with another `border` its own elements. `widths` is a number, `(before, after)`, or a pair per axis.",
+    refuses: "another number of pairs, an array with axes for the value, a transparent border, and a border that \
+        repeats an empty axis",
+    parameters: &[
+        A,
+        required("widths", Kind::Widths),
+        required("value", Kind::Operand).or(Literal::Number(0.0)),
+        named::<Border>("border").or(Literal::Name("constant")).by_keyword(),
+    ],
+    body: Body::Elements(|x| {
+        Ok(pad(x.expr("a")?, &x.get::<Vec<_>>("widths")?).value(x.expr("value")?).border(x.named("border")?).into())
+    }),
     example: Example {
         arrays: &[("a", "[1, 2, 3, 4]", U8)],
         arguments: "a, (1, 2), 9",
         result: "[9, 1, 2, 3, 4, 9, 9]",
     },
-    samples: &[(&[U8, F16], "a, [(1, 2), (3, 0), (0, 1)], [1, 2, 3, 4]")],
+    samples: &[
+        (&[U8, F16], "a, [(1, 2), (3, 0), (0, 1)], [1, 2, 3, 4]"),
+        (&[U8], "a, [(40, 2), (3, 90), (0, 0)], border='reflect_101'"),
+    ],
 };
 
 /// A call of [`pad`].
@@ -54,6 +67,7 @@ pub struct Pad {
     a: Expr,
     widths: Vec<(usize, usize)>,
     value: Expr,
+    border: Border,
 }
 
 builder!(Pad);
@@ -62,6 +76,11 @@ impl Pad {
     /// What to add: a number, or a list for the last axis of the result.
     pub fn value(self, value: impl IntoExpr) -> Self {
         Self { value: value.into_expr(), ..self }
+    }
+
+    /// What to add in place of a value: the array's own elements, at any width.
+    pub fn border(self, border: Border) -> Self {
+        Self { border, ..self }
     }
 
     fn build(self) -> Result<Term> {
@@ -74,24 +93,43 @@ impl Pad {
             "{:?} needs {rank} pairs of widths or one, not {given}",
             &a.shape[..]
         );
-        let widths = |axis: usize| self.widths[axis % given];
-        let grown = |axis: usize| a.shape[axis].saturating_add(widths(axis).0).saturating_add(widths(axis).1);
-        let shape: Shape = (0..rank).map(grown).collect();
-        check_shape("pad", &shape)?;
-        let value = self.value.operand()?;
-        ensure!(
-            value.term().is_none_or(|term| term.shape.is_empty()),
-            Argument,
-            "pad",
-            "the value must be a number or a list, not an array"
-        );
-        let value = value.filling("pad", a.ty, &shape)?;
-        // The last axis goes first, so that a list fits it from then on.
-        Ok((0..rank).rfold(a.clone(), |inner, axis| {
-            let (before, after) = widths(axis);
-            let whole = with_extent(&inner.shape, axis, shape[axis]);
-            let part = |start, len| fill_part(&value, &whole, axis, start, len);
-            join([part(0, before), inner, part(if after == 0 { 0 } else { shape[axis] - after }, after)], axis)
-        }))
+        ensure!(self.border != Border::Transparent, Argument, "pad", "only a warp can have a transparent border");
+        let widths: Vec<_> = (0..rank).map(|axis| self.widths[axis % given]).collect();
+        if self.border == Border::Constant {
+            return padded("pad", a, &widths, &self.value);
+        }
+        grown("pad", a, &widths)?;
+        self.border.extend("pad", a, &widths)
     }
+}
+
+/// An array's shape with `(before, after)` more indices on each axis.
+fn grown(operation: &'static str, a: &Term, widths: &[(usize, usize)]) -> Result<Shape> {
+    let grown = |(extent, &(before, after)): (&usize, _)| extent.saturating_add(before).saturating_add(after);
+    let shape: Shape = a.shape.iter().zip(widths).map(grown).collect();
+    check_shape(operation, &shape).map(|()| shape)
+}
+
+/// The array of that shape, with a number or a list around it.
+pub(in crate::ops) fn padded(
+    operation: &'static str,
+    a: &Term,
+    widths: &[(usize, usize)],
+    value: &Expr,
+) -> Result<Term> {
+    let (shape, value) = (grown(operation, a, widths)?, value.clone().operand()?);
+    ensure!(
+        value.term().is_none_or(|term| term.shape.is_empty()),
+        Argument,
+        operation,
+        "the value must be a number or a list, not an array"
+    );
+    let value = value.filling(operation, a.ty, &shape)?;
+    // The last axis goes first, so that a list fits it from then on.
+    Ok((0..shape.len()).rfold(a.clone(), |inner, axis| {
+        let (before, after) = widths[axis];
+        let whole = with_extent(&inner.shape, axis, shape[axis]);
+        let part = |start, len| fill_part(&value, &whole, axis, start, len);
+        join([part(0, before), inner, part(if after == 0 { 0 } else { shape[axis] - after }, after)], axis)
+    }))
 }

@@ -80,15 +80,19 @@ pub fn take_by(a: impl IntoExpr, indices: impl IntoExpr, axis: isize) -> Expr {
     Expr::new(|| {
         let (a, indices) = (a.term("take")?, indices.term("take")?);
         let axis = resolve_axis("take", axis, a.shape.len())?;
-        ensure!(!indices.ty.is_float(), Type, "take", "the indices are {}, but must be integers", indices.ty);
-        let (extent, is_empty) = (a.shape[axis] as f64, indices.shape.contains(&0));
-        ensure!(extent > 0.0 || is_empty, Index, "take", "axis {axis} of {:?} has no index to take", &a.shape[..]);
-        let ty = if extent < f64::from(i32::MAX) { Ty::I32 } else { Ty::I64 };
-        let inside = formula::map("take", [indices], |[index]| {
-            let index = index.cast(ty);
-            (index + extent).max(0).when(index.less(0), index.min(extent - 1.0))
-        })?;
+        let (inside, is_empty) = (within("take", indices, a.shape[axis])?, indices.shape.contains(&0));
+        ensure!(a.shape[axis] > 0 || is_empty, Index, "take", "axis {axis} of {:?} has no index to take", &a.shape[..]);
         gather(a, &if inside.shape.is_empty() { inside.with_axis(0) } else { inside }, axis)
+    })
+}
+
+/// Indices on the device, which wrap once if they are negative, and are then clamped to an extent.
+pub(in crate::ops) fn within(operation: &'static str, indices: &Term, extent: usize) -> Result<Term> {
+    ensure!(!indices.ty.is_float(), Type, operation, "the indices are {}, but must be integers", indices.ty);
+    let (ty, extent) = (if extent <= i32::MAX as usize { Ty::I32 } else { Ty::I64 }, extent as f64);
+    formula::map(operation, [indices], |[index]| {
+        let index = index.cast(ty);
+        (index + extent).max(0).when(index.less(0), index.min(extent - 1.0))
     })
 }
 

@@ -86,6 +86,11 @@ impl Trace {
         let mut added = arguments.drain(operation.parameters.len()..);
         let (mask, out) = (added.next().unwrap_or(Argument::None), added.next().unwrap_or(Argument::None));
         drop(added);
+        if let Argument::Array(_) = out
+            && let Some(place) = operation.reads_out_as(&arguments)
+        {
+            arguments[place] = out.clone();
+        }
 
         let call = match operation.body {
             Body::Elements(_) | Body::Reduction(_) => Call::new(operation, arguments, mask),

@@ -48,6 +48,10 @@ impl Written {
         items.iter().map(|value| item(&Self { value: value.clone(), span: self.span.clone() })).collect()
     }
 
+    fn rows(&self) -> Result<Vec<Vec<f64>>, Mistake> {
+        self.list(|row| row.list(Self::number))
+    }
+
     /// A single value counts twice.
     fn pair<T: Copy>(&self, item: fn(&Self) -> Result<T, Mistake>) -> Result<(T, T), Mistake> {
         match self.list(item)?[..] {
@@ -78,14 +82,22 @@ impl Written {
         }
         match kind {
             Kind::Array | Kind::ArrayLike | Kind::Operand | Kind::Mask | Kind::Table | Kind::Bytes => self.operand(),
-            Kind::NumberOrArray | Kind::IndicesOrArray if matches!(self.value, Value::Tensor(_)) => self.operand(),
+            Kind::NumberOrArray | Kind::IndicesOrArray | Kind::Boxes if matches!(self.value, Value::Tensor(_)) => {
+                self.operand()
+            }
             Kind::AxesOrArray | Kind::Numbers => self.operand(),
-            Kind::Matrix => self.list(|row| row.list(Self::number)).map(Argument::Rows),
+            Kind::Matrix | Kind::Boxes => self.rows().map(Argument::Rows),
+            Kind::Matrices => {
+                self.rows().map(|one| vec![one]).or_else(|_| self.list(Self::rows)).map(Argument::Matrices)
+            }
+            Kind::ShapeOrArray if matches!(self.value, Value::Tensor(_)) => {
+                Ok(Argument::Integers(self.tensor()?.shape().iter().map(|&extent| extent as isize).collect()))
+            }
             Kind::Arrays | Kind::Planes => self.list(Self::operand).map(Argument::Arrays),
             Kind::Out => self.tensor().map(Argument::Array),
             Kind::Number | Kind::NumberOrArray => self.number().map(Argument::Number),
             Kind::Integer | Kind::Axis => self.integer().map(Argument::Integer),
-            Kind::Axes | Kind::Indices | Kind::IndicesOrArray | Kind::Shape => {
+            Kind::Axes | Kind::Indices | Kind::IndicesOrArray | Kind::Shape | Kind::ShapeOrArray | Kind::Sides => {
                 self.list(Self::integer).map(Argument::Integers)
             }
             Kind::Widths => self.widths().map(Argument::Pairs),
