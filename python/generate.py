@@ -33,6 +33,8 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "NumberOrArray": ("float | ArrayIn", None),
     "Numbers": ("float | Sequence[float]", None),
     "Matrix": ("ArrayLike", "as_rows"),
+    "Matrices": ("ArrayLike", "as_matrices"),
+    "Boxes": ("ArrayLike | Array", "as_boxes"),
     "Integer": ("int", None),
     "Flag": ("bool", None),
     "Axis": ("int", None),
@@ -40,6 +42,8 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "AxesOrArray": ("Axes | Array", "as_axes_or_array"),
     "IndicesOrArray": ("Sequence[int] | ArrayIn", "as_indices_or_array"),
     "Shape": ("Axes", "as_list"),
+    "ShapeOrArray": ("Axes | ArrayIn", "as_shape"),
+    "Sides": ("Axes", "as_list"),
     "Widths": ("ArrayLike", "as_pairs"),
     "Range": ("tuple[float, float]", "tuple"),
     "DType": ("DTypeLike", "short_name"),
@@ -75,11 +79,12 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._array import Array, ArrayIn, Operand, as_axes_or_array, as_indices_or_array, call, create, query
+from ._array import Array, ArrayIn, Operand, call, create, query
+from ._array import as_axes_or_array, as_boxes, as_indices_or_array, as_shape
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_list, as_pairs, as_rows, short_name
+from ._types import Axes, as_list, as_matrices, as_pairs, as_rows, short_name
 """
 PACKAGE_DOC = """Exact image and array kernels at memory speed on any GPU.
 

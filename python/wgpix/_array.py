@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._engine import Engine, get_engine
 from ._host_arguments import host_arguments
-from ._types import NUMPY_TYPES, SHORT_NAMES, Axes, as_list, download, short_name
+from ._types import NUMPY_TYPES, SHORT_NAMES, Axes, as_list, as_rows, download, short_name
 
 ArrayIn: TypeAlias = "Array | NDArray[Any]"
 Operand: TypeAlias = "Array | NDArray[Any] | float | np.number[Any] | Sequence[float]"
@@ -269,6 +269,21 @@ def as_indices_or_array(indices: Axes | ArrayIn) -> list[int] | ArrayIn:
     if isinstance(indices, Array | np.ndarray) and indices.ndim > 1:
         return indices
     return as_axes_or_array(indices)  # type: ignore[arg-type]
+
+
+def as_boxes(boxes: ArrayLike | Array) -> list[list[float]] | Array:
+    """Likewise for boxes."""
+    if isinstance(boxes, Array) and boxes._native.identity not in host_arguments:
+        return boxes
+    rows = np.asarray(boxes)
+    if rows.size and (rows.ndim != 2 or rows.shape[1] != 4):
+        raise ValueError(f"crop_resize: the boxes must be [K, 4], not {list(rows.shape)}")
+    return as_rows(rows.reshape(-1, 4))
+
+
+def as_shape(x: Axes | ArrayIn) -> list[int]:
+    """A shape, or an image's own."""
+    return list(x.shape) if isinstance(x, Array | np.ndarray) and x.ndim > 1 else as_list(x)  # type: ignore[arg-type]
 
 
 def call(name: str, arguments: tuple[object, ...], mask: ArrayIn | None = None, out: Array | None = None) -> Array:

@@ -55,6 +55,16 @@ def image_of(x: Mat, *others: object) -> Array:
     return image[..., 0] if image.ndim == 3 and image.shape[2] == 1 else image
 
 
+def one_image(function: str, image: Array) -> Array:
+    """One image, in which a vector is a row."""
+    if image.ndim > 3:
+        raise ValueError(
+            f"{function} takes one image, not an array of rank {image.ndim} with shape {image.shape}; "
+            "wgpix's own functions, such as wgpix.flip and wgpix.resize, take batches and any axes"
+        )
+    return image[(None,) * (2 - image.ndim)]
+
+
 def channels_of(image: Mat) -> int:
     return image.shape[2] if image.ndim == 3 else 1
 
@@ -89,7 +99,7 @@ def _is_scalar(x: Mat, image: Mat, rule: Rule) -> bool:
     return is_listed or _is_opencvs_scalar(x) or not _images_broadcast(x, image)
 
 
-def _per_channel(values: Sequence[float], image: Array) -> Operand:
+def per_channel(values: Sequence[float], image: Array) -> Operand:
     """Values that are cut, or padded with zeros, to an image's channels."""
     padded = [*values, *[0.0] * channels_of(image)][: channels_of(image)]
     return padded if image.ndim == 3 else padded[0]
@@ -109,11 +119,11 @@ def _beside(x: Operand, first: Mat, image: Array, rule: Rule) -> Operand:
     if not isinstance(x, _ARRAY_TYPES):
         if not isinstance(x, Sequence):
             return x
-        return x[0] if len(x) == 1 and rule is Rule.BROADCAST else _per_channel(x, image)
+        return x[0] if len(x) == 1 and rule is Rule.BROADCAST else per_channel(x, image)
     if x.shape == first.shape and not is_bool(x):
         return image_of(x, image)
     if x.shape != first.shape and _is_scalar(x, first, rule):
-        return _per_channel(np.ravel(np.asarray(x)).tolist(), image)
+        return per_channel(np.ravel(np.asarray(x)).tolist(), image)
     if not _images_broadcast(x, first):
         raise ValueError(f"the images' shapes differ, and do not broadcast: {first.shape} and {x.shape}")
     x = _typed_like(x, image)

@@ -12,11 +12,20 @@ from collections.abc import Iterable, Sequence
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._array import Array, ArrayIn, Operand, as_axes_or_array, as_indices_or_array, call, create
+from ._array import (
+    Array,
+    ArrayIn,
+    Operand,
+    as_axes_or_array,
+    as_boxes,
+    as_indices_or_array,
+    call,
+    create,
+)
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_list, as_pairs, as_rows, short_name
+from ._types import Axes, as_list, as_matrices, as_pairs, as_rows, short_name
 
 
 def zeros(shape: Axes, dtype: DTypeLike, *, engine: Engine | None = None) -> Array:
@@ -804,18 +813,27 @@ def reverse(
 
 
 def pad(
-    a: ArrayIn, widths: ArrayLike, value: Operand = 0, *, mask: ArrayIn | None = None, out: Array | None = None
+    a: ArrayIn,
+    widths: ArrayLike,
+    value: Operand = 0,
+    *,
+    border: str = "constant",
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
 ) -> Array:
-    """Adds `value` around an array. `widths` is a number, `(before, after)`, or a pair per axis.
+    """Adds `value` around an array, or with another `border` its own elements. `widths` is a number,
+    `(before, after)`, or a pair per axis.
 
-    Refuses another number of pairs, and an array with axes for the value.
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses another
+    number of pairs, an array with axes for the value, a transparent border, and a border that repeats
+    an empty axis.
 
     >>> import wgpix
     >>> a = wgpix.asarray([1, 2, 3, 4], "u8")
     >>> wgpix.pad(a, (1, 2), 9).tolist()
     [9, 1, 2, 3, 4, 9, 9]
     """
-    return call("pad", (a, as_pairs(widths), value), mask, out)
+    return call("pad", (a, as_pairs(widths), value, border), mask, out)
 
 
 def take(
@@ -1213,4 +1231,287 @@ def integral(
         (a, None if dtype is None else short_name(dtype), squares, None if axes is None else as_list(axes)),
         mask,
         out,
+    )
+
+
+def resize(
+    a: ArrayIn,
+    shape: Axes | None = None,
+    *,
+    scale: float | Sequence[float] | None = None,
+    method: str = "linear",
+    antialias: bool = False,
+    alpha: bool = False,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Resizes each image to a `shape` of (height, width), or by a `scale`; one number serves both. It
+    gives OpenCV's bytes, or with `antialias` Pillow's. `alpha` then weighs the colours by the last
+    channel, as Pillow does for RGBA.
+
+    `method` is one of nearest, linear, cubic, area, lanczos4, linear_exact, nearest_exact, lanczos3.
+    Refuses an empty image or result, both a shape and a scale or neither, and options that do not go
+    together. All methods but the nearest need u8, u16, i16, f16 or f32.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 100, 200, 40]], "u8")
+    >>> wgpix.resize(a, (1, 3)).tolist()
+    [[17, 150, 67]]
+    """
+    return call(
+        "resize",
+        (
+            a,
+            None if shape is None else as_list(shape),
+            scale,
+            method,
+            antialias,
+            alpha,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def letterbox(
+    a: ArrayIn,
+    shape: Axes,
+    *,
+    value: Operand = 0,
+    method: str = "linear",
+    antialias: bool = False,
+    alpha: bool = False,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Resizes each image to fit a `shape` with its proportions kept, and centres it on `value`. The
+    smaller margin comes first. The other options are those of `resize`.
+
+    `method` is one of nearest, linear, cubic, area, lanczos4, linear_exact, nearest_exact, lanczos3.
+    Refuses what `resize` does, and an array with axes for the value.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 20, 30, 40]], "u8")
+    >>> wgpix.letterbox(a, (2, 2), value=114).tolist()
+    [[15, 35], [114, 114]]
+    """
+    return call(
+        "letterbox",
+        (a, as_list(shape), value, method, antialias, alpha, None if axes is None else as_list(axes)),
+        mask,
+        out,
+    )
+
+
+def crop_resize(
+    a: ArrayIn,
+    boxes: ArrayLike | Array,
+    shape: Axes,
+    *,
+    image: Sequence[int] | ArrayIn | None = None,
+    method: str = "linear",
+    antialias: bool = False,
+    alpha: bool = False,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Cuts `boxes` out of an image and resizes each to a `shape`, as one batch. A box is x0 y0 x1 y1, with
+    its ends excluded, and `image` has each box's place in a batch of images. Boxes on the device stay
+    there and are clipped; they take linear u8 only. The other options are those of `resize`.
+
+    `method` is one of nearest, linear, cubic, area, lanczos4, linear_exact, nearest_exact, lanczos3.
+    Refuses what `resize` does, a host box that is empty or leaves the image, and a batch without
+    `image`.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 20, 30, 40]], "u8")
+    >>> wgpix.crop_resize(a, [[0, 0, 4, 1], [2, 0, 3, 1]], (1, 2)).tolist()
+    [[[[15], [35]]], [[[30], [30]]]]
+    """
+    return call(
+        "crop_resize",
+        (
+            a,
+            as_boxes(boxes),
+            as_list(shape),
+            None if image is None else as_indices_or_array(image),
+            method,
+            antialias,
+            alpha,
+        ),
+        mask,
+        out,
+    )
+
+
+def warp_affine(
+    a: ArrayIn,
+    matrix: ArrayLike,
+    shape: Axes | None = None,
+    *,
+    method: str = "linear",
+    border: str = "constant",
+    value: Operand = 0,
+    inverse: bool = False,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Moves each pixel (x, y) to where a `matrix` of 2 × 3 takes it, in a result of a `shape` or of the
+    image's own. A stack of matrices has one for each image. With `inverse` it maps the result to the
+    image instead. A constant border is `value`, and a transparent one is what `out` held.
+
+    `method` is one of nearest, linear, cubic, area, lanczos4, linear_exact, nearest_exact, lanczos3.
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an empty
+    image or result, a matrix of the wrong shape or with a NaN or an infinity, and any method but
+    nearest, linear and cubic. The last two need u8, u16, i16 or floats.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 20, 30]], "u8")
+    >>> wgpix.warp_affine(a, [[1, 0, 0.5], [0, 1, 0]]).tolist()
+    [[5, 15, 25]]
+    """
+    return call(
+        "warp_affine",
+        (
+            a,
+            as_matrices(matrix),
+            None if shape is None else as_list(shape),
+            method,
+            border,
+            value,
+            inverse,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def warp_perspective(
+    a: ArrayIn,
+    matrix: ArrayLike,
+    shape: Axes | None = None,
+    *,
+    method: str = "linear",
+    border: str = "constant",
+    value: Operand = 0,
+    inverse: bool = False,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Like `warp_affine`, for a `matrix` of 3 × 3, whose last row divides the others.
+
+    `method` is one of nearest, linear, cubic, area, lanczos4, linear_exact, nearest_exact, lanczos3.
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an empty
+    image or result, a matrix of the wrong shape or with a NaN or an infinity, and any method but
+    nearest, linear and cubic. The last two need u8, u16, i16 or floats.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 20, 30]], "u8")
+    >>> wgpix.warp_perspective(a, [[1, 0, 0], [0, 1, 0], [0, 0, 2]]).tolist()
+    [[10, 30, 0]]
+    """
+    return call(
+        "warp_perspective",
+        (
+            a,
+            as_matrices(matrix),
+            None if shape is None else as_list(shape),
+            method,
+            border,
+            value,
+            inverse,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def remap(
+    a: ArrayIn,
+    map_x: ArrayIn,
+    map_y: ArrayIn | None = None,
+    *,
+    method: str = "linear",
+    border: str = "constant",
+    value: Operand = 0,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Gives each pixel the image's value at the column `map_x` and the row `map_y`. Without `map_y`, the
+    last axis of `map_x` has pairs (x, y). Leading axes give each image its own map. Maps of any type
+    count as f32, and one that is fused from `indices` takes no memory. The other options are those of
+    `warp_affine`.
+
+    `method` is one of nearest, linear, cubic, area, lanczos4, linear_exact, nearest_exact, lanczos3.
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an empty
+    image or map, maps that do not broadcast together or suit the batch, and any method but nearest,
+    linear and cubic. The last two need u8, u16, i16 or floats.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 20, 30]], "u8")
+    >>> places = wgpix.asarray([[[1.5, 0], [0, 0]]], "f32")
+    >>> wgpix.remap(a, places).tolist()
+    [[25, 10]]
+    """
+    return call("remap", (a, map_x, map_y, method, border, value, None if axes is None else as_list(axes)), mask, out)
+
+
+def pyr_down(
+    a: ArrayIn,
+    *,
+    shape: Axes | None = None,
+    border: str = "reflect_101",
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Blurs each image with a Gaussian of 5 × 5, and drops every other row and column. Odd sides round up,
+    unless `shape` says otherwise.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an empty
+    image, a constant or transparent border, a shape that is over a pixel from half the image's, and
+    integers of other types than u8, u16 and i16.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 100, 255, 7, 50]], "u8")
+    >>> wgpix.pyr_down(a).tolist()
+    [[82, 126, 54]]
+    """
+    return call(
+        "pyr_down",
+        (a, None if shape is None else as_list(shape), border, None if axes is None else as_list(axes)),
+        mask,
+        out,
+    )
+
+
+def pyr_up(
+    a: ArrayIn,
+    *,
+    shape: Axes | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Doubles the sides of each image, and blurs it with the Gaussian of `pyr_down`. `shape` can make a
+    side odd.
+
+    Refuses an empty image, a shape that is over a pixel from twice the image's, and integers of other
+    types than u8, u16 and i16.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 80]], "u8")
+    >>> wgpix.pyr_up(a, shape=(1, 4)).tolist()
+    [[20, 40, 70, 80]]
+    """
+    return call(
+        "pyr_up", (a, None if shape is None else as_list(shape), None if axes is None else as_list(axes)), mask, out
     )

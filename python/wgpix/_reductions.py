@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 from numpy.typing import DTypeLike
 
-from ._array import Array, ArrayIn, call, query
+from ._array import (
+    Array,
+    ArrayIn,
+    as_shape,
+    call,
+    query,
+)
 from ._types import Axes, as_list, short_name
 
 
@@ -346,3 +352,24 @@ def triangle(a: ArrayIn, *, mask: ArrayIn | None = None) -> float:
     12.0
     """
     return float(query("triangle", (a, mask)))
+
+
+class LetterboxGeometry(NamedTuple):
+    """A place (x, y) of a letterboxed image came from `(place - offset) / scale`."""
+
+    scale: float
+    offset: tuple[int, ...]
+
+
+def letterbox_geometry(image: Axes | ArrayIn, shape: Axes) -> LetterboxGeometry | None:
+    """Where `letterbox` puts an `image`, or one of that shape: the scale, and the margins as (x, y). A
+    place in the result came from `(place - offset) / scale`.
+
+    Refuses an empty image or result.
+
+    >>> import wgpix
+    >>> wgpix.letterbox_geometry((720, 1280), (640, 640))
+    LetterboxGeometry(scale=0.5, offset=(0, 140))
+    """
+    fields = query("letterbox_geometry", (as_shape(image), as_list(shape)))
+    return None if fields is None else LetterboxGeometry(*fields)

@@ -66,6 +66,14 @@ def as_rows(matrix: ArrayLike) -> list[list[float]]:
     return [list(row) for row in rows]
 
 
+def as_matrices(matrices: ArrayLike) -> list[list[list[float]]]:
+    """One matrix, or a stack of them with any leading axes."""
+    stack = np.asarray(matrices, np.float64)
+    if stack.ndim < 2:
+        raise ValueError(f"a matrix has two axes, but this one has the shape {stack.shape}")
+    return [as_rows(stack[place]) for place in np.ndindex(stack.shape[:-2])]
+
+
 def packed(x: ArrayLike) -> NDArray[Any]:
     """A C-ordered array of a supported type. bool is 0 or 255, and int64 must fit int32."""
     foreign = hasattr(x, "__dlpack__") and not hasattr(x, "__array__")

@@ -13,15 +13,30 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from . import _cv_dnn as dnn  # noqa: F401
 from . import _functions as ops
 from . import _reductions as reductions
 from ._array import Array, Operand
 from ._cv_arguments import Mat as Mat
-from ._cv_arguments import Rule, apply, channels_of, counted, deliver, depth_of, flag, image_of, is_bool, mask_for
+from ._cv_arguments import (
+    Rule,
+    apply,
+    channels_of,
+    counted,
+    deliver,
+    depth_of,
+    flag,
+    image_of,
+    is_bool,
+    mask_for,
+    one_image,
+)
 from ._cv_codes import *
 from ._cv_colour import *
 from ._cv_flags import *
+from ._cv_geometry import *
 from ._cv_maths import *
+from ._cv_matrices import *
 from ._cv_tone import *
 from ._types import packed
 
@@ -173,23 +188,13 @@ def copyTo(src: Mat, mask: Mat | None, dst: Mat | None = None) -> Mat:
     return apply(ops.copy, (src,), dst, mask)
 
 
-def _rows_and_columns(function: str, image: Array) -> Array:
-    """One image, in which a vector is a row."""
-    if image.ndim > 3:
-        raise ValueError(
-            f"{function} takes one image, not an array of rank {image.ndim} with shape {image.shape}; "
-            "wgpix.flip, wgpix.rot90 and wgpix.permute take any axes"
-        )
-    return image[(None,) * (2 - image.ndim)]
-
-
 def flip(src: Mat, flipCode: int, dst: Mat | None = None) -> Mat:
     """Reverses the rows (0), the columns (positive) or both (negative). A vector is one row."""
 
     def flipped(image: Array) -> Array:
         if image.ndim < 2 and (flipCode == 0 or image.size == 1):
             return image
-        return ops.flip(_rows_and_columns("flip", image), [0, 1] if flipCode < 0 else int(flipCode > 0))
+        return ops.flip(one_image("flip", image), [0, 1] if flipCode < 0 else int(flipCode > 0))
 
     return apply(flipped, (src,), dst)
 
@@ -197,14 +202,14 @@ def flip(src: Mat, flipCode: int, dst: Mat | None = None) -> Mat:
 def rotate(src: Mat, rotateCode: int, dst: Mat | None = None) -> Mat:
     """Turns an image by a quarter or a half."""
     turns = flag("rotation", rotateCode, _TURNS)
-    return apply(lambda image: ops.rot90(_rows_and_columns("rotate", image), turns), (src,), dst)
+    return apply(lambda image: ops.rot90(one_image("rotate", image), turns), (src,), dst)
 
 
 def transpose(src: Mat, dst: Mat | None = None) -> Mat:
     """Swaps rows and columns."""
 
     def transposed(image: Array) -> Array:
-        return ops.permute(_rows_and_columns("transpose", image), [1, 0, *range(2, image.ndim)])
+        return ops.permute(one_image("transpose", image), [1, 0, *range(2, image.ndim)])
 
     return apply(transposed, (src,), dst)
 
