@@ -242,3 +242,30 @@ fn a_node_that_fits_no_kernel_is_an_error() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_frame_becomes_a_models_input_in_one_sweep_with_no_temporary() {
+    for (frame, sides) in [([2, 1620, 1920], [640, 640]), ([3, 45, 50], [223, 97])] {
+        let rgb = convert_color(zeros(&frame, U8), ColorSpace::Nv12, ColorSpace::Rgb);
+        let boxed = Expr::from(letterbox(rgb, sides).value(114)).flip(&[3]);
+        let normalised = convert((convert(boxed, F32) - [123.7, 116.3, 103.5]) / [58.4, 57.1, 57.4], F16);
+        let plan = plan_eval(Expr::from(normalised).permute(&[0, 3, 1, 2]), LIMITS);
+        assert!(matches!(families(&plan)[..], [Family::Sweep { is_planar: true, .. }]), "{:?}", families(&plan));
+        assert!(plan.buffers[2..].iter().all(|buffer| buffer.constant.is_some()));
+        assert!(plan.dispatches[0].kernel.samples[0].kept_rows.is_some());
+    }
+}
+
+#[test]
+fn samples_keep_to_the_smallest_limits() {
+    let (a, limits) = (zeros(&[2, 300, 400, 3], U8), Limits { bindings: 4, ..SMALL_BINDINGS });
+    let map = zeros(&[200, 300], F32);
+    let cases: [Expr; 5] = [
+        resize(&a, [100, 700]).method(Interpolation::Cubic).into(),
+        resize(&a, [7, 9]).method(Interpolation::Area).into(),
+        remap(&a, &map + &zeros(&[200, 300], F32), &map * 2).border(Border::Wrap).into(),
+        crop_resize(&a, &[[0, 0, 400, 300], [9, 9, 20, 200]], [30, 30]).image(&[1, 0]).antialias(true).into(),
+        letterbox(convert_color(zeros(&[450, 400], U8), ColorSpace::I420, ColorSpace::Bgr), [64, 64]).into(),
+    ];
+    cases.into_iter().for_each(|case| assert_legal(&plan_eval(case, limits), limits));
+}

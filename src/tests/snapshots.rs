@@ -70,6 +70,13 @@ fn map_kernels() -> Result<()> {
 }
 
 #[test]
+fn sweep_kernels() {
+    let a = zeros(&[40, 50, 3], U8);
+    check("sweep_resize", plan_eval(resize(&a, [60, 72]), LIMITS), NATIVE);
+    check("sweep_skewed_warp", plan_eval(warp_affine(&a, &[[[0.9, 0.3, 1.0], [-0.3, 0.9, 2.0]]]), LIMITS), NATIVE);
+}
+
+#[test]
 fn transpose_kernels() -> Result<()> {
     check("transpose_bytes", plan_eval(zeros(&[64, 64, 3], U8).rot90(1)?, LIMITS), NATIVE);
     check("transpose_words", plan_eval(zeros(&[64, 64], F32).rot90(1)?, LIMITS), NATIVE);

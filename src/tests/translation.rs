@@ -81,6 +81,15 @@ fn families(dtype: DType) -> Result<Vec<Expr>> {
         convert_color(convert_color(&a, ColorSpace::Rgb, ColorSpace::Bgra) + 1, ColorSpace::Rgba, ColorSpace::Bgr)
             .into(),
     ];
+    let turned = [[[0.9, 0.3, 1.0], [-0.3, 0.9, 2.0]]];
+    all.push(warp_affine(&a, &turned).method(Interpolation::Nearest).into());
+    all.push(pad(&a, &[(3, 3), (3, 3), (0, 0)]).border(Border::Reflect).into());
+    if matches!(dtype, DType::U8 | DType::F32) {
+        let planes = Expr::from(convert(letterbox(&a, [31, 31]), DType::F16)).permute(&[2, 0, 1]);
+        let others =
+            [resize(&a, [9, 12]).antialias(true).into(), resize(&a, [1, 7]).into(), warp_affine(&a, &turned).into()];
+        all.extend([planes].into_iter().chain(others));
+    }
     for (order, ty) in [("sRGB", "UNORM_INT8"), ("RG", "HALF_FLOAT")] {
         let format = PixelFormat::from_names(order, ty)?;
         all.push(
@@ -119,7 +128,7 @@ fn every_family_translates_for_every_type() -> Result<()> {
             entry_points.insert(shader.entry_point);
         }
     }
-    assert_eq!(entry_points.len(), 8);
+    assert_eq!(entry_points.len(), 9);
     Ok(())
 }
 

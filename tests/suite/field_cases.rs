@@ -114,3 +114,25 @@ fn an_image_can_exceed_the_default_binding() -> Result<()> {
     assert_eq!(values::<f64>(sum(&result)), [21_528_000_000.0]);
     Ok(())
 }
+
+#[test]
+fn a_resize_has_opencvs_grid_and_cubic() -> Result<()> {
+    for engine in both() {
+        let row = engine.upload(&[0u8, 100, 200, 40], [1, 4])?;
+        assert_eq!(values::<u8>(resize(&row, [1, 8])), [0, 25, 75, 125, 175, 160, 80, 40]);
+        assert_eq!(values::<u8>(resize(&row, [1, 8]).method(Interpolation::Cubic)), [0, 19, 67, 139, 198, 174, 80, 23]);
+        assert_eq!(values::<u8>(resize(&row, [1, 3])), [17, 150, 67]);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_identity_warp_changes_nothing() -> Result<()> {
+    for engine in both() {
+        let a = engine.upload(&[10u8, 20, 30, 40, 50, 60], [2, 3])?;
+        let identity = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+        assert_eq!(values::<u8>(warp_perspective(&a, &[identity])), [10, 20, 30, 40, 50, 60]);
+        assert_eq!(values::<u8>(warp_affine(&a, &[[[1.0, 0.0, 0.5], identity[1]]])), [5, 15, 25, 20, 45, 55]);
+    }
+    Ok(())
+}

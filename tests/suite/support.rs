@@ -118,6 +118,24 @@ pub fn random_view(engine: &Engine, rng: &mut Rng, dtype: DType, shape: &[usize]
     (parent, view)
 }
 
+/// A height and a width from 1 up, of which small ones are as likely as large.
+pub fn random_sides(rng: &mut Rng) -> [usize; 2] {
+    [(); 2].map(|()| 90f64.powf(rng.f64()) as usize)
+}
+
+/// A turn, a zoom and a shift, with a little perspective.
+pub fn random_matrix(rng: &mut Rng) -> [[f64; 3]; 3] {
+    let ((sine, cosine), zoom) = ((7.0 * rng.f64()).sin_cos(), 0.4 + rng.f64());
+    let [x, y, left, up] = [20.0, 20.0, 0.02, 0.02].map(|reach| reach * (rng.f64() - 0.3));
+    [[zoom * cosine, zoom * sine, x], [-zoom * sine, zoom * cosine, y], [left, up, 1.0]]
+}
+
+/// x0 y0 x1 y1, within an image of a height and width.
+pub fn random_box(rng: &mut Rng, sides: [usize; 2]) -> [i32; 4] {
+    let [y, x] = sides.map(|side| rng.usize(..side));
+    [x, y, rng.usize(x + 1..=sides[1]), rng.usize(y + 1..=sides[0])].map(|end| end as i32)
+}
+
 /// Says where two arrays first differ, if they do.
 pub fn difference(got: &Array, expected: &Array) -> Option<String> {
     if (got.dtype(), got.shape()) != (expected.dtype(), expected.shape()) {

@@ -184,6 +184,10 @@ fn call(operation: &'static Operation, mut draw: Draw, converts: bool) -> Option
         return None;
     }
     let mut result = operation.expr(&arguments).ok()?;
+    // Each tile of each plane of 16 bits takes a histogram of 256 KiB, so many planes would take gigabytes.
+    if operation.name == "clahe" && draw.x.dtype().unwrap().size() == 2 && draw.x.shape().unwrap().len() > 2 {
+        return None;
+    }
     if operation.takes_mask_and_out() && draw.rng.u8(..10) == 0 {
         result = result.mask(draw.mask(result.shape().unwrap()));
     }

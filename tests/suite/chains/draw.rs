@@ -75,6 +75,20 @@ impl Draw<'_> {
                 let (rows, columns) = (pick(&mut self.rng, &[1, 2, last]), last.min(9) + self.rng.usize(..2));
                 Argument::Rows((0..rows).map(|_| (0..columns).map(|_| self.rng.f64() - 0.3).collect()).collect())
             }
+            Kind::Matrices => {
+                let (rows, batch) =
+                    (self.rng.usize(2..4), pick(&mut self.rng, &[1, 1, shape.first().map_or(1, |&n| n.min(9))]));
+                Argument::Matrices(
+                    (0..batch).map(|_| random_matrix(&mut self.rng)[..rows].iter().map(Vec::from).collect()).collect(),
+                )
+            }
+            Kind::Boxes if self.rng.u8(..3) == 0 => Argument::Array(self.view(DType::I8, &[3, 4])),
+            Kind::Boxes => {
+                let first = shape.len().saturating_sub(3);
+                let sides = [first, first + 1].map(|axis| shape.get(axis).map_or(1, |&side| side.max(1)));
+                Argument::Rows((0..3).map(|_| random_box(&mut self.rng, sides).map(f64::from).into()).collect())
+            }
+            Kind::Sides => Argument::Integers((0..2).map(|_| self.rng.isize(1..=2 * extent.min(200))).collect()),
             Kind::Integer => {
                 let within = self.rng.isize(-extent..=extent);
                 Argument::Integer(pick(&mut self.rng, &[within, within, within, within, 1, 256]))
@@ -97,7 +111,7 @@ impl Draw<'_> {
                 let len = pick(&mut self.rng, &[2, 3, 4, 11]);
                 Argument::Integers((0..len).map(|_| self.rng.isize(-extent..extent)).collect())
             }
-            Kind::Shape => {
+            Kind::Shape | Kind::ShapeOrArray => {
                 let mut extents: Vec<_> = shape.iter().map(|&extent| extent as isize).collect();
                 match self.rng.u8(..3) {
                     0 => extents.insert(0, 2),
