@@ -28,7 +28,7 @@ fn first_calls(engine: &Engine) -> Result<()> {
     let (a, b) = (engine.zeros([256, 256, 3], DType::U8)?, engine.zeros([256, 256, 3], DType::U8)?);
     let (floats, mask) = (engine.zeros([256, 256, 4], DType::F32)?, engine.zeros([256, 256], DType::U8)?);
     let (region, blend) = (a.slice(s![1.., 1..])?, Expr::from(add_weighted(&a, 0.7, &b, 0.3, 10.0)));
-    let kernels: [(&str, Expr); 11] = [
+    let kernels: [(&str, Expr); 15] = [
         ("add", &a + &b),
         ("add_weighted", blend.clone()),
         ("region add_weighted", add_weighted(&region, 0.7, &region, 0.3, 10.0).into()),
@@ -40,6 +40,13 @@ fn first_calls(engine: &Engine) -> Result<()> {
         ("transpose", copy(a.permute(&[1, 0, 2])?)),
         ("pack sRGB", pack(&floats, PixelFormat::from_names("sRGBA", "UNORM_INT8")?).into()),
         ("f32 sum", sum(&floats).into()),
+        ("linear resize", resize(&a, [100, 200]).into()),
+        ("antialiased resize", resize(&a, [100, 200]).antialias(true).into()),
+        ("affine warp", warp_affine(&a, &[[[0.9, 0.3, 1.0], [-0.3, 0.9, 2.0]]]).into()),
+        (
+            "letterboxed planes",
+            Expr::from(convert(letterbox(&a, [96, 64]), DType::F16).alpha(0.004)).permute(&[2, 0, 1]),
+        ),
     ];
     for (name, kernel) in kernels {
         println!("| First call: {name} | {:.0} ms |", 1e3 * seconds(engine, 1, || kernel.eval().map(drop))?);

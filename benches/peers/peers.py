@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 import torch
 import wgpix
 from numpy.typing import NDArray
+from PIL import Image
 from rows import SLABS
 
 Work = Callable[..., Any]
@@ -20,6 +22,8 @@ GAINS = [0.9, 1.1, 1.3]
 MEANS, DEVIATIONS = [123.7, 116.3, 103.5], [58.4, 57.1, 57.4]
 LOW, HIGH = [10, 20, 30], [200, 210, 220]
 GAMMA = 0.45
+# The factors of a resize, the side of a classifier's input and of a detector's, and the latter's margins.
+SHRINK, ENLARGE, CLASSIFIED, DETECTED, GREY = 2 / 3, 1.5, 224, 640, 114
 
 
 @dataclass
@@ -33,11 +37,30 @@ class Peer:
     columns: Callable[[Any, int, int, int], Any] = lambda image, height, start, stop: image[:, start:stop]
 
 
+def scaled(shape: Any, factor: float) -> tuple[int, int]:
+    """(height, width)"""
+    return round(shape[0] * factor), round(shape[1] * factor)
+
+
+def turn(shape: Any) -> NDArray[Any]:
+    """The matrix of 15 degrees about an image's centre."""
+    return cv2.getRotationMatrix2D((shape[1] / 2, shape[0] / 2), 15, 1)
+
+
+def fitted(frames: Any) -> tuple[tuple[int, int], int, int]:
+    """A wide frame's sides in a letterbox, and the margins above and below it."""
+    sides = scaled(frames.shape[1:], DETECTED / frames.shape[2])
+    return sides, (DETECTED - sides[0]) // 2, (DETECTED - sides[0] + 1) // 2
+
+
 def ours(engine: wgpix.Engine) -> Peer:
     w = wgpix
 
     def weighted(a: Any, b: Any) -> Any:
         return w.add_weighted(a, 0.7, b, 0.3, 10)
+
+    def planes(a: Any) -> Any:
+        return w.permute(a, [*range(a.ndim - 3), -1, -3, -2]).copy()
 
     works: dict[str, Work] = {
         "add": lambda a, b, c, m, out: w.add(a, b, out=out),
@@ -69,7 +92,15 @@ def ours(engine: wgpix.Engine) -> Peer:
         "lut": lambda a, b, *_: w.lut(a, b[0, :256]),
         "gains": lambda a, *_: a * GAINS,
         "model_input": w.fuse(
-            lambda a, *_: w.permute(w.convert((w.convert(a[..., ::-1], "f32") - MEANS) / DEVIATIONS, "f16"), [2, 0, 1])
+            lambda a, *_: planes(w.convert((w.convert(a[..., ::-1], "f32") - MEANS) / DEVIATIONS, "f16"))
+        ),
+        "shrink": lambda a, *_: w.resize(a, scaled(a.shape, SHRINK)),
+        "enlarge": lambda a, *_: w.resize(a, scaled(a.shape, ENLARGE)),
+        "halve": lambda a, *_: w.resize(a, scale=0.5, method="area"),
+        "affine": lambda a, b, c, m, out: w.warp_affine(a, turn(a.shape), out=out),
+        "antialias": lambda a, *_: w.resize(a, CLASSIFIED, antialias=True),
+        "letterbox": w.fuse(
+            lambda a, *_: planes(w.convert(w.convert(w.letterbox(a, DETECTED, value=GREY), "f32", 1 / 255), "f16"))
         ),
         "in_range": lambda a, *_: w.in_range(a, LOW, HIGH),
         "pad": lambda a, *_: w.pad(a, [(5, 5), (5, 5), (0, 0)]),
@@ -95,6 +126,26 @@ def opencv(on_gpu: bool) -> Peer:
 
     def alpha_blend(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
         return cv2.blendLinear(a, b, cv2.subtract(255.0, m, dtype=cv2.CV_32F), cv2.add(m, 0.0, dtype=cv2.CV_32F), out)
+
+    # A UMat does not say what shape it has.
+    shapes: list[tuple[int, ...]] = []
+
+    def upload(x: NDArray[Any]) -> Any:
+        shapes[:] = [x.shape]
+        return cv2.UMat(x) if on_gpu else x
+
+    def affine(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
+        height, width = shapes[-1][:2]
+        if on_gpu:
+            return cv2.warpAffine(a, turn(shapes[-1]), (width, height), out)
+        # Columns beyond a multiple of 16 would leave OpenCV's own rule.
+        return cv2.warpAffine(a, turn(shapes[-1]), (width + -width % 16, height))[:, :width]
+
+    def letterbox(a: Any, *_: Any) -> Any:
+        sides, *margins = fitted(a)
+        small = np.stack([cv2.resize(frame, sides[::-1]) for frame in a])
+        boxed = np.pad(small, [(0, 0), margins, (0, 0), (0, 0)], constant_values=GREY)
+        return (boxed * np.float32(1 / 255)).astype(np.float16).transpose(0, 3, 1, 2)
 
     curve = np.rint(255 * np.linspace(0, 1, 256) ** GAMMA).astype(np.uint8)
 
@@ -132,8 +183,12 @@ def opencv(on_gpu: bool) -> Peer:
         "exp": lambda a, b, c, m, out: cv2.exp(a, out),
         "log": lambda a, b, c, m, out: cv2.log(a, out),
         "gamma": lambda a, b, c, m, out: cv2.LUT(a, curve, out),
+        "shrink": lambda a, *_: cv2.resize(a, scaled(shapes[-1], SHRINK)[::-1]),
+        "enlarge": lambda a, *_: cv2.resize(a, scaled(shapes[-1], ENLARGE)[::-1]),
+        "halve": lambda a, *_: cv2.resize(a, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
+        "affine": affine,
     }
-    # These only give the right answers, so NumPy may help.
+    # These only give the right answers, so NumPy and Pillow may help.
     everyday: dict[str, Work] = {
         "lut": lambda a, b, *_: cv2.LUT(a, b[0, :256]),
         "gains": lambda a, *_: cv2.multiply(a, (*GAINS, 0)),
@@ -150,9 +205,16 @@ def opencv(on_gpu: bool) -> Peer:
         "channel_max": lambda a, *_: np.maximum(np.maximum(a[..., 0], a[..., 1]), a[..., 2]),
         "channel_sum": lambda a, *_: a[..., 0] + (a[..., 1] + a[..., 2].astype(np.float64)),
         "min_max_loc": lambda a, *_: cv2.minMaxLoc(a)[:2],
+        "antialias": lambda a, *_: np.stack(
+            [
+                np.asarray(Image.fromarray(frame).resize((CLASSIFIED, CLASSIFIED), Image.Resampling.BILINEAR))
+                for frame in a
+            ]
+        ),
+        "letterbox": letterbox,
     }
     if not on_gpu:
-        return Peer("OpenCV CPU", works | everyday, np.asarray, np.asarray, lambda: None)
+        return Peer("OpenCV CPU", works | everyday, upload, np.asarray, lambda: None)
     if not cv2.ocl.useOpenCL():
         raise RuntimeError("OpenCV found no OpenCL device")
 
@@ -162,7 +224,7 @@ def opencv(on_gpu: bool) -> Peer:
     return Peer(
         "OpenCV OpenCL",
         works,
-        cv2.UMat,
+        upload,
         download,
         cv2.ocl.finish,
         lambda x, height, *ends: cv2.UMat(x, (0, height), ends),
@@ -194,7 +256,32 @@ def pytorch(compiled: bool) -> Peer:
         signal, gain = (a.float() - b.float()).clamp(min=0), (c.float() - b.float()).clamp(min=0)
         return torch.where(gain == 0, 0, rounded(signal * 200 / gain)).byte()
 
+    functional = torch.nn.functional
+
+    def resized(frames: Any, sides: tuple[int, int], antialias: bool = False) -> Any:
+        """As planes of floats."""
+        return functional.interpolate(frames.permute(0, 3, 1, 2).float(), sides, mode="bilinear", antialias=antialias)
+
+    def pixels(planes: Any) -> Any:
+        return planes.round().byte().permute(0, 2, 3, 1).contiguous()
+
+    def affine(a: Any, *_: Any) -> Any:
+        (height, width), cosine, sine = a.shape[:2], math.cos(math.radians(15)), math.sin(math.radians(15))
+        y, x = (torch.arange(side, device=a.device) - side / 2 for side in (height, width))
+        u, v = cosine * x - sine * y[:, None], sine * x + cosine * y[:, None]
+        grid = torch.stack([(2 * u + 1) / width, (2 * v + 1) / height], -1)
+        return pixels(functional.grid_sample(a[None].permute(0, 3, 1, 2).float(), grid[None], align_corners=False))
+
+    def letterbox(a: Any, *_: Any) -> Any:
+        sides, *margins = fitted(a)
+        return (functional.pad(resized(a, sides), (0, 0, *margins), value=GREY) / 255).half().contiguous()
+
     works: dict[str, Work] = {
+        "shrink": lambda a, *_: pixels(resized(a[None], scaled(a.shape, SHRINK))),
+        "enlarge": lambda a, *_: pixels(resized(a[None], scaled(a.shape, ENLARGE))),
+        "halve": lambda a, *_: pixels(functional.avg_pool2d(a[None].permute(0, 3, 1, 2).float(), 2)),
+        "affine": affine,
+        "letterbox": letterbox,
         "add": lambda a, b, c, m, out: into(out, add(a, b)),
         "xor": lambda a, b, *_: a ^ b,
         "weighted": lambda a, b, c, m, out: into(out, weighted(a, b)),
@@ -223,6 +310,7 @@ def pytorch(compiled: bool) -> Peer:
         "gamma": lambda a, *_: rounded((a / 255) ** GAMMA * 255).byte(),
     }
     if not compiled:
+        works["antialias"] = lambda a, *_: pixels(resized(a, (CLASSIFIED, CLASSIFIED), antialias=True))
         return torch_peer("PyTorch", works | eager_only())
     torch._dynamo.config.recompile_limit = 64
     return torch_peer("torch.compile", {name: torch.compile(work, dynamic=False) for name, work in works.items()})
@@ -302,6 +390,10 @@ def cupy_peer() -> Peer:
 
 class Size(ctypes.Structure):
     _fields_ = (("width", ctypes.c_int), ("height", ctypes.c_int))
+
+
+class Rectangle(ctypes.Structure):
+    _fields_ = tuple((name, ctypes.c_int) for name in ("x", "y", "width", "height"))
 
 
 class StreamContext(ctypes.Structure):
@@ -391,6 +483,19 @@ def npp() -> Peer:
         steps = (ctypes.c_int * 3)(width, width // 2, width // 2)
         return out, ("nppiRGBToYCbCr420_8u_C3P3R", *image(a), planes, steps, size(a))
 
+    def whole(x: Any) -> Rectangle:
+        return Rectangle(0, 0, x.shape[1], x.shape[0])
+
+    def resize(a: Any, factor: float, method: int) -> tuple[Any, ...]:
+        out = a.new_empty(*scaled(a.shape, factor), 3)
+        return out, ("nppiResize_8u_C3R", *image(a), size(a), whole(a), *image(out), size(out), whole(out), method)
+
+    def affine(a: Any, b: Any, c: Any, m: Any, out: Any) -> tuple[Any, ...]:
+        """It leaves the pixels outside the image unwritten."""
+        matrix, (start, step) = (ctypes.c_double * 6)(*turn(a.shape).ravel()), image(a)
+        return out, ("nppiWarpAffine_8u_C3R", start, size(a), step, whole(a), *image(out), whole(out), matrix, linear)
+
+    linear, supersampled = 2, 8
     builds: dict[str, Callable[..., tuple[Any, ...]]] = {
         "add": lambda a, b, c, m, out: (out, binary("Add", a, b, out)),
         "xor": lambda a, b, c, m, out: (out, binary("Xor", a, b, out)),
@@ -419,5 +524,9 @@ def npp() -> Peer:
         "exp": lambda a, b, c, m, out: unary("nppiExp_32f_C1R", a, out),
         "log": lambda a, b, c, m, out: unary("nppiLn_32f_C1R", a, out),
         "gamma": lambda a, b, c, m, out: unary("nppiGammaFwd_8u_C3R", a, out),
+        "shrink": lambda a, *_: resize(a, SHRINK, linear),
+        "enlarge": lambda a, *_: resize(a, ENLARGE, linear),
+        "halve": lambda a, *_: resize(a, 0.5, supersampled),
+        "affine": affine,
     }
     return torch_peer("NPP", {name: prepared(build) for name, build in builds.items()})

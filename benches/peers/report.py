@@ -51,8 +51,8 @@ def table(rows: list[dict[str, Any]], shares: bool) -> list[str]:
 
 
 def tables(results: dict[str, Any]) -> str:
-    def section(title: str, size: str, job: bool = False, vision: bool = False) -> list[str]:
-        rows = [row for row in results["rows"] if (row["size"], row["job"], row["vision"]) == (size, job, vision)]
+    def section(title: str, size: str, kind: str = "plain") -> list[str]:
+        rows = [row for row in results["rows"] if (row["size"], row["kind"]) == (size, kind)]
         if not rows:
             return []
         devices = " and ".join(sorted({row["device"] for row in rows}))
@@ -62,11 +62,15 @@ def tables(results: dict[str, Any]) -> str:
         f"{results['versions']}.",
         *section("256 MiB operands, as shares of copy", "256 MiB"),
         *section("Everyday work on such operands with odd sides", "odd"),
-        *section("Colour and maths on such operands", "256 MiB", vision=True),
-        *section("Colour and maths at 4K, in microseconds", "4K", vision=True),
+        *section("Colour and maths on such operands", "256 MiB", "vision"),
+        *section("Colour and maths at 4K, in microseconds", "4K", "vision"),
+        *section("Resizes and warps of such operands", "256 MiB", "geometry"),
+        *section("The same with odd sides", "odd", "geometry"),
+        *section("A batch of 32 frames of 1080p, in microseconds", "frames", "geometry"),
+        *section("The same at 1079 × 1917", "odd frames", "geometry"),
         *section("4K, in microseconds", "4K"),
         *section("1080p, in microseconds", "1080p"),
-        *section("Whole jobs at 4K, in microseconds", "4K", job=True),
+        *section("Whole jobs at 4K, in microseconds", "4K", "job"),
         *["", "### From Python: small arrays and transfers", "", f"{results['overheads']['device']}.", ""],
         "| Library | 64 × 64 add | 4K frame up | 4K frame down |",
         "|---" * 4 + "|",

@@ -8,6 +8,9 @@ MARGIN = 7
 # An odd image is also a volume of this many slabs.
 SLABS = 63
 
+# A batch of video is this many frames of 1080p.
+FRAMES = 32
+
 
 @dataclass(frozen=True)
 class Row:
@@ -24,6 +27,9 @@ class Row:
     everyday: bool = False
     # Colour and maths are timed at the two larger sizes. A source of one channel of bytes is a 4:2:0 frame.
     vision: bool = False
+    # Resizes and warps are timed on large images with round and odd sides, or else on a batch of frames.
+    geometry: bool = False
+    frames: bool = False
     # What one in a hundred of b's elements is replaced by.
     sprinkled: float | None = None
 
@@ -35,12 +41,18 @@ class Row:
 
     @property
     def sizes(self) -> tuple[str, ...]:
+        if self.geometry:
+            return ("frames", "odd frames") if self.frames else ("256 MiB", "odd")
         return ("4K",) if self.job_inputs else ("odd",) if self.everyday else SIZES[self.vision :]
 
     def shape(self, size: str, itemsize: int) -> tuple[int, ...]:
+        if self.frames:
+            return (FRAMES, 1080, 1920, 3) if size == "frames" else (FRAMES, 1079, 1917, 3)
         rows = -(-(256 << 20) // (8192 * self.channels * itemsize * 64)) * 64
         odd = ((rows // SLABS - 1 | 1) * SLABS, 8189)
         plane = {"1080p": (1080, 1920), "4K": (2160, 3840), "256 MiB": (rows, 8192), "odd": odd}[size]
+        if self.geometry and size == "256 MiB":
+            plane = (10752, 8064)
         if self.vision and (self.channels, itemsize) == (1, 1):
             return (min(plane[0], rows * 2 // 3) // 2 * 3, plane[1])
         return plane if self.channels == 1 else (*plane, self.channels)
@@ -82,6 +94,11 @@ ROWS = [
             ("gamma", "uint8", 3, 2),
         ]
     ),
+    *(
+        Row(work, "uint8", 3, traffic, geometry=True)
+        for work, traffic in [("shrink", 1 + 4 / 9), ("enlarge", 1 + 9 / 4), ("halve", 1.25), ("affine", 2)]
+    ),
+    *(Row(work, "uint8", 3, 1, geometry=True, frames=True) for work in ("antialias", "letterbox")),
     Row("composite", "uint8", 3, 4 + 1 / 3, job_inputs="abcm"),
     Row("flat_field", "uint16", 1, 3.5, job_inputs="abc"),
     Row("motion", "uint8", 1, 3, job_inputs="ab"),

@@ -2,8 +2,8 @@
 
     python benches/peers/run.py [WORK...]
 
-With names of work or of sizes, or "vision", it times those rows again and keeps the saved others.
-It needs the wgpix wheel, PyTorch, CuPy, OpenCV and NPP's libraries.
+With names of work or of sizes, or "vision" or "geometry", it times those rows again and keeps the saved others.
+It needs the wgpix wheel, PyTorch, CuPy, OpenCV, Pillow and NPP's libraries.
 """
 
 import functools
@@ -107,12 +107,17 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
     host = inputs(row, size)
     timings, transfers, expected = {}, {}, np.empty(0)
     rivals = [peer for peer in everyone if peer.name in ("OpenCV CPU", "wgpix", "PyTorch") or not row.everyday]
+    if row.geometry and "odd" in size:
+        rivals = [peer for peer in rivals if peer.name != "torch.compile"]
+    # IPP's warps have other bytes than OpenCV's own.
+    cv2.ipp.setUseIPP(not row.geometry)
     for peer in (peer for peer in rivals if row.work in peer.works):
         call = resident(peer, row, host)
         result = peer.download(call())
         expected = result.copy() if peer is everyone[0] else expected
         exact = same(result, expected)
         if peer.name == "wgpix" and not exact:
+            assert not row.geometry, f"wgpix is wrong on {row.name} at {size}"
             # OpenCV's scalar tails and float counts differ from its own rule; the reference does not.
             reference = peers.ours(wgpix.Engine("reference"))
             # Long formulas take it too long for more than a strip.
@@ -121,18 +126,15 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
             assert same(result[rows] if row.vision else result, right), f"wgpix is wrong on {row.name} at {size}"
             expected, exact = result, True
             timings.get(everyone[0].name, {})["exact"] = False
-        if peer is everyone[0] and row.everyday:
+        if peer is everyone[0] and (row.everyday or row.geometry):
             continue
         timings[peer.name] = measure(call, peer.wait) | {"exact": exact}
         if row.job_inputs:
             transfers[peer.name] = measure(with_transfers(peer, row, host), peer.wait) | {"exact": exact}
     moved = host[0].nbytes * row.traffic * (1 - MARGIN * row.region / host[0].shape[1])
     found = [(row.name, timings), (f"{row.name}, with transfers", transfers)]
-    return [
-        {"name": name, "size": size, "bytes": moved, "job": bool(row.job_inputs), "vision": row.vision, "peers": x}
-        for name, x in found
-        if x
-    ]
+    kind = "job" if row.job_inputs else "vision" if row.vision else "geometry" if row.geometry else "plain"
+    return [{"name": name, "size": size, "bytes": moved, "kind": kind, "peers": x} for name, x in found if x]
 
 
 def overheads(peer: peers.Peer) -> dict[str, float]:
@@ -174,7 +176,8 @@ def main(path: Path, works: list[str]) -> None:
         results["overheads"] = {"device": device, "seconds": seconds}
     of_run = {"device": device, "copy": 2 * source.numel() / copy["seconds"]}
     for row in ROWS:
-        for size in (size for size in row.sizes if not works or {row.work, size, "vision" * row.vision} & set(works)):
+        names = {row.work, "vision" * row.vision, "geometry" * row.geometry}
+        for size in (size for size in row.sizes if not works or {size, *names} & set(works)):
             timed = [new | of_run for new in compare(everyone, row, size)]
             results["rows"] = list({(x["name"], x["size"]): x for x in results["rows"] + timed}.values())
             path.write_text(json.dumps(results))

@@ -104,6 +104,7 @@ pub fn all() -> Vec<Row> {
     rows.push(row("pack sRGB", F32, 4, 1.25, |x| pack(&x.a, format("sRGBA", "UNORM_INT8")).into()));
     rows.push(row("unpack UNORM_INT8", U8, 4, 5.0, |x| unpack(&x.a, format("RGBA", "UNORM_INT8")).into()));
     rows.extend(vision());
+    rows.extend(geometry());
     rows.extend(everyday().map(|row| Row { name: format!("odd {}", row.name), odd: true, ..row }));
     rows
 }
@@ -139,6 +140,46 @@ fn vision() -> impl Iterator<Item = Row> {
     ]
     .into_iter()
     .map(|row| Row { name: format!("vision: {}", row.name), ..row })
+}
+
+/// Resizes and warps. The whole source counts as read.
+fn geometry() -> impl Iterator<Item = Row> {
+    use Interpolation::*;
+    fn scaled(x: &Operands, scale: f64, method: Interpolation) -> Expr {
+        resize(&x.a, None).scale([scale; 2]).method(method).into()
+    }
+    fn turned(x: &Operands) -> builder::Warp {
+        let ((sine, cosine), [y, x0]) =
+            (15f64.to_radians().sin_cos(), [0, 1].map(|side| x.a.shape()[side] as f64 / 2.0));
+        warp_affine(&x.a, &[[[cosine, sine, x0 - cosine * x0 - sine * y], [-sine, cosine, y + sine * x0 - cosine * y]]])
+    }
+    fn models_input(rgb: Expr) -> Expr {
+        let boxed = convert(letterbox(rgb, [640, 640]).value(114), F32).alpha(1.0 / 255.0);
+        Expr::from(convert(boxed, F16)).permute(&[0, 3, 1, 2])
+    }
+    const TWO_THIRDS: f64 = 1.0 + 4.0 / 9.0;
+    const INPUT_BYTES: f64 = 640.0 * 640.0 * 6.0 / (FRAME[0] * FRAME[1]) as f64;
+    let video = |row| Row { video: true, ..row };
+    [
+        row("linear by 2/3", U8, 1, TWO_THIRDS, |x| scaled(x, 2.0 / 3.0, Linear)),
+        row("linear by 2/3", F32, 3, TWO_THIRDS, |x| scaled(x, 2.0 / 3.0, Linear)),
+        row("cubic by 2/3", U8, 3, TWO_THIRDS, |x| scaled(x, 2.0 / 3.0, Cubic)),
+        row("lanczos4 by 2/3", U8, 3, TWO_THIRDS, |x| scaled(x, 2.0 / 3.0, Lanczos4)),
+        row("area by 2/3", U8, 3, TWO_THIRDS, |x| scaled(x, 2.0 / 3.0, Area)),
+        row("area by 1/3", U8, 3, 1.0 + 1.0 / 9.0, |x| scaled(x, 1.0 / 3.0, Area)),
+        row("pyr_down", U8, 3, 1.25, |x| pyr_down(&x.a).into()),
+        row("reflected border", U8, 3, 2.0, |x| pad(&x.a, &[(6, 6), (6, 6), (0, 0)]).border(Border::Reflect).into()),
+        row("affine", F32, 3, 2.0, |x| turned(x).into()),
+        row("cubic affine", U8, 3, 2.0, |x| turned(x).method(Cubic).into()),
+        row("perspective", U8, 3, 2.0, |x| {
+            warp_perspective(&x.a, &[[[1.0, 0.1, 0.0], [0.0, 1.0, 0.0], [1e-6, 1e-5, 1.0]]]).into()
+        }),
+        video(row("NV12 frames to a model's input", U8, 1, 1.0 + INPUT_BYTES / 1.5, |x| {
+            models_input(convert_color(frames(&x.a), ColorSpace::Nv12, ColorSpace::Rgb).into())
+        })),
+    ]
+    .into_iter()
+    .map(|row| Row { name: format!("geometry: {}", row.name), ..row })
 }
 
 /// An image's rows as frames: of 4:2:0 if it has one channel.
