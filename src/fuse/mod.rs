@@ -21,7 +21,7 @@ use crate::{
         dtype::Ty,
         layout::{Layout, count},
     },
-    graph::{Node, Op, Place},
+    graph::{Node, Op, Place, sampler::TABLES},
 };
 
 pub(crate) use self::{
@@ -134,6 +134,16 @@ impl<'a> Fuser<'a> {
     /// The most elements of a type that a pass is sure to reach, wherever they start.
     pub fn window(&self, ty: Ty) -> usize {
         (self.capacity.window_bytes as usize / ty.size()).min(self.capacity.positions)
+    }
+
+    /// Whether a pass is sure to reach all of a node's elements, when they are packed.
+    fn reaches(&self, node: usize) -> bool {
+        count(self.nodes[node].shape) <= self.window(self.nodes[node].ty)
+    }
+
+    /// Likewise for the tables of a sample.
+    pub fn reaches_tables(&self, sample: usize) -> bool {
+        TABLES.iter().all(|&table| self.reaches(self.nodes[sample].inputs[table]))
     }
 
     /// Whether a pass reaches only a window of a buffer.

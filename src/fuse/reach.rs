@@ -12,7 +12,7 @@ use super::{
     region::{Item, MAX_LIST_BYTES, Mask, Region},
 };
 use crate::{
-    base::layout::{Layout, count},
+    base::layout::Layout,
     graph::{Op, Place},
 };
 
@@ -68,10 +68,7 @@ impl Fuser<'_> {
             let node = &self.nodes[item.node];
             let (memory, is_oversized, layout) = match self.in_place(item) {
                 Some(Place { buffer, layout, .. }) => (Memory::Buffer(buffer), self.oversized(buffer), layout),
-                None => {
-                    let is_oversized = count(node.shape) > self.window(node.ty);
-                    (Memory::Temporary(item.node), is_oversized, Layout::contiguous(node.shape))
-                }
+                None => (Memory::Temporary(item.node), !self.reaches(item.node), Layout::contiguous(node.shape)),
             };
             let layout =
                 is_oversized.then(|| region.resolve(layout, item.context).ok()).flatten().map(|own| own.layout);

@@ -313,14 +313,11 @@ impl<'a> Fuser<'a> {
     /// Whether a node can be computed lane by lane inside another's kernel.
     pub fn fusable(&self, index: usize) -> bool {
         let node = &self.nodes[index];
-        let is_in_reach = |table: usize| count(self.nodes[table].shape) <= self.window(self.nodes[table].ty);
         match node.op {
             Op::Map(_) | Op::Pixel(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
             Op::Concat(_) => node.inputs.len() <= MAX_PARTS,
-            Op::Lookup(_) => is_in_reach(node.inputs[0]),
-            Op::Sample(_) => {
-                self.source(index).is_some() && sampler::TABLES.iter().all(|&table| is_in_reach(node.inputs[table]))
-            }
+            Op::Lookup(_) => self.reaches(node.inputs[0]),
+            Op::Sample(_) => self.source(index).is_some() && self.reaches_tables(index),
             Op::Array(_)
             | Op::Constant(_)
             | Op::Position(_)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Fused, Fuser, MAX_SOFTWARE_COPIES, Operand, Origin, Table};
 use crate::{
-    base::layout::{View, count},
+    base::layout::View,
     graph::{
         Func, Op, Place,
         sampler::{Extra, SOURCE, Sampler, group_of},
@@ -139,10 +139,9 @@ impl Fuser<'_> {
         for (index, node) in self.nodes.iter().enumerate() {
             let Op::Sample(sampler) = node.op else { continue };
             let image = node.inputs[SOURCE];
-            let source = self.computed_source(image, sampler).or_else(|| {
-                let fits = count(self.nodes[image].shape) <= self.window(self.nodes[image].ty);
-                fits.then(|| Source::in_memory(self.temporary(image)))
-            });
+            let source = self
+                .computed_source(image, sampler)
+                .or_else(|| self.reaches(image).then(|| Source::in_memory(self.temporary(image))));
             self.sources.extend(source.map(|source| (index, source)));
         }
     }

@@ -256,6 +256,8 @@ fn a_frame_becomes_a_models_input_in_one_sweep_with_no_temporary() {
     }
 }
 
+const BOXES: [[i32; 4]; 2] = [[0, 0, 400, 300], [9, 9, 20, 200]];
+
 #[test]
 fn samples_keep_to_the_smallest_limits() {
     let (a, limits) = (zeros(&[2, 300, 400, 3], U8), Limits { bindings: 4, ..SMALL_BINDINGS });
@@ -264,8 +266,25 @@ fn samples_keep_to_the_smallest_limits() {
         resize(&a, [100, 700]).method(Interpolation::Cubic).into(),
         resize(&a, [7, 9]).method(Interpolation::Area).into(),
         remap(&a, &map + &zeros(&[200, 300], F32), &map * 2).border(Border::Wrap).into(),
-        crop_resize(&a, &[[0, 0, 400, 300], [9, 9, 20, 200]], [30, 30]).image(&[1, 0]).antialias(true).into(),
+        crop_resize(Expr::from(&a).slice(s![0]), &BOXES, [30, 30]).antialias(true).into(),
         letterbox(convert_color(zeros(&[450, 400], U8), ColorSpace::I420, ColorSpace::Bgr), [64, 64]).into(),
     ];
     cases.into_iter().for_each(|case| assert_legal(&plan_eval(case, limits), limits));
+}
+
+#[test]
+fn a_sample_that_no_bindings_hold_is_an_error() -> Result<()> {
+    let (a, [x, y, old]) = (zeros(&[2, 300, 400, 3], U8), [F32, F32, U8].map(|dtype| zeros(&[90, 70], dtype)));
+    let cases: [(Expr, _, _); 3] = [
+        (crop_resize(&a, &BOXES, [30, 30]).image(&[1, 0]).into(), 4, "4 storage buffers"),
+        (remap(zeros(&[9, 9], U8), &x, &y).border(Border::Transparent).value(&old).into(), 4, "4 storage buffers"),
+        (resize(&a, [3, 9000]).method(Interpolation::Cubic).into(), 8, "bindings of 65536 bytes"),
+    ];
+    for (expr, bindings, words) in cases {
+        let error = evaluate::plan_of(expr.term("test")?, Limits { bindings, ..SMALL_BINDINGS }).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+        let enough = Limits { bindings: 5, ..LIMITS };
+        assert_legal(&plan_eval(expr, enough), enough);
+    }
+    Ok(())
 }

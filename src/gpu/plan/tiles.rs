@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::Planner;
+use super::{Limits, Planner};
 use crate::{
     base::{
         error::{Result, error},
@@ -58,9 +58,17 @@ impl Planner<'_> {
     pub(super) fn sample_by_tiles(&mut self, index: usize, sampler: &Sampler, destination: Place) -> Result<()> {
         let node = &self.nodes[index];
         let image = &self.nodes[node.inputs[SOURCE]];
-        let refusal = || {
-            let (from, to) = (image.shape, node.shape);
-            error!(Argument, "eval", "the taps or tables that make {to:?} of {from:?} exceed this device's bindings")
+        let (from, to, Limits { bindings, binding_bytes, .. }) = (image.shape, node.shape, self.limits);
+        let too_long = || {
+            let what = format!("the taps or tables that make {to:?} of {from:?}");
+            error!(Argument, "eval", "{what} exceed this device's bindings of {binding_bytes} bytes")
+        };
+        let too_many = || {
+            let what = format!("making {to:?} of {from:?}");
+            error!(
+                Argument,
+                "eval", "{what} takes more arrays and tables than this device's {bindings} storage buffers"
+            )
         };
         let keeps_images = matches!(self.nodes[node.inputs[IMAGE]].op, Op::Position(_));
         let mut axes = [0, 1, 2, 3].map(|axis| {
@@ -70,7 +78,10 @@ impl Planner<'_> {
             };
             Axis { extent: image.shape[axis], results: node.shape[axis], margin, centres, core: image.shape[axis] }
         });
-        shrink_cores(&mut axes, self.fuser.window(image.ty)).ok_or_else(refusal)?;
+        shrink_cores(&mut axes, self.fuser.window(image.ty)).ok_or_else(too_long)?;
+        if !self.fuser.reaches_tables(index) {
+            return Err(too_long());
+        }
         let (elements, tiles) =
             (self.fuser.fuse_operand(node.inputs[SOURCE], Loops::Long), axes.map(|own| own.extent.div_ceil(own.core)));
         for tile in 0..count(&tiles) {
@@ -87,7 +98,7 @@ impl Planner<'_> {
             let is_shared = |axis: usize| axes[axis].centres.is_none() && tiles[axis] > 1;
             source.served = (0..3).any(is_shared).then(|| [0, 1, 2].map(|axis| axes[axis].served(&cores[axis])));
             let (mut fused, mut part) =
-                (self.fuser.fuse_with_source(index, source).ok_or_else(refusal)?, destination.clone());
+                (self.fuser.fuse_with_source(index, source).ok_or_else(too_many)?, destination.clone());
             fused.layouts().chain([&mut part.layout]).for_each(|layout| narrow(layout, &results));
             if (0..3).any(|axis| is_shared(axis) && cores[axis].start > 0) {
                 let (found, earlier) = (fused.program.result(), fused.read(part.clone()));
