@@ -28,17 +28,17 @@ let w22 = start2 + 0 * params.sources[2].pixel + 0 * params.sources[2].channel +
 let w23 = params_data_word(word_at(params.sources[2], w22, 0, true));
 let w24 = params_data_word(word_at(params.sources[2], w22, 1, true));
 let w25 = params_data_word(word_at(params.sources[2], w22, 2, true));
-let w5 = funnel(w2, w3, w1);
-let w6 = funnel(w3, w4, w1);
+let w5 = wide_funnel(w2, w3, w1);
+let w6 = wide_funnel(w3, w4, w1);
 let w7 = with_bytes(with_bytes(w5, 1u, w5, 0u, 1u), 2u, w5, 0u, 2u);
 let w8 = with_bytes(with_bytes(w5, 0u, w5, 1u, 1u), 3u, w5, 2u, 1u);
 let w9 = with_bytes(with_bytes(w5, 0u, w5, 2u, 2u), 2u, w5, 3u, 1u);
 let w10 = with_bytes(with_bytes(w6, 1u, w6, 0u, 1u), 2u, w6, 0u, 2u);
 let w11 = with_bytes(with_bytes(0u, 0u, w6, 1u, 1u), 1u, w6, 1u, 1u);
-let w12 = funnel(w7, w8, at.phase * 1);
-let w13 = funnel(w8, w9, at.phase * 1);
-let w14 = funnel(w9, w10, at.phase * 1);
-let w15 = funnel(w10, w11, at.phase * 1);
+let w12 = wide_funnel(w7, w8, at.phase * 1);
+let w13 = wide_funnel(w8, w9, at.phase * 1);
+let w14 = wide_funnel(w9, w10, at.phase * 1);
+let w15 = wide_funnel(w10, w11, at.phase * 1);
 let w18 = w17.x;
 let w19 = w17.y;
 let w20 = w17.z;
@@ -166,9 +166,9 @@ override T1_TYPE: u32;
 // linked: Params SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
 // linked: WalkParams add_narrow_for_T0_TYPE address blend by_bit chunk_at
 // linked: complete destination divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T1_TYPE
-// linked: element_for_T0_TYPE element_for_T1_TYPE element_mask_for_T0_TYPE funnel group_number high_bits_for_T0_TYPE
-// linked: highest_for_T0_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole lane_mask_for_T0_TYPE line_start
-// linked: locate low_bits_for_T0_TYPE lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE params
-// linked: params_data_word placed_for_T0_TYPE quotient saturate_i32_for_T0_TYPE select_packed_for_T0_TYPE size_of_for_T0_TYPE
-// linked: size_of_for_T1_TYPE splat_for_T0_TYPE spread_for_T0_TYPE width_of_for_T0_TYPE width_of_for_T1_TYPE with_bytes
+// linked: element_for_T0_TYPE element_for_T1_TYPE element_mask_for_T0_TYPE group_number high_bits_for_T0_TYPE highest_for_T0_TYPE
+// linked: is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole lane_mask_for_T0_TYPE line_start locate
+// linked: low_bits_for_T0_TYPE lowest_for_T0_TYPE map_main merge_word_for_T0_TYPE params params_data_word
+// linked: placed_for_T0_TYPE quotient saturate_i32_for_T0_TYPE select_packed_for_T0_TYPE size_of_for_T0_TYPE size_of_for_T1_TYPE
+// linked: splat_for_T0_TYPE spread_for_T0_TYPE wide_funnel width_of_for_T0_TYPE width_of_for_T1_TYPE with_bytes
 // linked: word_at write_run

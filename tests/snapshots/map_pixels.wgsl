@@ -23,35 +23,33 @@ let v9 = wrapping_multiply32(v7, v8);
 let v10 = params.data[3].x;
 let v11 = wrapping_add32(v9, v10);
 let v12 = wrapping_add32(v5, v11);
-let v13 = params.data[4].x;
+let v13 = 20u;
 let v14 = shift_right32_for_T1_TYPE(v12, v13);
 let v15 = saturate_i32_for_T0_TYPE(v14);
-let v16 = params.data[5].x;
+let v16 = params.data[4].x;
 let v17 = wrapping_multiply32(v3, v16);
 let v19 = v18;
-let v20 = params.data[6].x;
+let v20 = params.data[5].x;
 let v21 = wrapping_multiply32(v19, v20);
-let v22 = params.data[7].x;
+let v22 = params.data[6].x;
 let v23 = wrapping_multiply32(v7, v22);
-let v24 = params.data[8].x;
+let v24 = params.data[7].x;
 let v25 = wrapping_add32(v23, v24);
 let v26 = wrapping_add32(v21, v25);
 let v27 = wrapping_add32(v17, v26);
-let v28 = params.data[9].x;
-let v29 = shift_right32_for_T1_TYPE(v27, v28);
-let v30 = saturate_i32_for_T0_TYPE(v29);
-let v31 = params.data[10].x;
-let v32 = wrapping_multiply32(v3, v31);
-let v33 = params.data[11].x;
-let v34 = wrapping_multiply32(v19, v33);
-let v35 = params.data[12].x;
-let v36 = wrapping_add32(v34, v35);
-let v37 = wrapping_add32(v32, v36);
-let v38 = params.data[13].x;
-let v39 = shift_right32_for_T1_TYPE(v37, v38);
-let v40 = saturate_i32_for_T0_TYPE(v39);
-let v41 = array<u32, 3>(v15, v30, v40);
-return v41;
+let v28 = shift_right32_for_T1_TYPE(v27, v13);
+let v29 = saturate_i32_for_T0_TYPE(v28);
+let v30 = params.data[8].x;
+let v31 = wrapping_multiply32(v3, v30);
+let v32 = params.data[9].x;
+let v33 = wrapping_multiply32(v19, v32);
+let v34 = params.data[10].x;
+let v35 = wrapping_add32(v33, v34);
+let v36 = wrapping_add32(v31, v35);
+let v37 = shift_right32_for_T1_TYPE(v36, v13);
+let v38 = saturate_i32_for_T0_TYPE(v37);
+let v39 = array<u32, 3>(v15, v29, v38);
+return v39;
 }
 fn evaluate(at: Cursor, old: Run) -> Run {
 let start0 = address(params.sources[0], at, false);
@@ -68,18 +66,18 @@ let w17 = source0_word(word_at(params.sources[1], w15, 1, false));
 let w18 = source0_word(word_at(params.sources[1], w15, 2, false));
 let w19 = source0_word(word_at(params.sources[1], w15, 3, false));
 let w20 = source0_word(word_at(params.sources[1], w15, 4, false));
-let w7 = funnel(w2, w3, w1);
-let w8 = funnel(w3, w4, w1);
-let w9 = funnel(w4, w5, w1);
-let w10 = funnel(w5, w6, w1);
+let w7 = wide_funnel(w2, w3, w1);
+let w8 = wide_funnel(w3, w4, w1);
+let w9 = wide_funnel(w4, w5, w1);
+let w10 = wide_funnel(w5, w6, w1);
 let w11 = w7;
 let w12 = w8;
 let w13 = w9;
 let w14 = w10;
-let w21 = funnel(w16, w17, w15);
-let w22 = funnel(w17, w18, w15);
-let w23 = funnel(w18, w19, w15);
-let w24 = funnel(w19, w20, w15);
+let w21 = wide_funnel(w16, w17, w15);
+let w22 = wide_funnel(w17, w18, w15);
+let w23 = wide_funnel(w18, w19, w15);
+let w24 = wide_funnel(w19, w20, w15);
 let w25 = with_bytes(with_bytes(w21, 0u, w21, 1u, 1u), 2u, w21, 3u, 1u);
 let w26 = with_bytes(with_bytes(w22, 0u, w22, 1u, 1u), 2u, w22, 3u, 1u);
 let w27 = with_bytes(with_bytes(w23, 0u, w23, 1u, 1u), 2u, w23, 3u, 1u);
@@ -203,8 +201,8 @@ override T2_TYPE: u32;
 // linked: PHASED Params SIGN SIGNED_BIT SIZE_BITS SourceParams
 // linked: WORKGROUP_SIZE WalkParams address blend complete destination
 // linked: destination_chunks divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE
-// linked: funnel group_number highest_for_T0_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole
-// linked: line_start locate lowest_for_T0_TYPE map_main max_i32 merge_bytes
-// linked: old_chunk own_place params placed_for_T0_TYPE publish_place quotient
-// linked: saturate_i32_for_T0_TYPE shift_right32_for_T1_TYPE size_of_for_T0_TYPE staged_chunks staged_places store_staged
+// linked: group_number highest_for_T0_TYPE is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole line_start
+// linked: locate lowest_for_T0_TYPE map_main max_i32 merge_bytes old_chunk
+// linked: own_place params placed_for_T0_TYPE publish_place quotient saturate_i32_for_T0_TYPE
+// linked: shift_right32_for_T1_TYPE size_of_for_T0_TYPE staged_chunks staged_places store_staged wide_funnel
 // linked: width_of_for_T0_TYPE with_bytes word_at wrapping_add32 wrapping_multiply32 write_run

@@ -30,10 +30,10 @@ let w3 = source0_word(word_at(params.sources[1], w1, 1, false));
 let w4 = source0_word(word_at(params.sources[1], w1, 2, false));
 let w5 = source0_word(word_at(params.sources[1], w1, 3, false));
 let w6 = source0_word(word_at(params.sources[1], w1, 4, false));
-let w7 = funnel(w2, w3, w1);
-let w8 = funnel(w3, w4, w1);
-let w9 = funnel(w4, w5, w1);
-let w10 = funnel(w5, w6, w1);
+let w7 = wide_funnel(w2, w3, w1);
+let w8 = wide_funnel(w3, w4, w1);
+let w9 = wide_funnel(w4, w5, w1);
+let w10 = wide_funnel(w5, w6, w1);
 let w11 = w7;
 let w12 = w8;
 let w13 = w9;
@@ -102,9 +102,9 @@ override T1_TYPE: u32;
 // linked: Rounded SIGN SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
 // linked: WalkParams address as_f32 blend bounded complete
 // linked: destination divide_axis divide_by element_at_bit_for_T0_TYPE element_for_T0_TYPE element_mask_for_T0_TYPE
-// linked: emulated_fma exact_fma fence fenced funnel group_number
-// linked: high_half highest_for_T0_TYPE is_nan_f32 is_signed_for_T0_TYPE is_whole is_zero_f32
-// linked: lane_mask_for_T0_TYPE line_start locate map_main merge_word_for_T0_TYPE native_add
-// linked: native_f32_of_narrow native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE other_fence params
-// linked: placed_for_T0_TYPE power_of_two quotient rounded_to_odd size_of_for_T0_TYPE two_product
-// linked: two_sum width_of_for_T0_TYPE word_at write_run
+// linked: emulated_fma exact_fma fence fenced group_number high_half
+// linked: highest_for_T0_TYPE is_nan_f32 is_signed_for_T0_TYPE is_whole is_zero_f32 lane_mask_for_T0_TYPE
+// linked: line_start locate map_main merge_word_for_T0_TYPE native_add native_f32_of_narrow
+// linked: native_fma native_fraction_of_range_for_T0_TYPE native_unsigned_of_fraction_for_T0_TYPE other_fence params placed_for_T0_TYPE
+// linked: power_of_two quotient rounded_to_odd size_of_for_T0_TYPE two_product two_sum
+// linked: wide_funnel width_of_for_T0_TYPE word_at write_run

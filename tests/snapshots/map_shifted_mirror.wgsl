@@ -23,20 +23,20 @@ var w8: u32; if lanes0 != 0u { w8 = source0_word(word_at(params.sources[1], w5, 
 var w9: u32; if lanes0 != 0u { w9 = source0_word(word_at(params.sources[1], w5, 3, false)); }
 var w10: u32; if lanes0 != 0u { w10 = source0_word(word_at(params.sources[1], w5, 4, false)); }
 var w11: u32; if lanes0 != 0u { w11 = source0_word(word_at(params.sources[1], w5, 5, false)); }
-let w12 = funnel(w6, w7, w5);
-let w13 = funnel(w7, w8, w5);
-let w14 = funnel(w8, w9, w5);
-let w15 = funnel(w9, w10, w5);
-let w16 = funnel(w10, w11, w5);
+let w12 = wide_funnel(w6, w7, w5);
+let w13 = wide_funnel(w7, w8, w5);
+let w14 = wide_funnel(w8, w9, w5);
+let w15 = wide_funnel(w9, w10, w5);
+let w16 = wide_funnel(w10, w11, w5);
 let w17 = with_bytes(with_bytes(with_bytes(w15, 0u, w15, 3u, 1u), 1u, w16, 0u, 2u), 3u, w15, 0u, 1u);
 let w18 = with_bytes(with_bytes(w14, 0u, w15, 1u, 2u), 2u, w14, 1u, 2u);
 let w19 = with_bytes(with_bytes(with_bytes(w14, 0u, w14, 3u, 1u), 1u, w13, 2u, 2u), 3u, w14, 0u, 1u);
 let w20 = with_bytes(with_bytes(with_bytes(w12, 0u, w12, 3u, 1u), 1u, w13, 0u, 2u), 3u, w12, 0u, 1u);
 let w21 = with_bytes(0u, 0u, w12, 1u, 2u);
-let w22 = funnel(w17, w18, at.phase * 1);
-let w23 = funnel(w18, w19, at.phase * 1);
-let w24 = funnel(w19, w20, at.phase * 1);
-let w25 = funnel(w20, w21, at.phase * 1);
+let w22 = wide_funnel(w17, w18, at.phase * 1);
+let w23 = wide_funnel(w18, w19, at.phase * 1);
+let w24 = wide_funnel(w19, w20, at.phase * 1);
+let w25 = wide_funnel(w20, w21, at.phase * 1);
 let p2_0 = splat_for_T0_TYPE(params.data[0].x);
 let p2_1 = splat_for_T0_TYPE(params.data[0].x);
 let p2_2 = splat_for_T0_TYPE(params.data[0].x);
@@ -70,8 +70,8 @@ override T0_TYPE: u32;
 // linked: ALL_LANES CLAMP_READS Cursor Grid IN_PLACE MapParams
 // linked: PHASED Params SIGNED_BIT SIZE_BITS SourceParams WORKGROUP_SIZE
 // linked: WalkParams address blend complete destination divide_axis
-// linked: divide_by element_mask element_mask_for_T0_TYPE funnel group_number highest
-// linked: is_signed is_whole lane_address lane_mask_for_T0_TYPE line_start locate
-// linked: low_bits_for_T0_TYPE lowest map_main merge_word_for_T0_TYPE params quotient
-// linked: range_lanes size_of size_of_for_T0_TYPE splat_for_T0_TYPE width_of width_of_for_T0_TYPE
+// linked: divide_by element_mask element_mask_for_T0_TYPE group_number highest is_signed
+// linked: is_whole lane_address lane_mask_for_T0_TYPE line_start locate low_bits_for_T0_TYPE
+// linked: lowest map_main merge_word_for_T0_TYPE params quotient range_lanes
+// linked: size_of size_of_for_T0_TYPE splat_for_T0_TYPE wide_funnel width_of width_of_for_T0_TYPE
 // linked: with_bytes word_at write_run

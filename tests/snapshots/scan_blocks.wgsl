@@ -23,7 +23,7 @@ fn evaluate(at: Cursor, old: Run) -> Run {
 let start0 = address(params.sources[0], at, false);
 let w1 = start0 + 0 * params.sources[0].pixel + 0 * params.sources[0].channel + (0);
 let w2 = source0_word(word_at(params.sources[0], w1, 0, false));
-let w3 = funnel(w2, 0u, w1);
+let w3 = wide_funnel(w2, 0u, w1);
 let w4 = with_bytes(0u, 0u, w3, 0u, 1u);
 var out0 = 0u;
 let r0 = fast_lane(element_for_T0_TYPE(w4, 0u));
@@ -50,8 +50,8 @@ override T1_TYPE: u32;
 // linked: PHASED Params RESULT_TYPE SIGNED_BIT SIZE_BITS STORED_SUMS
 // linked: ScanParams SourceParams WORKGROUP_SIZE WalkParams address blend
 // linked: complete divide_axis divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T1_TYPE element_for_T0_TYPE
-// linked: element_for_T1_TYPE element_mask_for_T1_TYPE entry_at_for_T1_TYPE fetch funnel group_number
-// linked: is_signed_for_T0_TYPE is_signed_for_T1_TYPE is_whole lane_mask_for_T1_TYPE locate merge_word_for_T1_TYPE
-// linked: params placed_for_T1_TYPE quotient results scan_main size_of_for_RESULT_TYPE
-// linked: size_of_for_T0_TYPE size_of_for_T1_TYPE store_sum width_of_for_T0_TYPE width_of_for_T1_TYPE with_bytes
+// linked: element_for_T1_TYPE element_mask_for_T1_TYPE entry_at_for_T1_TYPE fetch group_number is_signed_for_T0_TYPE
+// linked: is_signed_for_T1_TYPE is_whole lane_mask_for_T1_TYPE locate merge_word_for_T1_TYPE params
+// linked: placed_for_T1_TYPE quotient results scan_main size_of_for_RESULT_TYPE size_of_for_T0_TYPE
+// linked: size_of_for_T1_TYPE store_sum wide_funnel width_of_for_T0_TYPE width_of_for_T1_TYPE with_bytes
 // linked: word_at wrapping_add32
