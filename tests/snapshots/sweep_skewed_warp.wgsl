@@ -199,8 +199,8 @@ override T4_TYPE: u32;
 // linked: has_words high_half in_plane inserted_for_T3_TYPE is_inside is_signed_for_T0_TYPE
 // linked: is_signed_for_T2_TYPE is_signed_for_T3_TYPE is_zero_f32 lane_address leading_index merge_bytes
 // linked: native_add native_f32_of_narrow native_fma native_i32_of_whole native_multiply native_round
-// linked: native_subtract native_whole other_fence params position rounded_to_odd
-// linked: row_address row_start sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_T3_TYPE
-// linked: skew store_cut_word store_word sweep_main swept_words tap_word
-// linked: two_product two_sum wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE
-// linked: wrapping_add32 wrapping_subtract32
+// linked: native_subtract other_fence params position rounded_to_odd row_address
+// linked: row_start sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_T3_TYPE skew
+// linked: store_cut_word store_word sweep_main swept_words tap_word two_product
+// linked: two_sum wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE wrapping_add32
+// linked: wrapping_subtract32
