@@ -68,6 +68,18 @@ fn wild_coordinates_match_on_each_kind_of_gpu() {
     }
 }
 
+/// Its four weights come out of one loop of software floats. Those of a place halfway are -3, 19, 19 and -3 over 32.
+#[test]
+fn a_cubic_warp_works_with_floats_in_software() -> Result<()> {
+    let row = PORTABLE.upload(&[32u8, 64, 160, 96], [1, 4])?;
+    for dtype in [U8, F32, F64] {
+        let row = convert(&row, dtype).eval()?;
+        let warped = warp_affine(&row, &[[[1.0, 0.0, -1.5], [0.0, 1.0, 0.0]]]).shape([1, 1]).method(Cubic).eval()?;
+        assert_eq!(values::<f64>(convert(&warped, F64)), [121.0], "{dtype:?}");
+    }
+    Ok(())
+}
+
 /// Its first tap lies before the buffer, and the second is the buffer's first word.
 #[test]
 fn the_first_pixel_blends_with_the_border() -> Result<()> {

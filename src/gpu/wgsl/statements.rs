@@ -17,6 +17,11 @@ pub(super) type Line = (usize, (String, Effort));
 
 /// Code after which `v0`, `v1`... hold the last of these steps, and those that others use.
 pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
+    statements_for(calls, lines, &[])
+}
+
+/// The same, after which they hold these `results` too.
+pub(super) fn statements_for(calls: &Calls, lines: &[Line], results: &[u8]) -> String {
     let Some(ty) = shared_type(calls, lines) else { return in_order(lines) };
     // A software driver may step through a branch that is not taken, and count its loops. So steps
     // with loops of their own stay outside the shared ones.
@@ -24,7 +29,7 @@ pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
         let step = &calls.kernel.steps[*step];
         step.iterates() || matches!(step.func, Func::Fmod | Func::Custom(_) | Func::Sample(_))
     };
-    lines.split_inclusive(has_loop).map(|stretch| with_shared_loop(calls, stretch, ty)).collect()
+    lines.split_inclusive(has_loop).map(|stretch| with_shared_loop(calls, stretch, ty, results)).collect()
 }
 
 /// Whether a line is a sum or a product of this type, in software.
@@ -44,7 +49,7 @@ fn shared_type(calls: &Calls, lines: &[Line]) -> Option<Ty> {
 }
 
 /// Puts the lines from the first shared step to the last in one loop. Constants go before it.
-fn with_shared_loop(calls: &Calls, lines: &[Line], ty: Ty) -> String {
+fn with_shared_loop(calls: &Calls, lines: &[Line], ty: Ty, results: &[u8]) -> String {
     let is_shared = |line: &Line| is_soft_fma(calls, line, ty);
     let (first, last) = match (lines.iter().position(is_shared), lines.iter().rposition(is_shared)) {
         (Some(first), Some(last)) if first < last => (first, last),
@@ -53,7 +58,7 @@ fn with_shared_loop(calls: &Calls, lines: &[Line], ty: Ty) -> String {
     let has_no_operands = |(step, _): &Line| calls.kernel.steps[*step].args().is_empty();
     let (constants, inner): (Vec<_>, Vec<_>) = lines[first..=last].iter().cloned().partition(has_no_operands);
     let passes: Vec<_> = inner.split_inclusive(is_shared).collect();
-    let shared = SharedLoop { calls, ty, slots: Vec::new() }.write(&passes);
+    let shared = SharedLoop { calls, ty, results, slots: Vec::new() }.write(&passes);
     [in_order(&lines[..first]), in_order(&constants), shared, in_order(&lines[last + 1..])].concat()
 }
 
@@ -66,6 +71,8 @@ struct SharedLoop<'a> {
     calls: &'a Calls<'a>,
     /// The type of the shared steps.
     ty: Ty,
+    /// Steps that are wanted at the end, though no other may use them.
+    results: &'a [u8],
     /// The step that each variable holds from one pass to a later one. They are used again, because
     /// a compiler keeps every one in a register throughout the loop.
     slots: Vec<usize>,
@@ -133,7 +140,8 @@ impl SharedLoop<'_> {
     }
 
     fn is_used_after(&self, step: usize, now: usize) -> bool {
-        self.calls.kernel.steps[now + 1..].iter().any(|user| user.args().contains(&(step as u8)))
+        let operands = self.calls.kernel.steps[now + 1..].iter().flat_map(|user| user.args());
+        operands.chain(self.results).any(|&used| usize::from(used) == step)
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     calls::{Calls, Effort},
     lanes::lane_type,
     line, list,
-    statements::{Line, statements},
+    statements::{Line, statements_for},
 };
 use crate::{
     base::dtype::Ty,
@@ -115,7 +115,7 @@ impl Form<'_> {
         module.function(
             &format!("{}_{name}", self.name),
             format!("({}) -> {results}", list(inputs, |(_, parameter)| parameter)),
-            &statements(&calls, &lines),
+            &statements_for(&calls, &lines, &routine.results),
             format!("{results}({})", list(&routine.results, |result| format!("vec2u(v{result})"))),
         );
     }
