@@ -139,6 +139,9 @@ impl Gpu {
         // The other back ends write text, in which flattened code would nest too deep.
         let flat = (self.backend == wgpu::Backend::Vulkan).then(|| wgsl::flatten(shader)).flatten();
         let (source, constants) = match flat {
+            Some(module) if shader.has_trusted_loops => {
+                return (raw::module_with_trusted_loops(&self.device, shader.entry_point, module), Vec::new());
+            }
             Some(module) => (wgpu::ShaderSource::Naga(Cow::Owned(module)), Vec::new()),
             None => (
                 wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),

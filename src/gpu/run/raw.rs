@@ -2,6 +2,8 @@
 
 #![expect(unsafe_code, reason = "each call has its reason beside it")]
 
+use std::borrow::Cow;
+
 use crate::gpu::wgsl::Glsl;
 
 /// A module of the driver's own language, which wgpu passes on unread.
@@ -15,6 +17,20 @@ pub(super) fn glsl_module(device: &wgpu::Device, glsl: &Glsl) -> wgpu::ShaderMod
     };
     // SAFETY: only `Glsl::of` makes the text, from validated WGSL and just as wgpu would, but for its version.
     unsafe { device.create_shader_module_passthrough(descriptor) }
+}
+
+/// A module without the counter that wgpu adds to each loop, in case it never ends. That costs a sweep 3%.
+pub(super) fn module_with_trusted_loops(
+    device: &wgpu::Device,
+    label: &str,
+    module: naga::Module,
+) -> wgpu::ShaderModule {
+    let descriptor =
+        wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    // SAFETY: the module has only wgpix's own loops, each of which counts up to a parameter or a constant, or
+    // down through the bits of a word. Every other check stays.
+    unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
 /// The targets on which wgpu has an OpenGL back end.

@@ -155,7 +155,9 @@ fn walking(
         ("FUSED_FMA", device.f32.fma.into()),
         ("TRUSTS_SPECIALS", device.specials.into()),
     ];
-    module.link(entry_point, &[&settings, family_settings].concat())
+    // A caller's function might never return.
+    let has_trusted_loops = matches!(kernel.family, Family::Sweep { .. }) && kernel.functions.is_empty();
+    Ok(Shader { has_trusted_loops, ..module.link(entry_point, &[&settings, family_settings].concat())? })
 }
 
 /// For a walk whose runs can meet several rows.

@@ -18,6 +18,8 @@ pub(crate) struct Shader {
     pub source: String,
     pub entry_point: &'static str,
     pub overrides: Vec<(String, f64)>,
+    /// Whether all its loops are sure to end, and it pays not to count their iterations.
+    pub has_trusted_loops: bool,
 }
 
 #[derive(Default)]
@@ -139,7 +141,7 @@ impl Module {
         }
         let applied = settings.iter().filter(|(name, _)| linked.contains(*name));
         overrides.extend(applied.map(|&(name, value)| (name.to_owned(), value)));
-        Ok(Shader { source, entry_point, overrides })
+        Ok(Shader { source, entry_point, overrides, has_trusted_loops: false })
     }
 }
 
