@@ -99,10 +99,13 @@ pixel[2] = total2;
 return pixel;
 }
 var<private> sample0_columns: array<array<vec2u, 4>, 4>;
+var<private> sample0_plane: vec2u;
 var<private> sample0_rows: array<u32, 2>;
 var<private> sample0_lines: array<array<Run, 2>, 4>;
 var<private> sample0_own_lines: array<Run, 2>;
-fn sample0_descend(image: u32, channel: u32, y: vec2u) {
+fn sample0_descend(y: vec2u) {
+let image = sample0_plane.x;
+let channel = sample0_plane.y;
 let found = sample0_find_rows(y, 0u);
 if found[0].x != sample0_rows[0] {
 if found[0].x == sample0_rows[1] {
@@ -140,7 +143,9 @@ let found = sample0_find_rows(y, 0u);
 return Run(sample0_combine_rows(sample0_own_lines[0][0], sample0_own_lines[1][0], found[2].x, found[3].x)[0].x, sample0_combine_rows(sample0_own_lines[0][1], sample0_own_lines[1][1], found[2].x, found[3].x)[0].x, sample0_combine_rows(sample0_own_lines[0][2], sample0_own_lines[1][2], found[2].x, found[3].x)[0].x);
 }
 var<private> sample0_ahead: array<u32, 2>;
-fn sample0_fetch(image: u32, channel: u32, y: vec2u) {
+fn sample0_fetch(y: vec2u) {
+let image = sample0_plane.x;
+let channel = sample0_plane.y;
 let found = sample0_find_rows(y, 0u);
 use_fetched(sample0_ahead[0]);
 sample0_ahead[0] = source2_word(tap_word(params.sources[3], row_address(params.sources[3], image, channel, found[0].x, false) + column_address(params.sources[3], sample0_columns[0][0].x, false), 0u));
@@ -186,7 +191,7 @@ let w23 = w18.x;
 let w24 = w18.y;
 let w25 = w18.z;
 let w26 = w18.w;
-sample0_descend(element_for_T0_TYPE(w1.x, 0u), element_for_T0_TYPE(w1.x, 0u), vec2u(w8, w9));
+sample0_descend(vec2u(w8, w9));
 var out0 = 0u;
 var out1 = 0u;
 var out2 = 0u;
@@ -251,6 +256,7 @@ sample0_columns[0] = sample0_find_columns(vec2u(w19, w20), 0u);
 sample0_columns[1] = sample0_find_columns(vec2u(w21, w22), 0u);
 sample0_columns[2] = sample0_find_columns(vec2u(w23, w24), 0u);
 sample0_columns[3] = sample0_find_columns(vec2u(w25, w26), 0u);
+sample0_plane = vec2u(element_for_T0_TYPE(w1.x, 0u), element_for_T0_TYPE(w1.x, 0u));
 sample0_rows[0] = NO_ROW;
 sample0_rows[1] = NO_ROW;
 }
@@ -283,7 +289,7 @@ let w23 = w18.x;
 let w24 = w18.y;
 let w25 = w18.z;
 let w26 = w18.w;
-sample0_fetch(element_for_T0_TYPE(w1.x, 0u), element_for_T0_TYPE(w1.x, 0u), vec2u(w8, w9));
+sample0_fetch(vec2u(w8, w9));
 }
 alias FamilyParams = SweepParams;
 const ADVANCE: i32 = 4;

@@ -176,12 +176,8 @@ if has_words(byte + skewed, 3) {
 store_word(start, byte + skewed + 0, word0);
 store_word(start, byte + skewed + 4, word1);
 store_word(start, byte + skewed + 8, word2);
-} else {
-store_cut_word(start, byte + skewed + 0, word0);
-store_cut_word(start, byte + skewed + 4, word1);
-store_cut_word(start, byte + skewed + 8, word2);
 }
-if byte == 0 { store_cut_word(start, skewed - 4, wide_funnel(0u, run[0], skewed)); }
+for (var cut = select(0, -1, byte == 0); cut < select(3, 0, has_words(byte + skewed, 3)); cut++) { store_cut_word(start, byte + skewed + 4 * cut, select(select(select(wide_funnel(0u, run[0], skewed), word0, cut >= 0), word1, cut >= 1), word2, cut >= 2)); }
 }
 }
 override T0_TYPE: u32;

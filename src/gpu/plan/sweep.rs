@@ -22,7 +22,7 @@ const WIDE_SHIFT: u32 = 6;
 const NARROW_SHIFT: u32 = 3;
 /// The turns that are worth taking however small the image, if rows are kept. They are the most for other kernels.
 const FEW_TURNS: usize = 4;
-const MAX_TURNS: usize = 8;
+const MAX_TURNS: usize = 16;
 /// With up to this many taps, an invocation's loops are short however many lanes and turns it has.
 const FEW_TAPS: usize = 25;
 

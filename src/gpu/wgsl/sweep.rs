@@ -47,15 +47,14 @@ fn skewed_stores(calls: &Calls, words: &[String], bytes: usize) -> String {
         let next = words.get(word + 1).map_or("0u", String::as_str);
         line!(lines, "let word{word} = {};", module.funnel(&words[word], next, "skewed"));
     }
-    let each = |store: &str| -> String {
-        let call = |word: usize| module.call(store, format!("start, byte + skewed + {}, word{word}", 4 * word)) + ";\n";
-        stored.clone().map(call).collect()
-    };
     let is_whole = module.call("has_words", format!("byte + skewed, {}", stored.len()));
-    line!(lines, "if {is_whole} {{\n{}}} else {{\n{}}}", each("store_word"), each("store_cut_word"));
-    if has_skew {
-        let head = module.funnel("0u", &words[0], "skewed");
-        line!(lines, "if byte == 0 {{ {}; }}", module.call("store_cut_word", format!("start, skewed - 4, {head}")));
-    }
+    let store = |word: usize| module.call("store_word", format!("start, byte + skewed + {}, word{word}", 4 * word));
+    line!(lines, "if {is_whole} {{\n{}}}", stored.clone().map(|word| store(word) + ";\n").collect::<String>());
+    // Atomic operations take long to compile, so the words at a row's ends share one loop.
+    let head = if has_skew { module.funnel("0u", &words[0], "skewed") } else { "0u".to_owned() };
+    let word = stored.clone().fold(head, |earlier, word| format!("select({earlier}, word{word}, cut >= {word})"));
+    let store = module.call("store_cut_word", format!("start, byte + skewed + 4 * cut, {word}"));
+    let ends = format!("var cut = select(0, -1, byte == 0); cut < select({}, 0, {is_whole}); cut++", stored.len());
+    line!(lines, "for ({ends}) {{ {store}; }}");
     lines
 }

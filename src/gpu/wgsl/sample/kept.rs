@@ -33,10 +33,14 @@ impl Form<'_> {
             "columns",
             module.array_type(&module.array_type("vec2u", columns.find.results.len()), kernel.lanes),
         );
+        // The image and channel, which no compiler can know to be the same in every row.
+        self.declare_private("plane", "vec2u".to_owned());
         self.declare_private("rows", module.array_type("u32", rows.count));
         self.declare_private("lines", module.array_type(&of_lane, kernel.lanes));
         self.declare_private("own_lines", of_lane);
-        self.declare_descent(are_reversed);
+        let downwards: Vec<_> = if are_reversed { (0..rows.count).rev().collect() } else { (0..rows.count).collect() };
+        let descent = if rows.count <= 2 { self.descent_by_taps(&downwards) } else { self.sliding_descent(&downwards) };
+        self.declare_for_row("descend", &(descent + &self.doubting("keep_doubt")));
         self.declare_kept_lane();
         // A kernel with more arithmetic hides the wait for memory anyway.
         let fetches_ahead =
@@ -55,8 +59,9 @@ impl Form<'_> {
     /// Declares a function of a row's coordinate, whose lines have its taps in `found`.
     fn declare_for_row(&self, part: &str, lines: &str) {
         let (name, y) = (&self.name, coordinate_type(&self.sample.axes[0]));
-        let body = format!("let found = {name}_find_rows(y, 0u);\n{lines}");
-        self.calls.module.procedure(&format!("{name}_{part}"), &format!("image: u32, channel: u32, y: {y}"), &body);
+        let plane = format!("let image = {name}_plane.x;\nlet channel = {name}_plane.y;");
+        let body = format!("{plane}\nlet found = {name}_find_rows(y, 0u);\n{lines}");
+        self.calls.module.procedure(&format!("{name}_{part}"), &format!("y: {y}"), &body);
     }
 
     /// A statement that calls a function on `doubtful`, if a step can set that.
@@ -64,27 +69,50 @@ impl Form<'_> {
         if self.is_checked { self.calls.module.call(function, "") + ";\n" } else { String::new() }
     }
 
+    /// Statements that give a tap the totals of another.
+    fn copied(&self, tap: usize, other: usize) -> String {
+        let (name, lanes) = (&self.name, 0..self.calls.kernel.lanes);
+        lanes.map(|lane| format!("{name}_lines[{lane}][{tap}] = {name}_lines[{lane}][{other}];\n")).collect()
+    }
+
+    /// Statements that give a tap the totals of a row of the source.
+    fn fresh(&self, tap: usize, row: &str) -> String {
+        let (name, x, extras) = (&self.name, coordinate_type(&self.sample.axes[1]), self.extras_type());
+        let line = |lane| format!("{name}_line(image, channel, 0u, {row}, {x}(), {name}_columns[{lane}], {extras}())");
+        (0..self.calls.kernel.lanes).map(|lane| format!("{name}_lines[{lane}][{tap}] = {};\n", line(lane))).collect()
+    }
+
     /// A tap's row is often the one that it had before, or one that a neighbouring tap has.
-    fn declare_descent(&self, are_reversed: bool) {
-        let (name, [rows, columns]) = (&self.name, &self.sample.axes);
-        let downwards: Vec<_> = if are_reversed { (0..rows.count).rev().collect() } else { (0..rows.count).collect() };
-        let (x, extras, mut body) = (coordinate_type(columns), self.extras_type(), String::new());
+    fn descent_by_taps(&self, downwards: &[usize]) -> String {
+        let (name, mut body) = (&self.name, String::new());
         for (place, &tap) in downwards.iter().enumerate() {
-            let each_lane = |value: &dyn Fn(usize) -> String| -> String {
-                let lanes = 0..self.calls.kernel.lanes;
-                lanes.map(|lane| format!("{name}_lines[{lane}][{tap}] = {};\n", value(lane))).collect()
-            };
             let row = format!("found[{tap}].x");
             line!(body, "if {row} != {name}_rows[{tap}] {{");
-            if let Some(other) = downwards.get(place + 1).or(downwards[..place].last()) {
-                let copies = each_lane(&|lane| format!("{name}_lines[{lane}][{other}]"));
-                line!(body, "if {row} == {name}_rows[{other}] {{\n{copies}}} else");
+            if let Some(&other) = downwards.get(place + 1).or(downwards[..place].last()) {
+                line!(body, "if {row} == {name}_rows[{other}] {{\n{}}} else", self.copied(tap, other));
             }
-            let fresh =
-                |lane| format!("{name}_line(image, channel, 0u, {row}, {x}(), {name}_columns[{lane}], {extras}())");
-            line!(body, "{{\n{}}}\n{name}_rows[{tap}] = {row};\n}}", each_lane(&fresh));
+            line!(body, "{{\n{}}}\n{name}_rows[{tap}] = {row};\n}}", self.fresh(tap, &row));
         }
-        self.declare_for_row("descend", &(body + &self.doubting("keep_doubt")));
+        body
+    }
+
+    /// Many taps share the code that reads a row. The kept rows move up one at a time, until all are in place.
+    fn sliding_descent(&self, downwards: &[usize]) -> String {
+        let (name, taps) = (&self.name, downwards.len());
+        let mut body = "var place = 0u;\n".to_owned();
+        for reused in 1..=taps {
+            let pairs = downwards.iter().zip(&downwards[taps - reused..]);
+            let tests: Vec<_> = pairs.map(|(new, old)| format!("(found[{new}].x == {name}_rows[{old}])")).collect();
+            line!(body, "place = select(place, {reused}u, {});", tests.join(" & "));
+        }
+        line!(body, "for (; place < {taps}u; place++) {{\nvar row = 0u;");
+        for (place, tap) in downwards.iter().enumerate() {
+            line!(body, "row = select(row, found[{tap}].x, place == {place}u);");
+        }
+        downwards.windows(2).for_each(|pair| body += &self.copied(pair[0], pair[1]));
+        line!(body, "{}}}", self.fresh(downwards[taps - 1], "row"));
+        (0..taps).for_each(|tap| line!(body, "{name}_rows[{tap}] = found[{tap}].x;"));
+        body
     }
 
     /// Reads one word of each of a row's taps, which brings what lies around it into the cache.
@@ -139,7 +167,7 @@ impl Kept {
 
     /// A statement that calls one of its functions of a row.
     fn call_for_row(self, calls: &Calls, reads: &Reads, function: String) -> String {
-        format!("{function}({});\n", list([IMAGE, CHANNEL, COORDINATES[0]], |input| self.input(calls, reads, input, 0)))
+        format!("{function}({});\n", self.input(calls, reads, COORDINATES[0], 0))
     }
 }
 
@@ -155,6 +183,7 @@ pub(in crate::gpu::wgsl) fn declare_sweep_hooks(calls: &Calls, reads: &Reads) {
                 kept.input(calls, reads, COORDINATES[1], lane)
             );
         }
+        line!(start, "{name}_plane = vec2u({});", list([IMAGE, CHANNEL], |input| kept.input(calls, reads, input, 0)));
         (0..kept.rows).for_each(|tap| line!(start, "{name}_rows[{tap}] = {};", calls.module.need("NO_ROW")));
         fetches.extend(kept.fetches_ahead.then(|| kept.call_for_row(calls, reads, format!("{name}_fetch"))));
     }
