@@ -46,6 +46,10 @@ fn native_fma(a: u32, b: u32, c: u32) -> u32 {
     return bitcast<u32>(fma(as_f32(a), as_f32(b), as_f32(c)));
 }
 
+fn native_magnitude(a: u32) -> u32 {
+    return bitcast<u32>(abs(as_f32(a)));
+}
+
 // The bits of 2^exponent.
 fn power_of_two(exponent: i32) -> u32 {
     return u32(exponent + BIAS_F32) << 23u;

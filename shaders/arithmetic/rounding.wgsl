@@ -5,11 +5,15 @@ const DOWN: u32 = 0u;
 const UP: u32 = 1u;
 const NEAREST: u32 = 2u;
 
-// For a zero or a normal number. Fast math may lose the sign of a zero, so that is put back.
-fn native_round(a: u32, direction: u32) -> u32 {
+// For a zero or a normal number. Fast math may lose the sign of a zero.
+fn native_whole(a: u32, direction: u32) -> u32 {
     let x = as_f32(a);
     let whole = select(select(trunc(x), round(x), direction == NEAREST), select(ceil(x), floor(x), direction == DOWN), direction < NEAREST);
-    return bitcast<u32>(whole) | (a & SIGN);
+    return bitcast<u32>(whole);
+}
+
+fn native_round(a: u32, direction: u32) -> u32 {
+    return native_whole(a, direction) | (a & SIGN);
 }
 
 // Whether a magnitude that is not whole grows.

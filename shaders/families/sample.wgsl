@@ -45,6 +45,15 @@ fn is_inside(window: SourceParams, row: u32, column: u32) -> bool {
     return all(vec2u(row, column) < vec2u(window.bounds));
 }
 
+// Whether all of some consecutive taps are inside the image, given the first row and column.
+fn are_all_inside(window: SourceParams, first: vec2u, taps: vec2i) -> bool {
+    return all(first < vec2u(max(window.bounds - taps + 1, vec2i(0))));
+}
+
+fn is_any_inside(window: SourceParams, first: vec2u, taps: vec2i) -> bool {
+    return all(first + vec2u(taps - 1) < vec2u(window.bounds + taps - 1));
+}
+
 // Whether a tile serves the image, first row and first column of a result.
 fn is_served(low: vec4u, high: vec4u, place: vec3u) -> bool {
     return all(vec3i(place) >= vec3i(low.xyz)) && all(vec3i(place) < vec3i(high.xyz));

@@ -35,6 +35,9 @@ pub(crate) enum Func {
     DivideSmall,
     Fma,
     Sqrt,
+    /// A tame f32 that is not negative, as it is, but for the sign of a zero. Taking its magnitude hides it from
+    /// a compiler as a fence does, and costs no instruction.
+    NotNegative,
     /// C's `fmod` of floats, which is exact.
     Fmod,
     /// A float as a whole number of its own type.
@@ -71,6 +74,8 @@ pub(crate) enum Func {
     WithHighWord,
     /// The low word of an i64, or its high one. In kernels, also a channel of a [`Func::Sample`].
     Part(u8),
+    /// One byte of a word.
+    Byte(u8),
     /// Between f32 and i32, or f64 and i64, so that integer order is float order.
     OrderKey,
     /// An f32 clamped to 0..=1, or to -1..=1. NaN gives zero.

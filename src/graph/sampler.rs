@@ -33,7 +33,8 @@ pub(crate) struct Sampler {
 pub(crate) enum Extra {
     /// Nothing. A tap outside the image may have any value, and so must have no weight.
     Unused,
-    /// It is the value of a tap outside the image.
+    /// It is the value of a tap outside the image, and the result where all are. Each axis's taps are consecutive,
+    /// and take one turn.
     Fill,
     /// It is the total before the first turn of the rows.
     Start,

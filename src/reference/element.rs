@@ -48,6 +48,7 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::Fma if ty == Ty::F32 => rounded(ty, libm::fmaf(single(a), single(b), single(c)).into()),
         Func::Fma => rounded(ty, libm::fma(real(a), real(b), real(c))),
         Func::Sqrt => float!(|a| a.sqrt()),
+        Func::NotNegative => float!(|a| a.abs()),
         Func::Fmod => float!(|a, b| a % b),
         Func::Round(direction) => rounded(ty, direction.round(real(a))),
         Func::Min => {
@@ -88,6 +89,7 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::CountOnes => a.1.count_ones().into(),
         Func::WithHighWord => b.1 << 32 | a.1 & Ty::U32.all_bits(),
         Func::Part(word) => a.1 >> (32 * word) & ty.all_bits(),
+        Func::Byte(byte) => a.1 >> (8 * byte) & ty.all_bits(),
         Func::OrderKey => {
             let magnitude = ty.all_bits() >> 1;
             if a.1 > magnitude { a.1 ^ magnitude } else { a.1 }

@@ -40,6 +40,12 @@ pub(super) fn sample(node: &Node, sampler: &Sampler, inputs: &[Packed]) -> Resul
         };
         let [down, across] = &mut turns;
         let (down, across) = (down.at(y), across.at(x));
+        let misses = |taps: &Taps, turns: &[Values], extent: usize| {
+            turns[0][..taps.count].iter().all(|&index| !(0..extent as i64).contains(&Ty::I32.decode_int(index)))
+        };
+        if sampler.extra == Extra::Fill && (misses(rows, down, height) || misses(columns, across, width)) {
+            return if source.ty == node.ty { extra } else { node.ty.encode(source.ty.decode(extra)) };
+        }
         let start = if sampler.extra == Extra::Start { extra } else { rows.ty().encode(-0.0) };
         fold(rows, down, start, |row| fold(columns, across, columns.ty().encode(-0.0), |column| tap(row, column)))
     };

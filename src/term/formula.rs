@@ -120,6 +120,11 @@ impl<'a> Value<'a> {
         self.call(Func::Part(number), Ty::I32, &[])
     }
 
+    /// One byte of a word, counted from the lowest.
+    pub fn byte(self, number: u8) -> Self {
+        self.call(Func::Byte(number), Ty::U8, &[])
+    }
+
     /// The i64 of two i32 words.
     pub fn with_high_word(self, high: Self) -> Self {
         self.cast(Ty::I64).call(Func::WithHighWord, Ty::I64, &[high])
@@ -150,6 +155,11 @@ impl<'a> Value<'a> {
     /// A float without its sign.
     pub fn abs(self) -> Self {
         self & self.bits(self.ty(), self.ty().all_bits() >> 1)
+    }
+
+    /// Promises that a tame value is not negative, in a way that no compiler could work out. That saves a fence.
+    pub fn not_negative(self) -> Self {
+        self.call(Func::NotNegative, Ty::F32, &[])
     }
 
     /// Zero, with a float's sign.

@@ -37,11 +37,8 @@ let v11 = wrapping_add32(v6, v10);
 let v12 = params.data[4].x;
 let v13 = v11 & v12;
 let v14 = wrapping_add32(v13, v9);
-let v15 = element_for_T3_TYPE(v14, 0u);
-let v16 = 24u;
-let v17 = shift_right32_for_T3_TYPE(v15, v16);
-let v18 = v17;
-return array<vec2u, 1>(vec2u(v18));
+let v15 = element_for_T2_TYPE(v14, 3u);
+return array<vec2u, 1>(vec2u(v15));
 }
 fn sample0_find_columns(v0: vec2u, v1: u32) -> array<vec2u, 4> {
 let v2 = v0[0];
@@ -197,24 +194,24 @@ var out1 = 0u;
 var out2 = 0u;
 sample0_own_lines = sample0_lines[0];
 let r0 = fast_lane(element_for_T0_TYPE(w1.x, 0u), vec2u(w8, w9), vec2u(w19, w20));
-out0 = inserted_for_T2_TYPE(out0, r0[0], 0u);
-out0 = inserted_for_T2_TYPE(out0, r0[1], 1u);
-out0 = inserted_for_T2_TYPE(out0, r0[2], 2u);
+out0 += placed_for_T2_TYPE(r0[0], 0u);
+out0 += placed_for_T2_TYPE(r0[1], 1u);
+out0 += placed_for_T2_TYPE(r0[2], 2u);
 sample0_own_lines = sample0_lines[1];
 let r1 = fast_lane(element_for_T0_TYPE(w2.x, 1u), vec2u(w10, w11), vec2u(w21, w22));
-out0 = inserted_for_T2_TYPE(out0, r1[0], 3u);
-out1 = inserted_for_T2_TYPE(out1, r1[1], 4u);
-out1 = inserted_for_T2_TYPE(out1, r1[2], 5u);
+out0 += placed_for_T2_TYPE(r1[0], 3u);
+out1 += placed_for_T2_TYPE(r1[1], 4u);
+out1 += placed_for_T2_TYPE(r1[2], 5u);
 sample0_own_lines = sample0_lines[2];
 let r2 = fast_lane(element_for_T0_TYPE(w3.x, 2u), vec2u(w12, w13), vec2u(w23, w24));
-out1 = inserted_for_T2_TYPE(out1, r2[0], 6u);
-out1 = inserted_for_T2_TYPE(out1, r2[1], 7u);
-out2 = inserted_for_T2_TYPE(out2, r2[2], 8u);
+out1 += placed_for_T2_TYPE(r2[0], 6u);
+out1 += placed_for_T2_TYPE(r2[1], 7u);
+out2 += placed_for_T2_TYPE(r2[2], 8u);
 sample0_own_lines = sample0_lines[3];
 let r3 = fast_lane(element_for_T0_TYPE(w4.x, 3u), vec2u(w14, w15), vec2u(w25, w26));
-out2 = inserted_for_T2_TYPE(out2, r3[0], 9u);
-out2 = inserted_for_T2_TYPE(out2, r3[1], 10u);
-out2 = inserted_for_T2_TYPE(out2, r3[2], 11u);
+out2 += placed_for_T2_TYPE(r3[0], 9u);
+out2 += placed_for_T2_TYPE(r3[1], 10u);
+out2 += placed_for_T2_TYPE(r3[2], 11u);
 return Run(out0, out1, out2);
 }
 @group(0) @binding(2) var<storage, read> source0: array<u32>;
@@ -315,10 +312,9 @@ override T3_TYPE: u32;
 // linked: CLAMP_READS Cursor Grid NO_ROW Params SIGNED_BIT
 // linked: SIZE_BITS SWEPT_AXIS SourceParams SweepParams WORKGROUP_SIZE WalkParams
 // linked: add64 address at_row block_of chunk_at chunk_of_row
-// linked: column_address destination divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_at_bit_for_T3_TYPE
-// linked: element_for_T0_TYPE element_for_T2_TYPE element_for_T3_TYPE fence fetched group_number
-// linked: in_plane inserted_for_T2_TYPE is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_signed_for_T3_TYPE lane_address
-// linked: leading_index params position row_address row_start shift_left32
-// linked: shift_right32_for_T0_TYPE shift_right32_for_T3_TYPE sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_T3_TYPE
-// linked: sweep_main tap_word use_fetched wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE
-// linked: width_of_for_T3_TYPE word_at wrapping_add32 wrapping_multiply32
+// linked: column_address destination divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_for_T0_TYPE
+// linked: element_for_T2_TYPE element_mask_for_T2_TYPE fence fetched group_number in_plane
+// linked: is_signed_for_T0_TYPE is_signed_for_T2_TYPE lane_address leading_index params placed_for_T2_TYPE
+// linked: position row_address row_start shift_left32 shift_right32_for_T0_TYPE sign_extend
+// linked: size_of_for_T0_TYPE size_of_for_T2_TYPE sweep_main tap_word use_fetched wide_funnel
+// linked: width_of_for_T0_TYPE width_of_for_T2_TYPE word_at wrapping_add32 wrapping_multiply32

@@ -13,31 +13,42 @@ const CHANNELS: i32 = 1;
 const SOURCES: u32 = 4;
 alias Run = array<u32, 4>;
 fn sample0_find_rows(v0: u32, v1: u32) -> array<vec2u, 3> {
-let v2 = native_round(fence(v0), 0u);
-let v3 = native_i32_of_whole(v2);
-let v4 = native_subtract(fence(v0), other_fence(v2));
-let v5 = params.data[7].x;
-let v6 = wrapping_add32(v3, v5);
-return array<vec2u, 3>(vec2u(v3), vec2u(v6), vec2u(v4));
+let v2 = native_whole(fence(v0), 0u);
+let v3 = params.data[7].x;
+let v4 = native_add(fence(v2), v3);
+let v5 = element_for_T0_TYPE(v4, 0u);
+let v6 = params.data[8].x;
+let v7 = wrapping_subtract32(v5, v6);
+let v8 = native_subtract(fence(v0), other_fence(v2));
+let v9 = native_magnitude(v8);
+let v10 = params.data[9].x;
+let v11 = wrapping_add32(v7, v10);
+return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
 }
 fn sample0_combine_rows(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
-let v3 = native_subtract(fence(v1), other_fence(v0));
-let v4 = exact_fma(fence(v2), fence(v3), other_fence(v0));
-let v5 = params.data[8].x;
-let v6 = native_add(fence(v4), v5);
-let v7 = element_for_T0_TYPE(v6, 0u);
-let v8 = params.data[9].x;
-let v9 = wrapping_subtract32(v7, v8);
-let v10 = v9;
-return array<vec2u, 1>(vec2u(v10));
+let v3 = native_magnitude(v0);
+let v4 = native_magnitude(v1);
+let v5 = native_subtract(v4, v3);
+let v6 = exact_fma(fence(v2), fence(v5), v3);
+let v7 = native_magnitude(v6);
+let v8 = params.data[10].x;
+let v9 = native_add(v7, v8);
+let v10 = element_for_T0_TYPE(v9, 0u);
+let v11 = element_for_T3_TYPE(v10, 0u);
+return array<vec2u, 1>(vec2u(v11));
 }
 fn sample0_find_columns(v0: u32, v1: u32) -> array<vec2u, 3> {
-let v2 = native_round(fence(v0), 0u);
-let v3 = native_i32_of_whole(v2);
-let v4 = native_subtract(fence(v0), other_fence(v2));
-let v5 = params.data[10].x;
-let v6 = wrapping_add32(v3, v5);
-return array<vec2u, 3>(vec2u(v3), vec2u(v6), vec2u(v4));
+let v2 = native_whole(fence(v0), 0u);
+let v3 = params.data[11].x;
+let v4 = native_add(fence(v2), v3);
+let v5 = element_for_T0_TYPE(v4, 0u);
+let v6 = params.data[12].x;
+let v7 = wrapping_subtract32(v5, v6);
+let v8 = native_subtract(fence(v0), other_fence(v2));
+let v9 = native_magnitude(v8);
+let v10 = params.data[13].x;
+let v11 = wrapping_add32(v7, v10);
+return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
 }
 fn sample0_combine_columns(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
 let v3 = v1;
@@ -50,6 +61,9 @@ return array<vec2u, 1>(vec2u(v8));
 }
 fn sample0_pixel(v0: u32, v1: u32, v2: u32) -> array<vec2u, 3> {
 return array<vec2u, 3>(vec2u(v0), vec2u(v1), vec2u(v2));
+}
+fn sample0_fill(v0: u32) -> array<vec2u, 1> {
+return array<vec2u, 1>(vec2u(v0));
 }
 fn sample0_line(image: u32, channel: u32, wanted: u32, row: u32, x: u32, first: array<vec2u, 3>, extras: array<u32, 3>) -> array<u32, 3> {
 let start0 = row_address(params.sources[3], image, channel, row, false);
@@ -71,6 +85,7 @@ fn sample0(image: u32, channel: u32, y: u32, x: u32, extras: array<u32, 3>) -> a
 var pixel: array<u32, 3>;
 let first = sample0_find_rows(y, 0u);
 let across = sample0_find_columns(x, 0u);
+if !is_any_inside(params.sources[3], vec2u(first[0].x, across[0].x), vec2i(2, 2)) { return array<u32, 3>(sample0_fill(extras[0])[0].x, sample0_fill(extras[1])[0].x, sample0_fill(extras[2])[0].x); }
 let found = first;
 let line0 = sample0_line(image, 0u, 0u, found[0].x, x, across, extras);
 let line1 = sample0_line(image, 0u, 0u, found[1].x, x, across, extras);
@@ -81,6 +96,92 @@ pixel[0] = total0;
 pixel[1] = total1;
 pixel[2] = total2;
 return pixel;
+}
+fn inner_sample0_find_rows(v0: u32, v1: u32) -> array<vec2u, 3> {
+let v2 = native_whole(fence(v0), 0u);
+let v3 = params.data[7].x;
+let v4 = native_add(fence(v2), v3);
+let v5 = element_for_T0_TYPE(v4, 0u);
+let v6 = params.data[8].x;
+let v7 = wrapping_subtract32(v5, v6);
+let v8 = native_subtract(fence(v0), other_fence(v2));
+let v9 = native_magnitude(v8);
+let v10 = params.data[9].x;
+let v11 = wrapping_add32(v7, v10);
+return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
+}
+fn inner_sample0_combine_rows(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
+let v3 = native_magnitude(v0);
+let v4 = native_magnitude(v1);
+let v5 = native_subtract(v4, v3);
+let v6 = exact_fma(fence(v2), fence(v5), v3);
+let v7 = native_magnitude(v6);
+let v8 = params.data[10].x;
+let v9 = native_add(v7, v8);
+let v10 = element_for_T0_TYPE(v9, 0u);
+let v11 = element_for_T3_TYPE(v10, 0u);
+return array<vec2u, 1>(vec2u(v11));
+}
+fn inner_sample0_find_columns(v0: u32, v1: u32) -> array<vec2u, 3> {
+let v2 = native_whole(fence(v0), 0u);
+let v3 = params.data[11].x;
+let v4 = native_add(fence(v2), v3);
+let v5 = element_for_T0_TYPE(v4, 0u);
+let v6 = params.data[12].x;
+let v7 = wrapping_subtract32(v5, v6);
+let v8 = native_subtract(fence(v0), other_fence(v2));
+let v9 = native_magnitude(v8);
+let v10 = params.data[13].x;
+let v11 = wrapping_add32(v7, v10);
+return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
+}
+fn inner_sample0_combine_columns(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
+let v3 = v1;
+let v4 = v0;
+let v5 = wrapping_subtract32(v3, v4);
+let v6 = native_f32_of_narrow(v5);
+let v7 = native_f32_of_narrow(v0);
+let v8 = exact_fma(fence(v2), v6, v7);
+return array<vec2u, 1>(vec2u(v8));
+}
+fn inner_sample0_pixel(v0: u32, v1: u32, v2: u32) -> array<vec2u, 3> {
+return array<vec2u, 3>(vec2u(v0), vec2u(v1), vec2u(v2));
+}
+fn inner_sample0_line(image: u32, channel: u32, wanted: u32, row: u32, x: u32, first: array<vec2u, 3>, extras: array<u32, 3>) -> array<u32, 3> {
+let start0 = row_address(params.sources[3], image, channel, row, false);
+let found = first;
+let address0_0 = start0 + column_address(params.sources[3], found[0].x, false);
+let word0_0_0 = source0_word(tap_word(params.sources[3], address0_0, 0u));
+let word0_0_1 = source0_word(tap_word(params.sources[3], address0_0, 1u));
+let word0_0_2 = source0_word(tap_word(params.sources[3], address0_0, 2u));
+let bytes0_0_0 = wide_funnel(word0_0_0, word0_0_1, address0_0);
+let bytes0_0_1 = wide_funnel(word0_0_1, word0_0_2, address0_0);
+let tap0 = inner_sample0_pixel(element_for_T3_TYPE(bytes0_0_0, 0u), element_for_T3_TYPE(bytes0_0_0, 1u), element_for_T3_TYPE(bytes0_0_0, 2u));
+let tap1 = inner_sample0_pixel(element_for_T3_TYPE(bytes0_0_0, 3u), element_for_T3_TYPE(bytes0_0_1, 4u), element_for_T3_TYPE(bytes0_0_1, 5u));
+let total0 = inner_sample0_combine_columns(tap0[0].x, tap1[0].x, found[2].x)[0].x;
+let total1 = inner_sample0_combine_columns(tap0[1].x, tap1[1].x, found[2].x)[0].x;
+let total2 = inner_sample0_combine_columns(tap0[2].x, tap1[2].x, found[2].x)[0].x;
+return array<u32, 3>(total0, total1, total2);
+}
+fn inner_sample0(image: u32, channel: u32, y: u32, x: u32, extras: array<u32, 3>) -> array<u32, 3> {
+var pixel: array<u32, 3>;
+let first = inner_sample0_find_rows(y, 0u);
+let across = inner_sample0_find_columns(x, 0u);
+let found = first;
+let line0 = inner_sample0_line(image, 0u, 0u, found[0].x, x, across, extras);
+let line1 = inner_sample0_line(image, 0u, 0u, found[1].x, x, across, extras);
+let total0 = inner_sample0_combine_rows(line0[0], line1[0], found[2].x)[0].x;
+let total1 = inner_sample0_combine_rows(line0[1], line1[1], found[2].x)[0].x;
+let total2 = inner_sample0_combine_rows(line0[2], line1[2], found[2].x)[0].x;
+pixel[0] = total0;
+pixel[1] = total1;
+pixel[2] = total2;
+return pixel;
+}
+fn is_inner_sample0(image: u32, channel: u32, y: u32, x: u32, extras: array<u32, 3>) -> bool {
+let first = sample0_find_rows(y, 0u);
+let across = sample0_find_columns(x, 0u);
+return are_all_inside(params.sources[3], vec2u(first[0].x, across[0].x), vec2i(2, 2));
 }
 fn fast_lane(v0: u32, v3: u32, v7: u32) -> array<u32, 3> {
 let v1 = params.data[0].x;
@@ -112,6 +213,62 @@ let v28 = v25[2];
 let v29 = array<u32, 3>(v26, v27, v28);
 return v29;
 }
+fn inner_lane(v0: u32, v3: u32, v7: u32) -> array<u32, 3> {
+let v1 = params.data[0].x;
+let v2 = element_for_T2_TYPE(v1, 0u);
+let v4 = native_f32_of_narrow(v3);
+let v5 = params.data[1].x;
+let v6 = element_for_T2_TYPE(v5, 0u);
+let v8 = native_f32_of_narrow(v7);
+let v9 = native_multiply(fence(v6), other_fence(v8));
+let v10 = params.data[2].x;
+let v11 = element_for_T2_TYPE(v10, 0u);
+let v12 = native_add(fence(v9), other_fence(v11));
+let v13 = exact_fma(fence(v2), fence(v4), other_fence(v12));
+let v14 = params.data[3].x;
+let v15 = element_for_T2_TYPE(v14, 0u);
+let v16 = params.data[4].x;
+let v17 = element_for_T2_TYPE(v16, 0u);
+let v18 = native_multiply(fence(v17), other_fence(v8));
+let v19 = params.data[5].x;
+let v20 = element_for_T2_TYPE(v19, 0u);
+let v21 = native_add(fence(v18), other_fence(v20));
+let v22 = exact_fma(fence(v15), fence(v4), other_fence(v21));
+let v23 = params.data[6].x;
+let v24 = array<u32, 3>(v23, v23, v23);
+let v25 = inner_sample0(v0, v0, v13, v22, v24);
+let v26 = v25[0];
+let v27 = v25[1];
+let v28 = v25[2];
+let v29 = array<u32, 3>(v26, v27, v28);
+return v29;
+}
+fn is_inner_lane(v0: u32, v3: u32, v7: u32) -> bool {
+let v1 = params.data[0].x;
+let v2 = element_for_T2_TYPE(v1, 0u);
+let v4 = native_f32_of_narrow(v3);
+let v5 = params.data[1].x;
+let v6 = element_for_T2_TYPE(v5, 0u);
+let v8 = native_f32_of_narrow(v7);
+let v9 = native_multiply(fence(v6), other_fence(v8));
+let v10 = params.data[2].x;
+let v11 = element_for_T2_TYPE(v10, 0u);
+let v12 = native_add(fence(v9), other_fence(v11));
+let v13 = exact_fma(fence(v2), fence(v4), other_fence(v12));
+let v14 = params.data[3].x;
+let v15 = element_for_T2_TYPE(v14, 0u);
+let v16 = params.data[4].x;
+let v17 = element_for_T2_TYPE(v16, 0u);
+let v18 = native_multiply(fence(v17), other_fence(v8));
+let v19 = params.data[5].x;
+let v20 = element_for_T2_TYPE(v19, 0u);
+let v21 = native_add(fence(v18), other_fence(v20));
+let v22 = exact_fma(fence(v15), fence(v4), other_fence(v21));
+let v23 = params.data[6].x;
+let v24 = array<u32, 3>(v23, v23, v23);
+let v25 = is_inner_sample0(v0, v0, v13, v22, v24);
+return v25;
+}
 fn evaluate(at: Cursor, old: Run) -> Run {
 let w1 = position(params.sources[0], at, false, 0);
 let w2 = position(params.sources[0], at, false, 0);
@@ -132,26 +289,44 @@ var out0 = 0u;
 var out1 = 0u;
 var out2 = 0u;
 var out3 = 0u;
-let r0 = fast_lane(element_for_T0_TYPE(w1.x, 0u), element_for_T0_TYPE(w6.x, 0u), element_for_T0_TYPE(w11.x, 0u));
-out0 = inserted_for_T3_TYPE(out0, r0[0], 0u);
-out0 = inserted_for_T3_TYPE(out0, r0[1], 1u);
-out0 = inserted_for_T3_TYPE(out0, r0[2], 2u);
-let r1 = fast_lane(element_for_T0_TYPE(w2.x, 1u), element_for_T0_TYPE(w7.x, 1u), element_for_T0_TYPE(w12.x, 1u));
-out0 = inserted_for_T3_TYPE(out0, r1[0], 3u);
-out1 = inserted_for_T3_TYPE(out1, r1[1], 4u);
-out1 = inserted_for_T3_TYPE(out1, r1[2], 5u);
-let r2 = fast_lane(element_for_T0_TYPE(w3.x, 2u), element_for_T0_TYPE(w8.x, 2u), element_for_T0_TYPE(w13.x, 2u));
-out1 = inserted_for_T3_TYPE(out1, r2[0], 6u);
-out1 = inserted_for_T3_TYPE(out1, r2[1], 7u);
-out2 = inserted_for_T3_TYPE(out2, r2[2], 8u);
-let r3 = fast_lane(element_for_T0_TYPE(w4.x, 3u), element_for_T0_TYPE(w9.x, 3u), element_for_T0_TYPE(w14.x, 3u));
-out2 = inserted_for_T3_TYPE(out2, r3[0], 9u);
-out2 = inserted_for_T3_TYPE(out2, r3[1], 10u);
-out2 = inserted_for_T3_TYPE(out2, r3[2], 11u);
-let r4 = fast_lane(element_for_T0_TYPE(w5.x, 4u), element_for_T0_TYPE(w10.x, 4u), element_for_T0_TYPE(w15.x, 4u));
-out3 = inserted_for_T3_TYPE(out3, r4[0], 12u);
-out3 = inserted_for_T3_TYPE(out3, r4[1], 13u);
-out3 = inserted_for_T3_TYPE(out3, r4[2], 14u);
+if is_inner_lane(element_for_T0_TYPE(w1.x, 0u), element_for_T0_TYPE(w6.x, 0u), element_for_T0_TYPE(w11.x, 0u)) & is_inner_lane(element_for_T0_TYPE(w2.x, 1u), element_for_T0_TYPE(w7.x, 1u), element_for_T0_TYPE(w12.x, 1u)) & is_inner_lane(element_for_T0_TYPE(w3.x, 2u), element_for_T0_TYPE(w8.x, 2u), element_for_T0_TYPE(w13.x, 2u)) & is_inner_lane(element_for_T0_TYPE(w4.x, 3u), element_for_T0_TYPE(w9.x, 3u), element_for_T0_TYPE(w14.x, 3u)) & is_inner_lane(element_for_T0_TYPE(w5.x, 4u), element_for_T0_TYPE(w10.x, 4u), element_for_T0_TYPE(w15.x, 4u)) {
+let r0 = inner_lane(element_for_T0_TYPE(w1.x, 0u), element_for_T0_TYPE(w6.x, 0u), element_for_T0_TYPE(w11.x, 0u));
+out0 += placed_for_T3_TYPE(r0[0], 0u);
+out0 += placed_for_T3_TYPE(r0[1], 1u);
+out0 += placed_for_T3_TYPE(r0[2], 2u);
+let r1 = inner_lane(element_for_T0_TYPE(w2.x, 1u), element_for_T0_TYPE(w7.x, 1u), element_for_T0_TYPE(w12.x, 1u));
+out0 += placed_for_T3_TYPE(r1[0], 3u);
+out1 += placed_for_T3_TYPE(r1[1], 4u);
+out1 += placed_for_T3_TYPE(r1[2], 5u);
+let r2 = inner_lane(element_for_T0_TYPE(w3.x, 2u), element_for_T0_TYPE(w8.x, 2u), element_for_T0_TYPE(w13.x, 2u));
+out1 += placed_for_T3_TYPE(r2[0], 6u);
+out1 += placed_for_T3_TYPE(r2[1], 7u);
+out2 += placed_for_T3_TYPE(r2[2], 8u);
+let r3 = inner_lane(element_for_T0_TYPE(w4.x, 3u), element_for_T0_TYPE(w9.x, 3u), element_for_T0_TYPE(w14.x, 3u));
+out2 += placed_for_T3_TYPE(r3[0], 9u);
+out2 += placed_for_T3_TYPE(r3[1], 10u);
+out2 += placed_for_T3_TYPE(r3[2], 11u);
+let r4 = inner_lane(element_for_T0_TYPE(w5.x, 4u), element_for_T0_TYPE(w10.x, 4u), element_for_T0_TYPE(w15.x, 4u));
+out3 += placed_for_T3_TYPE(r4[0], 12u);
+out3 += placed_for_T3_TYPE(r4[1], 13u);
+out3 += placed_for_T3_TYPE(r4[2], 14u);
+} else {
+for (var lane = at.first; lane < at.last; lane++) {
+let r = fast_lane(element_for_T0_TYPE(select(select(select(select(w1.x, w2.x, lane >= 1), w3.x, lane >= 2), w4.x, lane >= 3), w5.x, lane >= 4), u32(lane)), element_for_T0_TYPE(select(select(select(select(w6.x, w7.x, lane >= 1), w8.x, lane >= 2), w9.x, lane >= 3), w10.x, lane >= 4), u32(lane)), element_for_T0_TYPE(select(select(select(select(w11.x, w12.x, lane >= 1), w13.x, lane >= 2), w14.x, lane >= 3), w15.x, lane >= 4), u32(lane)));
+out0 = with_lane_for_T3_TYPE(out0, 0u, r[0], u32(lane * 3 + 0));
+out0 = with_lane_for_T3_TYPE(out0, 0u, r[1], u32(lane * 3 + 1));
+out0 = with_lane_for_T3_TYPE(out0, 0u, r[2], u32(lane * 3 + 2));
+out1 = with_lane_for_T3_TYPE(out1, 1u, r[0], u32(lane * 3 + 0));
+out1 = with_lane_for_T3_TYPE(out1, 1u, r[1], u32(lane * 3 + 1));
+out1 = with_lane_for_T3_TYPE(out1, 1u, r[2], u32(lane * 3 + 2));
+out2 = with_lane_for_T3_TYPE(out2, 2u, r[0], u32(lane * 3 + 0));
+out2 = with_lane_for_T3_TYPE(out2, 2u, r[1], u32(lane * 3 + 1));
+out2 = with_lane_for_T3_TYPE(out2, 2u, r[2], u32(lane * 3 + 2));
+out3 = with_lane_for_T3_TYPE(out3, 3u, r[0], u32(lane * 3 + 0));
+out3 = with_lane_for_T3_TYPE(out3, 3u, r[1], u32(lane * 3 + 1));
+out3 = with_lane_for_T3_TYPE(out3, 3u, r[2], u32(lane * 3 + 2));
+}
+}
 return Run(out0, out1, out2, out3);
 }
 @group(0) @binding(2) var<storage, read> source0: array<u32>;
@@ -187,16 +362,16 @@ override T3_TYPE: u32;
 override T4_TYPE: u32;
 
 // linked: CLAMP_READS Cursor DOWN FUSED_FMA Grid NEAREST
-// linked: Params Rounded SIGN SIGNED_BIT SIZE_BITS SWEPT_AXIS
-// linked: SourceParams SweepParams WORKGROUP_SIZE WalkParams add64 address
+// linked: Params Rounded SIGNED_BIT SIZE_BITS SWEPT_AXIS SourceParams
+// linked: SweepParams WORKGROUP_SIZE WalkParams add64 address are_all_inside
 // linked: as_f32 at_row blend block_of column_address divide_by
 // linked: element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_at_bit_for_T3_TYPE element_for_T0_TYPE element_for_T2_TYPE element_for_T3_TYPE
-// linked: emulated_fma exact_fma fence fenced fetched group_number
-// linked: has_words high_half in_plane inserted_for_T3_TYPE is_inside is_signed_for_T0_TYPE
-// linked: is_signed_for_T2_TYPE is_signed_for_T3_TYPE is_zero_f32 lane_address leading_index merge_bytes
-// linked: native_add native_f32_of_narrow native_fma native_i32_of_whole native_multiply native_round
-// linked: native_subtract other_fence params position rounded_to_odd row_address
-// linked: row_start sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE size_of_for_T3_TYPE skew
-// linked: store_cut_word store_word sweep_main swept_words tap_word two_product
-// linked: two_sum wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE width_of_for_T3_TYPE wrapping_add32
-// linked: wrapping_subtract32
+// linked: element_mask_for_T3_TYPE emulated_fma exact_fma fence fenced fetched
+// linked: group_number has_words high_half in_plane is_any_inside is_inside
+// linked: is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_signed_for_T3_TYPE is_zero_f32 lane_address leading_index
+// linked: merge_bytes native_add native_f32_of_narrow native_fma native_magnitude native_multiply
+// linked: native_subtract native_whole other_fence params placed_for_T3_TYPE position
+// linked: rounded_to_odd row_address row_start sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE
+// linked: size_of_for_T3_TYPE skew store_cut_word store_word sweep_main swept_words
+// linked: tap_word two_product two_sum wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE
+// linked: width_of_for_T3_TYPE with_lane_for_T3_TYPE wrapping_add32 wrapping_subtract32

@@ -209,6 +209,12 @@ pub(crate) struct KeptRows {
 }
 
 impl Sample {
+    /// Whether its result is a [`Func::Byte`].
+    pub fn ends_in_byte(&self) -> bool {
+        let combine = &self.axes[0].combine;
+        matches!(combine.steps[usize::from(combine.results[0])].func, Func::Byte(_))
+    }
+
     pub fn routines(&self) -> impl Iterator<Item = &Routine> {
         self.axes.iter().flat_map(|taps| [&taps.find, &taps.combine]).chain([&self.pixel])
     }

@@ -73,6 +73,8 @@ pub(super) struct Calls<'a> {
     pub by_channel: Option<(usize, usize)>,
     /// For the steps of a routine: where their constants start. Its inputs may be the results of other steps.
     pub routine: Option<usize>,
+    /// Whether that routine finds taps. It makes indices and fractions, to which the sign of a zero is nothing.
+    pub finds_taps: bool,
     pub samples: Vec<Declared>,
 }
 
@@ -105,7 +107,16 @@ impl<'a> Calls<'a> {
                 weights.into_iter().map(usize::from).chain([index]).for_each(|step| scaled_for[step] = Some(index));
             }
         }
-        Self { module, kernel, behaviour, scaled_for, by_channel: None, routine: None, samples: Vec::new() }
+        Self {
+            module,
+            kernel,
+            behaviour,
+            scaled_for,
+            by_channel: None,
+            routine: None,
+            finds_taps: false,
+            samples: Vec::new(),
+        }
     }
 
     pub fn ty(&self, step: u8) -> Ty {
@@ -169,9 +180,13 @@ impl<'a> Calls<'a> {
             Func::Multiply | Func::Divide | Func::DivideSmall | Func::Fma | Func::Sqrt | Func::Fmod => {
                 return self.float(index, exact);
             }
+            Func::NotNegative => module.call("native_magnitude", args),
             Func::Round(direction) if step.is_tame && self.behaviour.f32.add_multiply => {
                 let value = self.hidden(step.args()[0], arg(0), ty);
-                module.call("native_round", format!("{value}, {}u", direction as u8))
+                module.call(
+                    if self.finds_taps { "native_whole" } else { "native_round" },
+                    format!("{value}, {}u", direction as u8),
+                )
             }
             Func::Round(direction) => module.call(&format!("round_{ty}"), format!("{args}, {}u", direction as u8)),
             Func::WrappingAdd if ty == Ty::I64 => module.call("add64", args),
@@ -185,6 +200,7 @@ impl<'a> Calls<'a> {
                 format!("{}({args})", module.array_type(lane_type(self.ty(step.args()[0])), step.args().len()))
             }
             Func::Part(part) => format!("{args}[{part}]"),
+            Func::Byte(byte) => module.call_for(ty, "element", format!("{args}, {byte}u")),
             Func::Sample(number) => return self.samples[usize::from(number)].call(step.args(), exact),
             Func::Add | Func::Subtract if ty.is_float() => return self.float(index, exact),
             Func::Add | Func::Subtract | Func::AbsDiff => match function_name(step.func) {

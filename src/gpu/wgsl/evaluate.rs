@@ -9,11 +9,11 @@ use super::{
     line, list,
     reads::Reads,
     sample,
-    statements::statements,
+    statements::{Line, statements},
 };
 use crate::{
     base::dtype::Ty,
-    gpu::plan::{Feed, MAX_UNROLLED},
+    gpu::plan::{Feed, MAX_UNROLLED, Sample},
     graph::{Func, ancestors},
 };
 
@@ -142,9 +142,10 @@ impl<'a> LaneFunction<'a> {
     }
 
     /// Whether lanes must be inserted into their words, not added. A sample may be a copy; and a lane that is going
-    /// to be dropped can have any weights, and so a value that would carry into the next.
+    /// to be dropped can have any weights, and so a value that would carry into the next. A single
+    /// byte of a sum is neither.
     fn needs_inserting(&self) -> bool {
-        self.may_shuffle() || (!self.calls.kernel.samples.is_empty() && self.ty.size() < 4)
+        self.may_shuffle() || (!self.calls.kernel.samples.iter().all(Sample::ends_in_byte) && self.ty.size() < 4)
     }
 
     /// Adds the code that computes every lane, and returns the names of the result's words.
@@ -167,24 +168,28 @@ impl<'a> LaneFunction<'a> {
         if checked {
             line!(body, "var doubts = 0u;");
         }
-        let write_out =
-            |known, body: &mut String| (0..lanes).for_each(|lane| self.call_for_lane(lane, known, checked, body));
+        let write_out = |name, known, body: &mut String| {
+            (0..lanes).for_each(|lane| self.call_for_lane(name, lane, known, checked, body));
+        };
         if let Some(mask) = self.row_mask().filter(|_| unrolled) {
             line!(body, "if lanes{mask} != 0u {{");
-            write_out(Some((mask, true)), body);
+            write_out("fast_lane", Some((mask, true)), body);
             line!(body, "}} else {{");
-            write_out(Some((mask, false)), body);
+            write_out("fast_lane", Some((mask, false)), body);
+            line!(body, "}}");
+        } else if let Some(sample) = self.sample_with_inner_form().filter(|_| unrolled) {
+            self.declare_inner(sample);
+            let tests: Vec<_> =
+                (0..lanes).map(|lane| format!("is_inner_lane({})", self.operands(lane, None))).collect();
+            line!(body, "if {} {{", tests.join(" & "));
+            write_out("inner_lane", None, body);
+            line!(body, "}} else {{");
+            self.loop_over_lanes(checked, body);
             line!(body, "}}");
         } else if unrolled {
-            write_out(None, body);
+            write_out("fast_lane", None, body);
         } else {
-            line!(body, "for (var lane = at.first; lane < at.last; lane++) {{");
-            *body += &sample::choices(self.calls, "lane");
-            self.call_for_variable_lane("fast_lane", body);
-            if checked {
-                line!(body, "doubts = {};", module.call("with_doubt", "doubts, u32(lane)"));
-            }
-            line!(body, "}}");
+            self.loop_over_lanes(checked, body);
         }
         if checked {
             self.declare("exact_lane", true);
@@ -196,27 +201,72 @@ impl<'a> LaneFunction<'a> {
         words
     }
 
+    fn loop_over_lanes(&self, checked: bool, body: &mut String) {
+        line!(body, "for (var lane = at.first; lane < at.last; lane++) {{");
+        *body += &sample::choices(self.calls, "lane");
+        self.call_for_variable_lane("fast_lane", body);
+        if checked {
+            line!(body, "doubts = {};", self.calls.module.call("with_doubt", "doubts, u32(lane)"));
+        }
+        line!(body, "}}");
+    }
+
     /// Declares one form of the function, and returns the effort of each of its steps.
     fn declare(&self, name: &str, exact: bool) -> Vec<Effort> {
-        let lines: Vec<_> = self.computed.iter().map(|&step| (step, self.calls.lane(step, exact))).collect();
-        let parameters = list(&self.parameters, |load| format!("v{}: {}", load.step, lane_type(load.ty)));
-        let signature = match (self.group, lane_type(self.ty)) {
-            (1, ty) => format!("({parameters}) -> {ty}"),
-            (group, ty) => format!("({parameters}) -> {}", self.calls.module.array_type(ty, group)),
-        };
-        self.calls.module.function(name, signature, &statements(self.calls, &lines), format!("v{}", self.root));
+        let lines = self.lines(exact);
+        self.declare_lines(name, &lines, &self.result_type());
         lines.into_iter().map(|(_, (_, effort))| effort).collect()
     }
 
-    fn call_for_lane(&self, lane: usize, known: Known, checked: bool, body: &mut String) {
-        let module = self.calls.module;
-        let operands = list(&self.parameters, |own| match (known, own.lanes) {
+    fn lines(&self, exact: bool) -> Vec<Line> {
+        self.computed.iter().map(|&step| (step, self.calls.lane(step, exact))).collect()
+    }
+
+    fn result_type(&self) -> String {
+        let ty = lane_type(self.ty);
+        if self.group == 1 { ty.to_owned() } else { self.calls.module.array_type(ty, self.group) }
+    }
+
+    /// Declares a function of the lane's loads, which returns the last of some lines. Without any, it returns a load.
+    fn declare_lines(&self, name: &str, lines: &[Line], result_type: &str) {
+        let parameters = list(&self.parameters, |load| format!("v{}: {}", load.step, lane_type(load.ty)));
+        let (signature, last) = (format!("({parameters}) -> {result_type}"), lines.last().map(|(step, _)| *step));
+        let result = format!("v{}", last.unwrap_or(self.root));
+        self.calls.module.function(name, signature, &statements(self.calls, lines), result);
+    }
+
+    /// The place among the computed steps of the only one that samples, if that has an inner form.
+    fn sample_with_inner_form(&self) -> Option<usize> {
+        let mut samples = self.computed.iter().enumerate().filter_map(|(place, &step)| {
+            if let Func::Sample(number) = self.calls.kernel.steps[step].func { Some((place, number)) } else { None }
+        });
+        let (Some((place, number)), None) = (samples.next(), samples.next()) else { return None };
+        // Long steps before it would be computed twice.
+        let is_direct = self.lines(false)[..place].iter().all(|(_, (_, effort))| *effort == Effort::Plain);
+        (is_direct && self.calls.samples[usize::from(number)].has_inner_form).then_some(place)
+    }
+
+    /// Declares the function that takes that form, and the test of whether a lane may.
+    fn declare_inner(&self, sample: usize) {
+        let mut lines = self.lines(false);
+        lines[sample].1.0.insert_str(0, "inner_");
+        self.declare_lines("inner_lane", &lines, &self.result_type());
+        lines[sample].1.0.insert_str(0, "is_");
+        self.declare_lines("is_inner_lane", &lines[..=sample], "bool");
+    }
+
+    fn operands(&self, lane: usize, known: Known) -> String {
+        list(&self.parameters, |own| match (known, own.lanes) {
             (Some((mask, is_set)), _) if mask == own.load => format!("{}({is_set})", lane_type(own.ty)),
             (_, Some(lanes)) => lanes[lane].clone(),
-            _ => module.lane_of(own.words, lane, own.ty),
-        });
+            _ => self.calls.module.lane_of(own.words, lane, own.ty),
+        })
+    }
+
+    fn call_for_lane(&self, name: &str, lane: usize, known: Known, checked: bool, body: &mut String) {
+        let module = self.calls.module;
         *body += &sample::choices(self.calls, &lane.to_string());
-        line!(body, "let r{lane} = fast_lane({operands});");
+        line!(body, "let r{lane} = {name}({});", self.operands(lane, known));
         let needs_inserting = self.needs_inserting();
         for channel in 0..self.group {
             let (value, place) = (self.element(&format!("r{lane}"), channel), self.calls.kernel.place(lane, channel));

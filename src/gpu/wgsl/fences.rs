@@ -54,6 +54,8 @@ impl Calls<'_> {
         let step = &self.kernel.steps[usize::from(index)];
         match step.func {
             Func::Const(_) => Origin::Parameter,
+            // No compiler can know the sign of its operand, and so must not look inside.
+            Func::NotNegative => Origin::Parameter,
             Func::Input(_) if self.routine.is_none() => Origin::Load,
             // A sample's tame steps end as integers, to which the sign of a zero is nothing. A difference of two
             // taps is like neither of them.

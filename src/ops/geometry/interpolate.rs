@@ -33,8 +33,17 @@ const ROUNDER: f32 = (3 << 22) as f32;
 /// The f32 row and column that each pixel of a result reads, as `[N or 1, H, W, 1]`.
 pub(super) struct Coordinates {
     pub terms: [Term; 2],
-    /// Whether they are known to be tame, and within 2^30.
+    /// Whether they are known to be tame, and within 2^22.
     pub are_tame: bool,
+}
+
+/// What is known of the coordinates that a sample gets.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Known {
+    Nothing,
+    Tame,
+    /// They are tame, and within 2^22.
+    Near,
 }
 
 /// What all warps have in common.
@@ -137,20 +146,15 @@ impl Warping {
         // The taps of a wrapped pixel then lie together.
         let widths = (0, if self.border == Border::Wrap { taps - 1 } else { 0 });
         let source = cast(operation, &self.border.extend(operation, image, &[(0, 0), widths, widths, (0, 0)])?, ty)?;
-        let axes =
-            [0, 1].map(|side| self.axis(places[side].clone(), side, extents[side], ty, is_coarse || at.are_tame));
+        let known = match (at.are_tame, is_coarse) {
+            (true, _) => Known::Near,
+            (false, true) => Known::Tame,
+            (false, false) => Known::Nothing,
+        };
+        let axes = [0, 1].map(|side| self.axis(places[side].clone(), side, extents[side], ty, known));
         let extra = fill.map(|fill| cast(operation, fill, ty)).transpose()?;
         let value = source.sampled(None, axes, extra.as_ref().map(|extra| (Extra::Fill, extra)));
-        let value = cast(operation, &value, image.ty)?;
-        // Integers of one value give that value, but floats may not.
-        let Some(fill) = fill.filter(|_| !is_coarse) else { return Ok(value) };
-        let is_missed = map(operation, [&places[0], &places[1]], |places| {
-            let reach = (taps / 2) as f64;
-            let [rows, columns] = [0, 1]
-                .map(|side| places[side].less(-reach) | places[side].at_least(extents[side] as f64 + reach - 1.0));
-            rows | columns
-        })?;
-        map(operation, [&is_missed, fill, &value], |[is_missed, fill, value]| fill.when(is_missed, value))
+        cast(operation, &value, image.ty)
     }
 
     /// A coordinate without NaN, and clamped. It takes no float arithmetic, and so needs no checks.
@@ -165,18 +169,22 @@ impl Warping {
     }
 
     /// The rows (side 0) or columns of an image of a type.
-    fn axis(&self, coordinate: Term, side: usize, extent: usize, ty: Ty, is_tame: bool) -> Axis {
+    fn axis(&self, coordinate: Term, side: usize, extent: usize, ty: Ty, known: Known) -> Axis {
         let (taps, border, working) = (self.taps(), self.border, if ty == Ty::F64 { ty } else { Ty::F32 });
         let places = Places::new(coordinate, |place, _| {
-            let place = if is_tame { place.tame() } else { place };
+            let place = if known >= Known::Tame { place.tame() } else { place };
             let whole = place.round(if taps == 1 { Direction::Nearest } else { Direction::Down });
-            let first = if taps == 4 { whole.narrow(Ty::I32) - 1 } else { whole.narrow(Ty::I32) };
+            let first = if known == Known::Near { rounded(whole) - rounder_bits() } else { whole.narrow(Ty::I32) };
+            let first = if taps == 4 { first - 1 } else { first };
             let (first, border) = match border {
                 Border::Wrap => (border.index(first, extent), Border::Constant),
                 _ => (first, border),
             };
             let index = |tap: usize| border.index(if tap == 0 { first } else { first + tap as f64 }, extent);
-            let fraction = || place.cast(working) - whole.cast(working);
+            let fraction = || match place.cast(working) - whole.cast(working) {
+                own if known >= Known::Tame && working == Ty::F32 => own.not_negative(),
+                own => own.abs(),
+            };
             let weights = match taps {
                 1 => Vec::new(),
                 2 => vec![fraction()],
@@ -188,11 +196,7 @@ impl Warping {
         match (taps, side) {
             (1, _) => places.picked(ty),
             (_, 1) => places.combined([ty, working], |turn| blend(&turn, false)),
-            (2, _) if !ty.is_float() => places.combined([working, ty], |turn| {
-                // It lies between two of the image's values, so it only needs rounding.
-                let rounded = (blend(&turn, true) + f64::from(ROUNDER)).bitcast(Ty::I32);
-                (rounded - f64::from(ROUNDER.to_bits())).narrow(ty)
-            }),
+            (2, _) if !ty.is_float() => places.combined([working, ty], |turn| between_rows(&turn, ty)),
             _ => places.combined([working; 2], |turn| blend(&turn, !ty.is_float())),
         }
     }
@@ -203,6 +207,23 @@ fn cubic_weights(t: Value<'_>) -> [Value<'_>; 4] {
     let (first, last) = (-0.75 * (t * (rest * rest)), -0.75 * (square * rest));
     let second = square.fma(t.fma(1.25, -2.25), 1);
     [first, second, 1 - first - second - last, last]
+}
+
+/// The integer between two rows of an image of integers. It lies between two of those, so it only needs rounding.
+fn between_rows<'a>(turn: &Turn<'a, '_>, ty: Ty) -> Value<'a> {
+    let known = |value: Value<'a>| if ty.is_unsigned() { value.tame().not_negative() } else { value };
+    let values = [known(turn.values[0]), known(turn.values[1])];
+    let bits = rounded(known(blend(&Turn { values: &values, ..*turn }, true)));
+    if ty == Ty::U8 { bits.byte(0) } else { (bits - rounder_bits()).narrow(ty) }
+}
+
+/// The integer nearest to a value within 2^22, plus [`rounder_bits`]. That is quicker than a conversion.
+fn rounded(value: Value<'_>) -> Value<'_> {
+    (value + f64::from(ROUNDER)).bitcast(Ty::I32)
+}
+
+fn rounder_bits() -> f64 {
+    ROUNDER.to_bits().into()
 }
 
 /// The value between two taps, or among four. Integers, and floats that come `of_integers`, are tame.

@@ -34,10 +34,10 @@ pub(super) fn inverted(matrix: &Matrix) -> Matrix {
     (0..3).map(|row| [0, 1, 2].map(|column| cofactor(column, row) * scale)).collect()
 }
 
-/// Whether a row's values over some sides are tame, and well within 2^30.
+/// Whether a row's values over some sides are tame, and well within 2^22.
 fn is_everyday(row: &[f64; 3], [height, width]: [usize; 2]) -> bool {
     let reach = row[0].abs() * width as f64 + row[1].abs() * height as f64 + row[2].abs();
-    reach < 2f64.powi(29) && row.iter().all(|&entry| entry == 0.0 || entry.abs() >= 2f64.powi(-60))
+    reach < 2f64.powi(21) && row.iter().all(|&entry| entry == 0.0 || entry.abs() >= 2f64.powi(-60))
 }
 
 /// The places that one matrix, or one for each image, gives a result of some sides. OpenCV rounds in another

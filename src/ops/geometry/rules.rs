@@ -351,7 +351,7 @@ pub(super) fn linear_bytes([rows, columns]: [Places; 2]) -> [Axis; 2] {
     [
         rows.combined([Ty::I32, Ty::U8], |turn| {
             let [upper, lower] = [0, 1].map(|tap| turn.values[tap] * (turn.weights[tap] << 6));
-            ((((upper + (2 << 22)) & (-1 << 22)) + lower).bitcast(Ty::U32) >> 24).narrow(Ty::U8)
+            (((upper + (2 << 22)) & (-1 << 22)) + lower).byte(3)
         }),
         columns.combined([Ty::U8, Ty::I32], |turn| integer_sum(&turn, Ty::I32) >> 4),
     ]

@@ -1,9 +1,12 @@
 //! Generates the function of a sample: it finds the taps, reads them, and calls the routines that combine them.
 //!
 //! Its usual form writes out every channel and every tap of a turn. Where floats are in software, a
-//! compact form loops over channels and rows instead, so that each routine is compiled once.
+//! compact form loops over channels and rows instead, so that each routine is compiled once. With a filled
+//! border there is also an inner form, which tests no tap, for runs that lie well inside the image.
 
 mod kept;
+
+use smallvec::{SmallVec, smallvec};
 
 use self::kept::Kept;
 pub(super) use self::kept::{choices, declare_sweep_hooks, descents};
@@ -15,12 +18,16 @@ use super::{
 };
 use crate::{
     base::dtype::Ty,
+    fuse::Magnitude,
     gpu::plan::{Kernel, MAX_UNROLLED, Routine, Sample, Taps},
     graph::{
-        Func,
+        Func, Step,
         sampler::{COORDINATES, Extra, IMAGE},
     },
 };
+
+/// With more taps than this, over all channels, a sample's lanes take too long to compile unless they share a loop.
+const MAX_UNROLLED_TAPS: usize = 32;
 
 /// The functions that a sample has.
 pub(super) struct Declared {
@@ -29,6 +36,8 @@ pub(super) struct Declared {
     is_checked: bool,
     /// Present if its fast form takes its rows from those that a sweep keeps.
     kept: Option<Kept>,
+    /// Whether a call may have the prefix `inner_`, where the same call with `is_inner_` is true.
+    pub has_inner_form: bool,
     /// The steps that a call of it amounts to, when they are written out.
     pub steps: usize,
 }
@@ -54,7 +63,16 @@ pub(super) fn declare(calls: &Calls, number: usize) -> Declared {
     let sample = &kernel.samples[number];
     let earlier_windows: usize = kernel.samples[..number].iter().map(|sample| sample.windows.len()).sum();
     let first_window = kernel.sources.len() + kernel.tables.len() + earlier_windows;
-    let form = |name, exact| Form { calls, sample, name, first_window, exact, is_compact: false, is_checked: false };
+    let form = |name, exact| Form {
+        calls,
+        sample,
+        name,
+        first_window,
+        exact,
+        is_inner: false,
+        is_compact: false,
+        is_checked: false,
+    };
     let mut fast = form(name.clone(), false);
     fast.declare();
     if fast.is_checked {
@@ -65,10 +83,22 @@ pub(super) fn declare(calls: &Calls, number: usize) -> Declared {
     let of_line = columns.count * steps(&sample.pixel) + group * steps(&columns.combine);
     let written_out = rows.count * of_line + group * steps(&rows.combine) + steps(&rows.find) + steps(&columns.find);
     let loops = fast.is_compact || rows.has_turns || columns.has_turns;
-    let is_short = (written_out + kernel.steps.len()) * kernel.lanes <= MAX_UNROLLED;
+    // Kept rows that slide share the code of one line.
+    let when_kept = if rows.count > 2 { written_out - (rows.count - 1) * of_line } else { written_out };
+    let is_short = (when_kept + kernel.steps.len()) * kernel.lanes <= MAX_UNROLLED;
     let kept = sample.kept_rows.filter(|_| is_short && !loops).map(|kept| fast.declare_kept(kept));
-    let steps = if loops { MAX_UNROLLED } else { written_out };
-    Declared { name, is_checked: fast.is_checked, kept, steps }
+    let is_long = loops || rows.count * columns.count * group > MAX_UNROLLED_TAPS;
+    let steps = match kept {
+        Some(_) => when_kept,
+        None if is_long => MAX_UNROLLED,
+        None => written_out,
+    };
+    let has_inner_form = fast.is_filled() && rows.count > 1 && !is_long;
+    if has_inner_form {
+        Form { is_inner: true, ..form(format!("inner_{name}"), false) }.declare();
+        fast.declare_inner_test();
+    }
+    Declared { name, is_checked: fast.is_checked, kept, has_inner_form, steps }
 }
 
 /// One of the two functions of a sample. Those of its routines have its name as a prefix.
@@ -79,6 +109,7 @@ struct Form<'a> {
     /// The number of its first window's parameters.
     first_window: usize,
     exact: bool,
+    is_inner: bool,
     is_compact: bool,
     is_checked: bool,
 }
@@ -91,15 +122,50 @@ impl Form<'_> {
             self.declare_routine(&format!("combine_{axis}"), &taps.combine);
         }
         self.declare_routine("pixel", &sample.pixel);
+        if self.is_filled() {
+            self.declare_routine("fill", &conversion(result_type(&sample.pixel, 0), total_type(&sample.axes[0])));
+        }
         self.declare_line();
         self.declare_whole();
+    }
+
+    /// Whether it gives a tap outside the image another value.
+    fn is_filled(&self) -> bool {
+        self.sample.extra == Extra::Fill && !self.is_inner
+    }
+
+    /// What follows the name of a function of the sample's inputs.
+    fn signature(&self, result: &str) -> String {
+        let ([y, x], extras) = (self.sample.axes.each_ref().map(coordinate_type), self.extras_type());
+        format!("(image: u32, channel: u32, y: {y}, x: {x}, extras: {extras}) -> {result}")
+    }
+
+    /// The lines after which `first` and `across` have what the first turns find.
+    fn first_taps(&self) -> String {
+        format!("let first = {0}_find_rows(y, 0u);\nlet across = {0}_find_columns(x, 0u);\n", self.name)
+    }
+
+    /// A test of where those taps lie.
+    fn test_of_taps(&self, test: &str) -> String {
+        let counts = list(&self.sample.axes, |taps| taps.count.to_string());
+        self.calls.module.call(test, format!("{}, vec2u(first[0].x, across[0].x), vec2i({counts})", self.window(0)))
+    }
+
+    fn declare_inner_test(&self) {
+        let (name, test) = (format!("is_inner_{}", self.name), self.test_of_taps("are_all_inside"));
+        self.calls.module.function(&name, self.signature("bool"), &self.first_taps(), test);
     }
 
     /// Its parameters are its inputs, in order. Every result is a `vec2u`, whose high word may be unused.
     fn declare_routine(&mut self, name: &str, routine: &Routine) {
         let module = self.calls.module;
         let own = Kernel { steps: routine.steps.clone(), magnitudes: routine.magnitudes.clone(), ..Kernel::default() };
-        let calls = Calls { routine: Some(routine.first_constant), ..Calls::new(module, &own, self.calls.behaviour) };
+        let finds_taps = self.sample.axes.iter().any(|taps| std::ptr::eq(&taps.find, routine));
+        let calls = Calls {
+            routine: Some(routine.first_constant),
+            finds_taps,
+            ..Calls::new(module, &own, self.calls.behaviour)
+        };
         let (mut inputs, mut lines) = (Vec::new(), Vec::<Line>::new());
         for (index, step) in routine.steps.iter().enumerate() {
             match step.func {
@@ -150,7 +216,7 @@ impl Form<'_> {
         let starts = vec![zero(total_type(columns)); channels.len()];
         let value = |tap: usize, channel: usize| {
             let own = result(&self.sample.pixel, &format!("tap{tap}[{}]", channels[channel]), 0);
-            if self.sample.extra != Extra::Fill {
+            if !self.is_filled() {
                 return own;
             }
             let is_inside = module.call("is_inside", format!("{}, row, found[{tap}].x", self.window(0)));
@@ -253,11 +319,16 @@ impl Form<'_> {
         let ([rows, columns], group, channels) = (&sample.axes, sample.pixel.results.len(), self.channels());
         let pixel = module.array_type(lane_type(total_type(rows)), group);
         let mut body = format!("var pixel: {pixel};\n");
-        line!(body, "let first = {name}_find_rows(y, 0u);\nlet across = {name}_find_columns(x, 0u);");
+        body += &self.first_taps();
         if let Some(low) = sample.served {
             let bounds = format!("params.data[{low}], params.data[{}]", low + 1);
             let is_served = module.call("is_served", format!("{bounds}, vec3u(image, first[0].x, across[0].x)"));
             line!(body, "if !{is_served} {{ return pixel; }}");
+        }
+        // A single tap needs no more than its own test.
+        if self.is_filled() && rows.count > 1 {
+            let filled = list(0..group, |own| result(&rows.combine, &format!("{name}_fill(extras[{own}])[0]"), 0));
+            line!(body, "if !{} {{ return {pixel}({filled}); }}", self.test_of_taps("is_any_inside"));
         }
         // Channels that share their taps are loads of their own.
         let (channel, wanted) =
@@ -283,10 +354,16 @@ impl Form<'_> {
         if self.is_compact {
             totals = format!("for (var wanted = 0u; wanted < {}; wanted++) {{\n{totals}}}\n", hidden(group));
         }
-        let (y, x, extras) = (coordinate_type(rows), coordinate_type(columns), self.extras_type());
-        let signature = format!("(image: u32, channel: u32, y: {y}, x: {x}, extras: {extras}) -> {pixel}");
-        module.function(name, signature, &(body + &totals), "pixel");
+        module.function(name, self.signature(&pixel), &(body + &totals), "pixel");
     }
+}
+
+/// The routine that gives its input as another type.
+fn conversion(from: Ty, to: Ty) -> Routine {
+    let cast = (from != to).then(|| Step::new(Func::Cast, to, &[0]));
+    let steps: SmallVec<_> = [Step::new(Func::Input(0), from, &[])].into_iter().chain(cast).collect();
+    let (magnitudes, results) = (smallvec![Magnitude::Unknown; steps.len()], vec![steps.len() as u8 - 1]);
+    Routine { steps, magnitudes, results, first_constant: 0 }
 }
 
 fn result_type(routine: &Routine, number: usize) -> Ty {
