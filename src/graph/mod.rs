@@ -1,5 +1,6 @@
 //! Plain nodes with numbered inputs: what the planner and the reference both evaluate.
 
+pub(crate) mod border;
 mod program;
 pub(crate) mod sampler;
 
