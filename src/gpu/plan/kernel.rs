@@ -37,11 +37,11 @@ pub(crate) struct Kernel {
     pub phased: bool,
     /// Read-only storage bindings.
     pub bindings: usize,
+    /// How many [`SourceParams`] it has. Those of `sources` come first.
+    pub source_params: usize,
     pub sources: SmallVec<[Source; 4]>,
     pub loads: SmallVec<[Load; 4]>,
-    /// Their parameters follow the sources'.
     pub tables: Vec<Table>,
-    /// The parameters of their windows follow the tables'.
     pub samples: Vec<Sample>,
     pub steps: SmallVec<[Step; 12]>,
     /// What is known of each step's values.
@@ -178,6 +178,8 @@ pub(crate) struct Table {
     pub func: TableFunc,
     /// Whether it is a part of a longer table, and so gives zero at the positions that it lacks.
     pub is_window: bool,
+    /// The number of its parameters.
+    pub params: usize,
     pub binding: usize,
     pub ty: Ty,
 }
@@ -188,15 +190,23 @@ pub(crate) struct Sample {
     /// The rows, then the columns.
     pub axes: [Taps; 2],
     pub extra: Extra,
+    pub image: Image,
+    /// If it reads a tile: the first of the two constants that bound what the tile serves.
+    pub served: Option<usize>,
+    pub kept_rows: Option<KeptRows>,
+}
+
+/// What a [`Source`](crate::fuse::Source) is to a pipeline.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Image {
     /// It gives the channels of a tap, from its loads.
     pub pixel: Routine,
     /// For each load: its window, and its distance in bytes from that window's start.
     pub loads: Vec<(usize, usize)>,
     pub windows: Vec<Window>,
+    /// The number of its first window's parameters.
+    pub first_window: usize,
     pub is_paired: [bool; 2],
-    /// If it reads a tile: the first of the two constants that bound what the tile serves.
-    pub served: Option<usize>,
-    pub kept_rows: Option<KeptRows>,
 }
 
 /// Says that a sweep can keep a sample's totals across rows from one turn to the next.
@@ -216,7 +226,7 @@ impl Sample {
     }
 
     pub fn routines(&self) -> impl Iterator<Item = &Routine> {
-        self.axes.iter().flat_map(|taps| [&taps.find, &taps.combine]).chain([&self.pixel])
+        self.axes.iter().flat_map(|taps| [&taps.find, &taps.combine]).chain([&self.image.pixel])
     }
 }
 

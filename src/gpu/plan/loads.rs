@@ -34,6 +34,7 @@ impl Planner<'_> {
                 channels,
                 phased: channels > 1 && !in_phase,
                 bindings: 0,
+                source_params: 0,
                 sources: SmallVec::new(),
                 loads: SmallVec::new(),
                 tables: Vec::new(),
@@ -57,15 +58,16 @@ impl Planner<'_> {
         for &(func, table) in &fused.tables {
             self.add_table(&mut dispatch, func, table);
         }
-        self.add_samples(&mut dispatch, &fused.samples);
+        fused.samples.iter().for_each(|sample| self.add_sample(&mut dispatch, sample));
+        dispatch.kernel.source_params = dispatch.sources.len();
         dispatch
     }
 
     /// Adds a table, and returns its number.
     pub(super) fn add_table(&self, dispatch: &mut Dispatch, func: TableFunc, table: fuse::Table) -> u8 {
         let binding = self.binding(table.buffer, table.ty, (table.offset, table.offset + table.len as i64));
-        let number = dispatch.bind(binding);
-        dispatch.kernel.tables.push(Table { func, is_window: table.is_window, binding: number, ty: table.ty });
+        let (number, params) = (dispatch.bind(binding), dispatch.sources.len());
+        dispatch.kernel.tables.push(Table { func, is_window: table.is_window, params, binding: number, ty: table.ty });
         dispatch.sources.push(SourceParams {
             offset: (table.offset * table.ty.size() as i64 - binding.offset as i64) as i32,
             last: (table.len - 1) as u32,

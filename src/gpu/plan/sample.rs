@@ -1,7 +1,7 @@
-//! Describes a kernel's samples.
+//! Describes a kernel's samples, and the images that they read.
 
 use super::{
-    CHUNK_BYTES, Dispatch, Planner, Routine, Sample, SourceParams, Taps, Window, loads::constants, walk::NEAR,
+    CHUNK_BYTES, Dispatch, Image, Planner, Routine, Sample, SourceParams, Taps, Window, loads::constants, walk::NEAR,
 };
 use crate::{
     base::dtype::Ty,
@@ -13,18 +13,8 @@ use crate::{
 const COLUMNS: usize = 3;
 
 impl Planner<'_> {
-    /// Adds samples to a dispatch that has all its other loads and tables.
-    pub(super) fn add_samples(&self, dispatch: &mut Dispatch, samples: &[fuse::Sample]) {
-        dispatch.kernel.samples = samples.iter().map(|sample| self.without_windows(dispatch, sample)).collect();
-        for (number, sample) in samples.iter().enumerate() {
-            let starts = sample.source.windows();
-            dispatch.kernel.samples[number].windows =
-                starts.iter().map(|&start| self.add_window(dispatch, sample, start)).collect();
-        }
-    }
-
-    fn without_windows(&self, dispatch: &mut Dispatch, sample: &fuse::Sample) -> Sample {
-        let (source, pixel) = (&sample.source, &sample.source.pixel);
+    /// Adds a sample to a dispatch that has all its loads and its own tables.
+    pub(super) fn add_sample(&self, dispatch: &mut Dispatch, sample: &fuse::Sample) {
         let axes = [0, 1].map(|axis| {
             let taps = &sample.sampler.axes[axis];
             let table = sample.tables[axis].map(|table| self.add_table(dispatch, TableFunc::Entry, table));
@@ -32,33 +22,42 @@ impl Planner<'_> {
                 .map(|routine| add_routine(dispatch, &routine.program, &routine.results, table.as_slice()));
             Taps { count: taps.count, find, combine, has_turns: taps.turns.is_some() }
         });
+        let served = sample.source.served.map(|ranges| {
+            dispatch.data.extend([0, 1].map(|end| [0, 1, 2, 0].map(|axis| ranges[axis][end] as u32)));
+            dispatch.data.len() - 2
+        });
+        let image = self.add_image(dispatch, &sample.source, sample.sampler.axes[1].are_consecutive);
+        dispatch.kernel.samples.push(Sample { axes, extra: sample.sampler.extra, image, served, kept_rows: None });
+    }
+
+    /// Adds a source. If its taps `are_consecutive`, several may be read at once.
+    pub(super) fn add_image(&self, dispatch: &mut Dispatch, source: &fuse::Source, are_consecutive: bool) -> Image {
+        let (pixel, starts) = (&source.pixel, source.windows());
         let tables: Vec<_> = pixel.tables.iter().map(|&(func, table)| self.add_table(dispatch, func, table)).collect();
         let channels = pixel.program.steps[usize::from(pixel.program.result())];
-        let starts = source.windows();
         let loads = pixel.operands.iter().map(|operand| {
             let start = source.window_of(operand);
             let elements = operand.layout.offset - pixel.operands[start].layout.offset;
             (starts.partition_point(|&other| other < start), elements as usize * operand.ty.size())
         });
-        let served = source.served.map(|ranges| {
-            dispatch.data.extend([0, 1].map(|end| [0, 1, 2, 0].map(|axis| ranges[axis][end] as u32)));
-            dispatch.data.len() - 2
-        });
-        Sample {
-            axes,
-            extra: sample.sampler.extra,
+        Image {
             pixel: add_routine(dispatch, &pixel.program, channels.args(), &tables),
             loads: loads.collect(),
-            windows: Vec::new(),
+            first_window: dispatch.sources.len(),
+            windows: starts.iter().map(|&start| self.add_window(dispatch, source, start, are_consecutive)).collect(),
             is_paired: source.is_paired,
-            served,
-            kept_rows: None,
         }
     }
 
-    /// Adds the window that starts at an operand of a sample's source.
-    fn add_window(&self, dispatch: &mut Dispatch, sample: &fuse::Sample, start: usize) -> Window {
-        let (source, operand) = (&sample.source, &sample.source.pixel.operands[start]);
+    /// Adds the window that starts at an operand of a source.
+    fn add_window(
+        &self,
+        dispatch: &mut Dispatch,
+        source: &fuse::Source,
+        start: usize,
+        are_consecutive: bool,
+    ) -> Window {
+        let operand = &source.pixel.operands[start];
         let Origin::Buffer(buffer) = operand.origin else { unreachable!("a source reads only buffers") };
         let (layout, size) = (&operand.layout, operand.ty.size() as i64);
         let binding = self.binding(buffer, Ty::U8, source.span(&operand.origin));
@@ -70,13 +69,13 @@ impl Planner<'_> {
             ..SourceParams::default()
         });
         let stride = layout.strides[COLUMNS];
-        let is_dense = sample.sampler.axes[1].are_consecutive && !source.is_paired[1] && (1..=NEAR).contains(&stride);
+        let is_dense = are_consecutive && !source.is_paired[1] && (1..=NEAR).contains(&stride);
         Window { binding: dispatch.bind(binding), ty: operand.ty, step: is_dense.then(|| (stride * size) as usize) }
     }
 }
 
 /// Adds a routine's constants to a dispatch. `tables` has the kernel's number for each of its own.
-fn add_routine(dispatch: &mut Dispatch, program: &Program, results: &[u8], tables: &[u8]) -> Routine {
+pub(super) fn add_routine(dispatch: &mut Dispatch, program: &Program, results: &[u8], tables: &[u8]) -> Routine {
     let (mut steps, first_constant) = (program.steps.clone(), dispatch.data.len());
     for step in &mut steps {
         if let Func::Lookup(_, table) = &mut step.func {

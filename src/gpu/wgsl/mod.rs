@@ -10,10 +10,12 @@ mod flatten;
 mod floats;
 mod glsl;
 mod hooks;
+mod image;
 mod lanes;
 pub(crate) mod library;
 mod module;
 mod reads;
+mod routine;
 mod sample;
 mod statements;
 mod sweep;
@@ -128,11 +130,10 @@ fn walking(
 ) -> Result<Shader> {
     let mut module = Module::new(kernel.all_steps().map(|step| step.ty));
     module.has_wide_shifts = device.f64.add_multiply;
-    let windows: usize = kernel.samples.iter().map(|sample| sample.windows.len()).sum();
     module.constant("LANES", "i32", kernel.lanes);
     module.constant("OUTER_AXES", "i32", kernel.outer_axes);
     module.constant("CHANNELS", "i32", kernel.channels);
-    module.constant("SOURCES", "u32", (kernel.sources.len() + kernel.tables.len() + windows).max(1));
+    module.constant("SOURCES", "u32", kernel.source_params.max(1));
     module.alias("Run", module.array_type("u32", kernel.run_words()));
 
     let (mut calls, reads) = (Calls::new(&module, kernel, device), reads::read_all(&module, kernel));

@@ -73,7 +73,7 @@ pub(super) fn read_all(module: &Module, kernel: &Kernel) -> Reads {
 
 /// Declares `look_up0`, `look_up1`..., the function that reads one of the kernel's tables.
 pub(super) fn declare_table_function(module: &Module, kernel: &Kernel, number: usize) {
-    let (Table { func, is_window, binding, ty }, name) = (kernel.tables[number], format!("look_up{number}"));
+    let (Table { func, is_window, params, binding, ty }, name) = (kernel.tables[number], format!("look_up{number}"));
     let word = |word: &str| format!("source{binding}_word({word})");
     match func {
         TableFunc::Entry => {
@@ -81,11 +81,11 @@ pub(super) fn declare_table_function(module: &Module, kernel: &Kernel, number: u
                 8 => format!("vec2u({}, {})", word("entry.word"), word("entry.word + 1u")),
                 _ => module.call_for(ty, "element_at_bit", format!("{}, entry.bit", word("entry.word"))),
             };
-            let (lane, source) = (lane_type(ty), kernel.sources.len() + number);
+            let lane = lane_type(ty);
             let entry = module.call_for(
                 ty,
                 if is_window { "entry_in_window" } else { "entry_at" },
-                format!("params.sources[{source}], wanted"),
+                format!("params.sources[{params}], wanted"),
             );
             let result = format!("select({lane}(), {value}, entry.found)");
             module.function(&name, format!("(wanted: vec2u) -> {lane}"), &format!("let entry = {entry};\n"), result);

@@ -44,7 +44,7 @@ impl Form<'_> {
         self.declare_kept_lane();
         // A kernel with more arithmetic hides the wait for memory anyway.
         let fetches_ahead =
-            rows.count == 2 && self.sample.windows.len() == 1 && !self.is_checked && kernel.entries.is_none();
+            rows.count == 2 && self.sample.image.windows.len() == 1 && !self.is_checked && kernel.entries.is_none();
         if fetches_ahead {
             self.declare_fetch();
         }
@@ -117,8 +117,8 @@ impl Form<'_> {
 
     /// Reads one word of each of a row's taps, which brings what lies around it into the cache.
     fn declare_fetch(&self) {
-        let (module, name, window) = (self.calls.module, &self.name, self.window(0));
-        let ([paired_rows, paired_columns], taps) = (self.sample.is_paired, self.sample.axes[0].count);
+        let (module, name, window) = (self.calls.module, &self.name, self.reader().params(0));
+        let ([paired_rows, paired_columns], taps) = (self.sample.image.is_paired, self.sample.axes[0].count);
         self.declare_private("ahead", module.array_type("u32", taps));
         let column = module.call("column_address", format!("{window}, {name}_columns[0][0].x, {paired_columns}"));
         let mut body = String::new();
@@ -126,14 +126,14 @@ impl Form<'_> {
             let row = module.call("row_address", format!("{window}, image, channel, found[{tap}].x, {paired_rows}"));
             let word = module.call("tap_word", format!("{window}, {row} + {column}, 0u"));
             line!(body, "{};", module.call("use_fetched", format!("{name}_ahead[{tap}]")));
-            line!(body, "{name}_ahead[{tap}] = source{}_word({word});", self.sample.windows[0].binding);
+            line!(body, "{name}_ahead[{tap}] = source{}_word({word});", self.sample.image.windows[0].binding);
         }
         self.declare_for_row("fetch", &body);
     }
 
     fn declare_kept_lane(&self) {
         let (module, name, rows, group) =
-            (self.calls.module, &self.name, &self.sample.axes[0], self.sample.pixel.results.len());
+            (self.calls.module, &self.name, &self.sample.axes[0], self.sample.image.pixel.results.len());
         let total = |channel: usize| {
             let values = (0..rows.count).map(|tap| format!("{name}_own_lines[{tap}][{channel}]"));
             let weights =

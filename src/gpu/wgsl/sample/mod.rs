@@ -12,14 +12,15 @@ use self::kept::Kept;
 pub(super) use self::kept::{choices, declare_sweep_hooks, descents};
 use super::{
     calls::{Calls, Effort},
+    image::Reader,
     lanes::lane_type,
     line, list,
-    statements::{Line, statements_for},
+    routine::{self, Cost, result, result_type},
 };
 use crate::{
     base::dtype::Ty,
     fuse::Magnitude,
-    gpu::plan::{Kernel, MAX_UNROLLED, Routine, Sample, Taps},
+    gpu::plan::{MAX_UNROLLED, Routine, Sample, Taps},
     graph::{
         Func, Step,
         sampler::{COORDINATES, Extra, IMAGE},
@@ -61,26 +62,15 @@ impl Declared {
 pub(super) fn declare(calls: &Calls, number: usize) -> Declared {
     let (kernel, name) = (calls.kernel, format!("sample{number}"));
     let sample = &kernel.samples[number];
-    let earlier_windows: usize = kernel.samples[..number].iter().map(|sample| sample.windows.len()).sum();
-    let first_window = kernel.sources.len() + kernel.tables.len() + earlier_windows;
-    let form = |name, exact| Form {
-        calls,
-        sample,
-        name,
-        first_window,
-        exact,
-        is_inner: false,
-        is_compact: false,
-        is_checked: false,
-    };
+    let form = |name, exact| Form { calls, sample, name, exact, is_inner: false, is_compact: false, is_checked: false };
     let mut fast = form(name.clone(), false);
     fast.declare();
     if fast.is_checked {
         form(format!("exact_{name}"), true).declare();
     }
     let steps = |routine: &Routine| routine.steps.iter().filter(|step| !step.args().is_empty()).count();
-    let ([rows, columns], group) = (&sample.axes, sample.pixel.results.len());
-    let of_line = columns.count * steps(&sample.pixel) + group * steps(&columns.combine);
+    let ([rows, columns], group) = (&sample.axes, sample.image.pixel.results.len());
+    let of_line = columns.count * steps(&sample.image.pixel) + group * steps(&columns.combine);
     let written_out = rows.count * of_line + group * steps(&rows.combine) + steps(&rows.find) + steps(&columns.find);
     let loops = fast.is_compact || rows.has_turns || columns.has_turns;
     // Kept rows that slide share the code of one line.
@@ -106,8 +96,6 @@ struct Form<'a> {
     calls: &'a Calls<'a>,
     sample: &'a Sample,
     name: String,
-    /// The number of its first window's parameters.
-    first_window: usize,
     exact: bool,
     is_inner: bool,
     is_compact: bool,
@@ -121,9 +109,9 @@ impl Form<'_> {
             self.declare_routine(&format!("find_{axis}"), &taps.find);
             self.declare_routine(&format!("combine_{axis}"), &taps.combine);
         }
-        self.declare_routine("pixel", &sample.pixel);
+        self.declare_routine("pixel", &sample.image.pixel);
         if self.is_filled() {
-            self.declare_routine("fill", &conversion(result_type(&sample.pixel, 0), total_type(&sample.axes[0])));
+            self.declare_routine("fill", &conversion(result_type(&sample.image.pixel, 0), total_type(&sample.axes[0])));
         }
         self.declare_line();
         self.declare_whole();
@@ -148,7 +136,9 @@ impl Form<'_> {
     /// A test of where those taps lie.
     fn test_of_taps(&self, test: &str) -> String {
         let counts = list(&self.sample.axes, |taps| taps.count.to_string());
-        self.calls.module.call(test, format!("{}, vec2u(first[0].x, across[0].x), vec2i({counts})", self.window(0)))
+        self.calls
+            .module
+            .call(test, format!("{}, vec2u(first[0].x, across[0].x), vec2i({counts})", self.reader().params(0)))
     }
 
     fn declare_inner_test(&self) {
@@ -156,73 +146,51 @@ impl Form<'_> {
         self.calls.module.function(&name, self.signature("bool"), &self.first_taps(), test);
     }
 
-    /// Its parameters are its inputs, in order. Every result is a `vec2u`, whose high word may be unused.
     fn declare_routine(&mut self, name: &str, routine: &Routine) {
-        let module = self.calls.module;
-        let own = Kernel { steps: routine.steps.clone(), magnitudes: routine.magnitudes.clone(), ..Kernel::default() };
         let finds_taps = self.sample.axes.iter().any(|taps| std::ptr::eq(&taps.find, routine));
-        let calls = Calls {
-            routine: Some(routine.first_constant),
-            finds_taps,
-            ..Calls::new(module, &own, self.calls.behaviour)
-        };
-        let (mut inputs, mut lines) = (Vec::new(), Vec::<Line>::new());
-        for (index, step) in routine.steps.iter().enumerate() {
-            match step.func {
-                Func::Input(input) => inputs.push((input, format!("v{index}: {}", lane_type(step.ty)))),
-                Func::Channels => {}
-                _ => lines.push((index, calls.lane(index, self.exact))),
-            }
-        }
-        inputs.sort();
-        self.is_checked |= lines.iter().any(|(_, (_, effort))| *effort == Effort::Checked);
-        self.is_compact |= lines.iter().any(|&(step, (_, effort))| effort == Effort::Soft || calls.is_emulated(step));
-        let results = module.array_type("vec2u", routine.results.len());
-        module.function(
-            &format!("{}_{name}", self.name),
-            format!("({}) -> {results}", list(inputs, |(_, parameter)| parameter)),
-            &statements_for(&calls, &lines, &routine.results),
-            format!("{results}({})", list(&routine.results, |result| format!("vec2u(v{result})"))),
-        );
+        let name = format!("{}_{name}", self.name);
+        let Cost { is_checked, is_long } = routine::declare(self.calls, &name, routine, self.exact, finds_taps);
+        self.is_checked |= is_checked;
+        self.is_compact |= is_long;
     }
 
     /// The channels that one call of the line's function computes, as indices into a pixel.
     fn channels(&self) -> Vec<String> {
-        let group = self.sample.pixel.results.len();
+        let group = self.sample.image.pixel.results.len();
         if self.is_compact { vec!["wanted".to_owned()] } else { (0..group).map(|own| own.to_string()).collect() }
     }
 
     fn extras_type(&self) -> String {
         let ty = match self.sample.extra {
             Extra::Unused => Ty::U8,
-            Extra::Fill => result_type(&self.sample.pixel, 0),
+            Extra::Fill => result_type(&self.sample.image.pixel, 0),
             Extra::Start => total_type(&self.sample.axes[0]),
         };
-        self.calls.module.array_type(lane_type(ty), self.sample.pixel.results.len())
+        self.calls.module.array_type(lane_type(ty), self.sample.image.pixel.results.len())
     }
 
-    fn window(&self, number: usize) -> String {
-        format!("params.sources[{}]", self.first_window + number)
+    fn reader(&self) -> Reader<'_> {
+        Reader { module: self.calls.module, image: &self.sample.image }
     }
 
     /// The function that gives the totals across one row. `first` is what the columns' first turn found.
     fn declare_line(&self) {
         let (module, columns, channels) = (self.calls.module, &self.sample.axes[1], self.channels());
-        let mut body = String::new();
-        for window in 0..self.sample.windows.len() {
-            let place = format!("{}, image, channel, row, {}", self.window(window), self.sample.is_paired[0]);
-            line!(body, "let start{window} = {};", module.call("row_address", place));
-        }
+        let reader = self.reader();
+        let mut body = reader.starts("image, channel, row");
         let starts = vec![zero(total_type(columns)); channels.len()];
         let value = |tap: usize, channel: usize| {
-            let own = result(&self.sample.pixel, &format!("tap{tap}[{}]", channels[channel]), 0);
+            let own = result(&self.sample.image.pixel, &format!("tap{tap}[{}]", channels[channel]), 0);
             if !self.is_filled() {
                 return own;
             }
-            let is_inside = module.call("is_inside", format!("{}, row, found[{tap}].x", self.window(0)));
+            let is_inside = module.call("is_inside", format!("{}, row, found[{tap}].x", self.reader().params(0)));
             format!("select(extras[{}], {own}, {is_inside})", channels[channel])
         };
-        body += &self.turns("columns", columns, "x", &starts, &self.read_taps(), value);
+        let taps = reader.addresses(columns.count, |tap| format!("found[{tap}].x"))
+            + &reader.read(columns.count)
+            + &reader.pixels(columns.count, &format!("{}_pixel", self.name));
+        body += &self.turns("columns", columns, "x", &starts, &taps, value);
         let found = module.array_type("vec2u", columns.find.results.len());
         let (coordinate, totals) = (coordinate_type(columns), self.totals_type(columns));
         let parameters = format!("image: u32, channel: u32, wanted: u32, row: u32, x: {coordinate}, first: {found}");
@@ -236,49 +204,6 @@ impl Form<'_> {
 
     fn totals_type(&self, taps: &Taps) -> String {
         self.calls.module.array_type(lane_type(total_type(taps)), self.channels().len())
-    }
-
-    /// The lines after which `tap0`, `tap1`... are the pixels at the columns that a turn has found.
-    fn read_taps(&self) -> String {
-        let (module, sample, count) = (self.calls.module, self.sample, self.sample.axes[1].count);
-        let mut lines = String::new();
-        let mut loads = vec![vec![String::new(); sample.loads.len()]; count];
-        for (number, window) in sample.windows.iter().enumerate() {
-            let own = || sample.loads.iter().enumerate().filter(move |(_, (window, _))| *window == number);
-            let (size, params) = (window.ty.size(), self.window(number));
-            let pixel_bytes = own().map(|(_, (_, byte))| byte + size).max().unwrap_or(size);
-            let (together, step) = window.step.map_or((1, 0), |step| (count, step));
-            for first in (0..count).step_by(together) {
-                let (name, bytes) = (format!("{number}_{first}"), (together - 1) * step + pixel_bytes);
-                let column =
-                    module.call("column_address", format!("{params}, found[{first}].x, {}", sample.is_paired[1]));
-                line!(lines, "let address{name} = start{number} + {column};");
-                let read = (bytes + 4usize.saturating_sub(size)).div_ceil(4);
-                for word in 0..read {
-                    let place = module.call("tap_word", format!("{params}, address{name}, {word}u"));
-                    line!(lines, "let word{name}_{word} = source{}_word({place});", window.binding);
-                }
-                let words: Vec<_> = (0..bytes.div_ceil(4))
-                    .map(|word| {
-                        let next = if word + 1 < read { format!("word{name}_{}", word + 1) } else { "0u".to_owned() };
-                        let own = format!("word{name}_{word}");
-                        let value = if size < 4 { module.funnel(&own, &next, &format!("address{name}")) } else { own };
-                        line!(lines, "let bytes{name}_{word} = {value};");
-                        format!("bytes{name}_{word}")
-                    })
-                    .collect();
-                for (tap, (load, (_, byte))) in (0..together).flat_map(|tap| own().map(move |load| (tap, load))) {
-                    loads[first + tap][load] = module.lane_of(&words, (tap * step + byte) / size, window.ty);
-                }
-            }
-        }
-        // A guard's mask is a load with no step.
-        let is_used = |&load: &usize| sample.pixel.steps.iter().any(|step| step.func == Func::Input(load as u8));
-        for (tap, loads) in loads.iter().enumerate() {
-            let arguments = list((0..loads.len()).filter(is_used), |load| loads[load].clone());
-            line!(lines, "let tap{tap} = {}_pixel({arguments});", self.name);
-        }
-        lines
     }
 
     /// The lines after which `total0`, `total1`... hold the totals of an axis. Each turn has `found`, runs
@@ -316,7 +241,7 @@ impl Form<'_> {
     /// The function that a kernel's step calls.
     fn declare_whole(&self) {
         let (module, sample, name) = (self.calls.module, self.sample, &self.name);
-        let ([rows, columns], group, channels) = (&sample.axes, sample.pixel.results.len(), self.channels());
+        let ([rows, columns], group, channels) = (&sample.axes, sample.image.pixel.results.len(), self.channels());
         let pixel = module.array_type(lane_type(total_type(rows)), group);
         let mut body = format!("var pixel: {pixel};\n");
         body += &self.first_taps();
@@ -364,15 +289,6 @@ fn conversion(from: Ty, to: Ty) -> Routine {
     let steps: SmallVec<_> = [Step::new(Func::Input(0), from, &[])].into_iter().chain(cast).collect();
     let (magnitudes, results) = (smallvec![Magnitude::Unknown; steps.len()], vec![steps.len() as u8 - 1]);
     Routine { steps, magnitudes, results, first_constant: 0 }
-}
-
-fn result_type(routine: &Routine, number: usize) -> Ty {
-    routine.steps[usize::from(routine.results[number])].ty
-}
-
-/// A result of a routine as a lane, given the `vec2u` that holds it.
-fn result(routine: &Routine, held: &str, number: usize) -> String {
-    format!("{held}{}", if result_type(routine, number).size() == 8 { "" } else { ".x" })
 }
 
 fn total_type(taps: &Taps) -> Ty {

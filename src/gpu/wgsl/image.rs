@@ -1,0 +1,129 @@
+//! Generates the lines that read some taps in one row of an image.
+//!
+//! They come in stages, each of which uses the names that the one before has made.
+
+use super::{Module, line, list};
+use crate::{
+    gpu::plan::{Image, Window},
+    graph::Func,
+};
+
+pub(super) struct Reader<'a> {
+    pub module: &'a Module,
+    pub image: &'a Image,
+}
+
+/// The memory that one window has of one tap, or of them all.
+struct Stretch {
+    number: usize,
+    window: Window,
+    taps: std::ops::Range<usize>,
+    bytes: usize,
+}
+
+impl Stretch {
+    fn name(&self) -> String {
+        format!("{}_{}", self.number, self.taps.start)
+    }
+
+    /// The words that it may touch.
+    fn words(&self) -> usize {
+        (self.bytes + 4usize.saturating_sub(self.window.ty.size())).div_ceil(4)
+    }
+}
+
+impl Reader<'_> {
+    /// The parameters of a window.
+    pub fn params(&self, number: usize) -> String {
+        format!("params.sources[{}]", self.image.first_window + number)
+    }
+
+    /// The number and the byte of each load of a window.
+    fn loads_of(&self, number: usize) -> impl Iterator<Item = (usize, usize)> {
+        let loads = self.image.loads.iter().enumerate();
+        loads.filter_map(move |(load, &(window, byte))| (window == number).then_some((load, byte)))
+    }
+
+    fn stretches(&self, count: usize) -> impl Iterator<Item = Stretch> {
+        self.image.windows.iter().enumerate().flat_map(move |(number, &window)| {
+            let pixel_bytes = self.loads_of(number).map(|(_, byte)| byte).max().unwrap_or(0) + window.ty.size();
+            let (together, step) = window.step.map_or((1, 0), |step| (count, step));
+            let bytes = (together - 1) * step + pixel_bytes;
+            (0..count).step_by(together).map(move |tap| Stretch { number, window, taps: tap..tap + together, bytes })
+        })
+    }
+
+    /// Finds where a row starts. `place` is its image, its channel and its index.
+    pub fn starts(&self, place: &str) -> String {
+        let start = |number| {
+            let arguments = format!("{}, {place}, {}", self.params(number), self.image.is_paired[0]);
+            format!("let start{number} = {};\n", self.module.call("row_address", arguments))
+        };
+        (0..self.image.windows.len()).map(start).collect()
+    }
+
+    /// Finds so many taps, given the column of each.
+    pub fn addresses(&self, count: usize, column: impl Fn(usize) -> String) -> String {
+        let address = |stretch: Stretch| {
+            let (number, column) = (stretch.number, column(stretch.taps.start));
+            let arguments = format!("{}, {column}, {}", self.params(number), self.image.is_paired[1]);
+            let along = self.module.call("column_address", arguments);
+            format!("let address{} = start{number} + {along};\n", stretch.name())
+        };
+        self.stretches(count).map(address).collect()
+    }
+
+    /// The name of each word that they touch, and its read.
+    pub fn words(&self, count: usize) -> Vec<(String, String)> {
+        let mut words = Vec::new();
+        for stretch in self.stretches(count) {
+            let (name, params) = (stretch.name(), self.params(stretch.number));
+            words.extend((0..stretch.words()).map(|word| {
+                let place = self.module.call("tap_word", format!("{params}, address{name}, {word}u"));
+                (format!("word{name}_{word}"), format!("source{}_word({place})", stretch.window.binding))
+            }));
+        }
+        words
+    }
+
+    /// Reads those words.
+    pub fn read(&self, count: usize) -> String {
+        self.words(count).into_iter().map(|(name, read)| format!("let {name} = {read};\n")).collect()
+    }
+
+    /// The words of a stretch, from its first byte on.
+    fn aligned(&self, stretch: &Stretch) -> Vec<String> {
+        let name = stretch.name();
+        let read = |word: usize| if word < stretch.words() { format!("word{name}_{word}") } else { "0u".to_owned() };
+        let word = |word: usize| match stretch.window.ty.size() {
+            ..4 => self.module.funnel(&read(word), &read(word + 1), &format!("address{name}")),
+            _ => read(word),
+        };
+        (0..stretch.bytes.div_ceil(4)).map(word).collect()
+    }
+
+    /// Makes the pixels `tap0`, `tap1`... of them, by the function of the image's routine.
+    pub fn pixels(&self, count: usize, function: &str) -> String {
+        let mut lines = String::new();
+        let mut loads = vec![vec![String::new(); self.image.loads.len()]; count];
+        for stretch in self.stretches(count) {
+            let (Window { ty, step, .. }, mut words) = (stretch.window, Vec::new());
+            for (word, value) in self.aligned(&stretch).into_iter().enumerate() {
+                words.push(format!("bytes{}_{word}", stretch.name()));
+                line!(lines, "let {} = {value};", words[word]);
+            }
+            for (place, tap) in stretch.taps.enumerate() {
+                for (load, byte) in self.loads_of(stretch.number) {
+                    loads[tap][load] = self.module.lane_of(&words, (place * step.unwrap_or(0) + byte) / ty.size(), ty);
+                }
+            }
+        }
+        // A guard's mask is a load with no step.
+        let is_used = |&load: &usize| self.image.pixel.steps.iter().any(|step| step.func == Func::Input(load as u8));
+        for (tap, loads) in loads.iter().enumerate() {
+            let arguments = list((0..loads.len()).filter(is_used), |load| loads[load].clone());
+            line!(lines, "let tap{tap} = {function}({arguments});");
+        }
+        lines
+    }
+}
