@@ -6,8 +6,9 @@ use crate::{
     base::{
         dtype::Ty,
         error::{Result, ensure},
-        layout::with_extent,
+        layout::{count, with_extent},
     },
+    graph::sampler::MAX_GROUP,
     term::{Term, formula::Value, sampler::Places},
 };
 
@@ -34,8 +35,9 @@ impl Border {
             return Ok(row.clone().reshape(&row.shape[1..]));
         }
         let Some(last) = widths.iter().rposition(|&width| width != (0, 0)) else { return Ok(a.clone()) };
-        // Two axes at a time, as an image's rows and columns.
-        let axes = if last == 0 { [0, 1] } else { [last - 1, last] };
+        // Two axes at a time, as an image's rows and columns. What follows those should be no more than a pixel.
+        let has_columns = last == 0 || (widths[last - 1] == (0, 0) && count(&a.shape[last + 1..]) > MAX_GROUP);
+        let axes = if has_columns { [last, last + 1] } else { [last - 1, last] };
         let grown = axes.map(|axis| a.shape[axis] + widths[axis].0 + widths[axis].1);
         for (axis, extent) in axes.into_iter().zip(grown) {
             let shape = &a.shape[..];
