@@ -182,6 +182,8 @@ impl Warping {
             };
             let index = |tap: usize| border.index(if tap == 0 { first } else { first + tap as f64 }, extent);
             let fraction = || match place.cast(working) - whole.cast(working) {
+                // `blend` drops the sign of this one, where that takes no instruction.
+                own if taps == 2 && !ty.is_float() => own,
                 own if known >= Known::Tame && working == Ty::F32 => own.not_negative(),
                 own => own.abs(),
             };
@@ -233,9 +235,11 @@ fn blend<'a>(turn: &Turn<'a, '_>, of_integers: bool) -> Value<'a> {
         true => value,
         false => value.narrow(Ty::F32),
     };
+    let fraction = || turn.weights[0].tame().not_negative();
     match *turn.values {
-        [left, right] if left.ty().is_float() => turn.weights[0].fma(real(right) - left, left),
-        [left, right] => turn.weights[0].fma(real(right.narrow(Ty::I32) - left.narrow(Ty::I32)), real(left)),
+        [left, right] if of_integers => fraction().fma(real(right) - left, left),
+        [left, right] if left.ty().is_float() => turn.weights[0].fma(right - left, left),
+        [left, right] => fraction().fma(real(right.narrow(Ty::I32) - left.narrow(Ty::I32)), real(left)),
         _ => {
             let first = real(turn.values[0]) * turn.weights[0];
             (1..turn.values.len()).fold(first, |total, tap| real(turn.values[tap]).fma(turn.weights[tap], total))
