@@ -67,22 +67,28 @@ pub(super) struct Images {
     pub term: Term,
     /// The array's axes, in the order that `term` has them.
     order: Shape,
-    /// Their extents, and the place of the rows among them.
+    /// Their extents, the place of the first side among them, and how many sides there are.
     extents: Shape,
     rows: usize,
+    sides: usize,
 }
 
 impl Images {
     /// If the columns directly follow the rows, any later axes are the channels. Otherwise there is one channel.
     pub fn of(operation: &'static str, a: &Term, named: Option<[isize; 2]>) -> Result<Self> {
-        let (axes, all) = (spatial_axes(operation, &a.shape, named)?, 0..a.shape.len());
-        let (order, rows): (Shape, _) = if axes[1] == axes[0] + 1 {
+        Self::over(operation, a, &spatial_axes(operation, &a.shape, named)?)
+    }
+
+    /// Likewise for any number of sides. With three, `term` is `[N, D, H, W, C]`.
+    pub fn over(operation: &'static str, a: &Term, axes: &[usize]) -> Result<Self> {
+        let (all, sides) = (0..a.shape.len(), axes.len());
+        let (order, rows): (Shape, _) = if axes.windows(2).all(|pair| pair[1] == pair[0] + 1) {
             (all.collect(), axes[0])
         } else {
-            (all.filter(|axis| !axes.contains(axis)).chain(axes).collect(), a.shape.len() - 2)
+            (all.filter(|axis| !axes.contains(axis)).chain(axes.iter().copied()).collect(), a.shape.len() - sides)
         };
         let extents = order.iter().map(|&axis| a.shape[axis]).collect();
-        let mut images = Self { operation, term: a.clone(), order, extents, rows };
+        let mut images = Self { operation, term: a.clone(), order, extents, rows, sides };
         images.term = images.arranged(a.clone());
         let shape = &images.term.shape[..];
         ensure!(
@@ -113,11 +119,19 @@ impl Images {
     /// A term of such a shape, as `[N, H, W, C]`.
     pub fn arranged(&self, term: Term) -> Term {
         let term = if self.order.is_sorted() { term } else { term.view(View::Permute(self.order.clone())) };
-        let (batch, [height, width, channels @ ..]) = term.shape.split_at(self.rows) else {
-            unreachable!("it has sides")
-        };
-        let shape = [count(batch), *height, *width, count(channels)];
+        let (batch, rest) = term.shape.split_at(self.rows);
+        let (sides, channels) = rest.split_at(self.sides);
+        let shape = [&[count(batch)], sides, &[count(channels)]].concat();
         term.reshape(&shape)
+    }
+
+    /// A result with the elements of `term`, with the array's own axes.
+    pub fn restored(&self, result: Term) -> Term {
+        self.in_own_order(result.reshape(&self.extents))
+    }
+
+    fn in_own_order(&self, term: Term) -> Term {
+        if self.order.is_sorted() { term } else { term.view(self.back()) }
     }
 
     fn back(&self) -> View {
@@ -133,7 +147,6 @@ impl Images {
         if shape.contains(&0) {
             return Ok(Term::filled(self.term.ty, &shape, 0).on_engine_of(&self.term));
         }
-        let result = work(&self.term)?.reshape(&View::Permute(self.order.clone()).shape(&shape));
-        Ok(if self.order.is_sorted() { result } else { result.view(self.back()) })
+        Ok(self.in_own_order(work(&self.term)?.reshape(&View::Permute(self.order.clone()).shape(&shape))))
     }
 }
