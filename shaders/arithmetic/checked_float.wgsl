@@ -111,6 +111,15 @@ fn checked_weighted(a: u32, weight: u32, c: u32, c_is_not_tiny: bool) -> u32 {
     return exact_fma(a, weight, c);
 }
 
+// A tap whose products with weights from 2^-24 to 2^28, and the sums of those, need no other check.
+fn screened(a: u32) -> u32 {
+    doubtful |= is_tiny(a, -56);
+    if !(TRUSTS_SPECIALS && FUSED_FMA) {
+        doubtful |= is_huge(a, 60);
+    }
+    return a;
+}
+
 // Half the gap between a positive normal value and the next one below it.
 fn half_gap(a: u32) -> f32 {
     return as_f32(((a - 1u) & INFINITY_F32) - (24u << 23u));

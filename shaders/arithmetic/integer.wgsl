@@ -75,6 +75,10 @@ fn multiply_add(a: u32, b: u32, c: u32) -> u32 {
     return a * b + c;
 }
 
+fn dot_of_bytes(a: u32, b: u32, c: u32) -> u32 {
+    return dot4U8Packed(a, b) + c;
+}
+
 fn wrapping_add32(a: u32, b: u32) -> u32 {
     return a + b;
 }

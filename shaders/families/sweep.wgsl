@@ -53,6 +53,21 @@ fn leading_index(axis: i32, rest: ptr<function, u32>) -> i32 {
     return i32(index);
 }
 
+// The cursor of a run in an image's first row.
+fn first_cursor(image: u32, run: u32) -> Cursor {
+    var rest = image;
+    var top: Cursor;
+    top.outer_rest.x = leading_index(4, &rest);
+    top.outer.w = leading_index(3, &rest);
+    top.outer.z = leading_index(2, &rest);
+    top.outer.y = leading_index(1, &rest);
+    top.outer.x = leading_index(0, &rest);
+    top.along = i32(run) * ADVANCE;
+    top.pixel = top.along;
+    top.last = min(LANES, params.walk.row - top.along);
+    return top;
+}
+
 fn at_row(top: Cursor, row: u32) -> Cursor {
     var at = top;
     at.outer = select(top.outer, vec4i(i32(row)), vec4i(0, 1, 2, 3) == vec4i(SWEPT_AXIS));
@@ -106,16 +121,7 @@ fn sweep_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
     let group = group_number(id);
     let across = divide_by(group, own.columns, own.columns_reciprocal);
     let down = divide_by(across.x, own.bands, own.bands_reciprocal);
-    var rest = down.x;
-    var top: Cursor;
-    top.outer_rest.x = leading_index(4, &rest);
-    top.outer.w = leading_index(3, &rest);
-    top.outer.z = leading_index(2, &rest);
-    top.outer.y = leading_index(1, &rest);
-    top.outer.x = leading_index(0, &rest);
-    top.along = i32((across.y << own.shift) + (thread & ((1u << own.shift) - 1u))) * ADVANCE;
-    top.pixel = top.along;
-    top.last = min(LANES, params.walk.row - top.along);
+    let top = first_cursor(down.x, (across.y << own.shift) + (thread & ((1u << own.shift) - 1u)));
     if group >= params.grid.groups || top.last <= 0 {
         return;
     }
@@ -127,6 +133,6 @@ fn sweep_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
         fetch_ahead(at_row(top, min(row + 1u, end - 1u)));
         var run = evaluate(at, Run());
         run[0] += fetched & params.grid.zero;
-        store_swept(run, row_start(at), at.along);
+        store_swept(run, 0u, row_start(at), at.along);
     }
 }

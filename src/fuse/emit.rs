@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{
-    Fuser, Sample,
+    Fuser, Part, Sample,
     fused::{Fused, Guards, Operand, Origin, Table},
     nested::common_refinement,
     region::{Item, MAX_LIST_BYTES, Mask, Region, Resolved},
@@ -111,7 +111,9 @@ impl Fuser<'_> {
         region.list_inputs_first(0, &mut order);
         for index in order {
             let item = &region.items[index];
-            region.items[index].step = if item.inlined {
+            region.items[index].step = if item.inlined && matches!(self.nodes[item.node].op, Op::Filter(_)) {
+                self.emit_filter(&mut draft, region, item)?
+            } else if item.inlined {
                 let inputs: Steps = item.inputs.iter().map(|&input| region.items[input].step).collect();
                 self.emit_node(&mut draft, item, &inputs)
             } else {
@@ -148,6 +150,7 @@ impl Fuser<'_> {
             | Op::Choose(_)
             | Op::Lookup(_)
             | Op::Sample(_)
+            | Op::Filter(_)
             | Op::Reduce(..)
             | Op::Count
             | Op::Scan(_) => None,
@@ -161,6 +164,20 @@ impl Fuser<'_> {
             Some(bits) => draft.fused.program.constant(node.ty, bits),
             None => draft.load(operand, reshaped),
         })
+    }
+
+    fn emit_filter(&mut self, draft: &mut Draft, region: &Region, item: &Item) -> Result<u8, usize> {
+        let (node, filters) = (&self.nodes[item.node], &mut draft.fused.filters);
+        let (Op::Filter(rule), Some(source)) = (node.op, self.source(item.node).cloned()) else {
+            unreachable!("an inlined filter has a source")
+        };
+        let part = Part::whole(node.shape, rule);
+        let number = filters.iter().position(|known| known.node == item.node).unwrap_or_else(|| {
+            filters.push(self.filter(item.node, source, part));
+            filters.len() - 1
+        });
+        let Resolved { layout, guards, reshaped } = region.resolve(part.layout(), item.context)?;
+        Ok(draft.load(Operand { origin: Origin::Filter(number), ty: node.ty, layout, guards }, reshaped))
     }
 
     fn emit_node(&mut self, draft: &mut Draft, item: &Item, inputs: &[u8]) -> u8 {
@@ -192,10 +209,11 @@ impl Fuser<'_> {
             Op::Array(_)
             | Op::Constant(_)
             | Op::Position(_)
+            | Op::Filter(_)
             | Op::Reinterpret
             | Op::Reduce(..)
             | Op::Count
-            | Op::Scan(_) => unreachable!("{:?} is never inlined", node.op),
+            | Op::Scan(_) => unreachable!("{:?} has no steps", node.op),
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Sample, Tabulated};
+use super::{Filter, Sample, Tabulated};
 use crate::{
     base::{
         dtype::Ty,
@@ -27,6 +27,7 @@ pub(crate) struct Fused {
     pub tables: Vec<(TableFunc, Table)>,
     pub functions: Vec<Arc<UserFunction>>,
     pub samples: Vec<Sample>,
+    pub filters: Vec<Filter>,
     /// What [`Func::Tabulated`] reads.
     pub tabulated: Option<Tabulated>,
     /// The kernel's shape, where that splits some axes of its node's.
@@ -55,6 +56,8 @@ pub(crate) enum Origin {
     Buffer(usize),
     List(SharedBytes),
     Position,
+    /// The results of the filter of this number.
+    Filter(usize),
     /// Selects where the position is in `low..high`.
     Range {
         low: i64,
@@ -148,7 +151,9 @@ impl Fused {
         });
         let of_table = self.tabulated.as_ref().map_or(0, |table| table.constants.len());
         let of_samples: usize = self.samples.iter().map(|sample| sample.source.constants(&sample.sampler)).sum();
-        self.program.constants.len() + of_table + of_samples + lists.sum::<usize>() <= MAX_PARAMETER_ENTRIES
+        let of_filters: usize = self.filters.iter().map(|own| Filter::constants(&own.rule, &own.source)).sum();
+        self.program.constants.len() + of_table + of_samples + of_filters + lists.sum::<usize>()
+            <= MAX_PARAMETER_ENTRIES
     }
 
     pub fn layouts(&mut self) -> impl Iterator<Item = &mut Layout> {
@@ -168,5 +173,6 @@ impl Fused {
         self.operands.iter().any(elsewhere)
             || looks_up(self)
             || self.samples.iter().any(|sample| samples(&sample.source.pixel))
+            || self.filters.iter().any(|filter| samples(&filter.source.pixel))
     }
 }

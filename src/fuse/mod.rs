@@ -5,6 +5,7 @@
 //! which the engine must fill by an earlier pass.
 
 mod emit;
+mod filter;
 mod fused;
 mod magnitude;
 mod nested;
@@ -25,6 +26,7 @@ use crate::{
 };
 
 pub(crate) use self::{
+    filter::{Filter, Part},
     fused::{Fused, Guards, Operand, Origin, Table},
     magnitude::{Magnitude, magnitudes},
     reach::{MAX_SPREAD_BYTES, are_neighbours},
@@ -59,7 +61,7 @@ pub(crate) struct Fuser<'a> {
     capacity: Capacity,
     /// The buffer of each node that some pass reads from memory.
     temporaries: SmallVec<[Option<usize>; 8]>,
-    /// How each sample's node reads its image.
+    /// How the node of each sample and filter reads its image.
     sources: Vec<(usize, Source)>,
     pub buffers: SmallVec<[Buffer; 4]>,
 }
@@ -74,7 +76,7 @@ impl<'a> Fuser<'a> {
         fuser
     }
 
-    /// How a sample reads its image; `None` if it has to take that in tiles.
+    /// How a sample or a filter reads its image; `None` if it has to take that in tiles.
     fn source(&self, sample: usize) -> Option<&Source> {
         self.sources.iter().find(|(node, _)| *node == sample).map(|(_, source)| source)
     }
@@ -84,6 +86,13 @@ impl<'a> Fuser<'a> {
         self.sources.insert(0, (sample, source));
         let fused = self.fuse_unrefined_root(sample);
         self.sources.remove(0);
+        fused
+    }
+
+    /// The kernel that computes a part of a filter, from a source that holds just that part.
+    pub fn fuse_part(&mut self, node: usize, source: Source, part: Part) -> Fused {
+        let mut fused = Fused { filters: vec![self.filter(node, source, part)], ..Fused::default() };
+        fused.load(Origin::Filter(0), self.nodes[node].ty, part.layout(), Guards::default());
         fused
     }
 
@@ -141,7 +150,7 @@ impl<'a> Fuser<'a> {
         count(self.nodes[node].shape) <= self.window(self.nodes[node].ty)
     }
 
-    /// Likewise for the tables of a sample.
+    /// Likewise for the tables of a sample or a filter.
     pub fn reaches_tables(&self, sample: usize) -> bool {
         TABLES.iter().all(|&table| self.reaches(self.nodes[sample].inputs[table]))
     }

@@ -97,6 +97,7 @@ impl Fuser<'_> {
             | Op::Choose(_)
             | Op::Lookup(_)
             | Op::Sample(_)
+            | Op::Filter(_)
             | Op::Reduce(..)
             | Op::Count
             | Op::Scan(_) => true,

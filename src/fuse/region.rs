@@ -9,7 +9,7 @@
 use smallvec::SmallVec;
 
 use super::{
-    Fuser,
+    Filter, Fuser,
     fused::{Fused, Guards},
     nested::Nested,
 };
@@ -19,7 +19,7 @@ use crate::{
         layout::{Layout, View, count},
     },
     graph::{
-        Func, Op, Program, TableFunc,
+        self, Func, Op, Program, TableFunc,
         sampler::{self, MAX_TAPS, Sampler},
     },
 };
@@ -29,6 +29,8 @@ use crate::{
 const MAX_STEPS: usize = 240;
 const MAX_LOADS: usize = 26;
 const MAX_CONSTANTS: usize = 96;
+/// Filters have as many again, and enough for any one of them.
+pub(super) const MAX_FILTER_CONSTANTS: usize = 112;
 /// Views cost no steps, so this bounds a long run of them.
 const MAX_ITEMS: usize = 2 * MAX_STEPS;
 /// Steps that may loop in software (divisions and roots), for a kernel that stores its runs.
@@ -41,7 +43,7 @@ pub(crate) const MAX_SOFTWARE_COPIES: usize = 3;
 const DIVISION_ITERATIONS: usize = 14;
 /// f64 is slow on most GPUs, so a value that needs it is stored if a kernel would use it this often.
 const STORED_REPEATS: usize = 16;
-/// The most samples of a kernel. Each has code and parameters of its own.
+/// The most samples and filters of a kernel. Each has code and parameters of its own.
 const MAX_SAMPLES: usize = 3;
 /// The most parts of a concatenation that one kernel blends.
 const MAX_PARTS: usize = 8;
@@ -104,6 +106,9 @@ struct Cost {
     /// The taps of all samples, and the bindings of their sources and tables.
     taps: usize,
     sample_bindings: usize,
+    /// The loads of filters' results.
+    filtered: usize,
+    filter_constants: usize,
 }
 
 /// How long the loops within a kernel's steps may be.
@@ -317,7 +322,7 @@ impl<'a> Fuser<'a> {
             Op::Map(_) | Op::Pixel(_) | Op::Custom(_) | Op::View(_) | Op::Choose(_) => true,
             Op::Concat(_) => node.inputs.len() <= MAX_PARTS,
             Op::Lookup(_) => self.reaches(node.inputs[0]),
-            Op::Sample(_) => self.source(index).is_some() && self.reaches_tables(index),
+            Op::Sample(_) | Op::Filter(_) => self.source(index).is_some() && self.reaches_tables(index),
             Op::Array(_)
             | Op::Constant(_)
             | Op::Position(_)
@@ -351,10 +356,11 @@ impl<'a> Fuser<'a> {
             let (items, masks, tables) = (region.items.len(), region.masks.len(), region.tables.len());
             let cost = region.cost;
             self.inline(region, index);
-            let loads = region.leaves().count() + region.masks.len() + region.tables.len();
+            let loads = region.leaves().count() + region.masks.len() + region.tables.len() + region.cost.filtered;
             let fits = loads <= MAX_LOADS
                 && region.cost.steps + loads <= MAX_STEPS
                 && region.cost.constants + loads <= MAX_CONSTANTS
+                && region.cost.filter_constants <= MAX_FILTER_CONSTANTS
                 && region.cost.has_loops_within(budget.loops)
                 && region.items.len() <= MAX_ITEMS
                 && region.cost.samples <= if budget.computes_root { MAX_SAMPLES } else { 0 }
@@ -408,6 +414,7 @@ impl<'a> Fuser<'a> {
                 inputs = self.inline_channels(region, index, &pixel.reads, |cost| cost.add(&pixel.program));
             }
             Op::Sample(sampler) => inputs = self.inline_sample(region, index, sampler),
+            Op::Filter(rule) => self.inline_filter(region, index, rule),
             Op::Custom(_) => {
                 region.cost.steps += node.inputs.len();
                 inputs = self.inline_broadcasts(region, index, &node.inputs);
@@ -457,6 +464,18 @@ impl<'a> Fuser<'a> {
         let places = (sampler::IMAGE..sampler::EXTRA).map(|input| (input, 0));
         let reads: Vec<_> = places.chain((0..group).map(|channel| (sampler::EXTRA, channel % extras))).collect();
         self.inline_channels(region, item, &reads, add_cost)
+    }
+
+    /// A filter has no inputs among the items. All its loads share its cost.
+    fn inline_filter(&self, region: &mut Region<'a>, item: usize, rule: &graph::filter::Filter) {
+        let (node, cost) = (region.items[item].node, &mut region.cost);
+        cost.filtered += 1;
+        if !region.items.iter().any(|other| other.inlined && other.node == node) {
+            let source = self.source(node).expect("a fusable filter has a source");
+            cost.samples += 1;
+            cost.filter_constants += Filter::constants(rule, source);
+            cost.sample_bindings += source.bindings() + 1 + usize::from(rule.has_entries());
+        }
     }
 
     /// The items of the channels that a pixel's program reads, each the same along the last axis.

@@ -1,4 +1,4 @@
-//! The image that a sample reads: a program that gives the pixel at any place, or plain memory.
+//! The image that a sample or a filter reads: a program that gives the pixel at any place, or plain memory.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use crate::{
     base::layout::View,
     graph::{
         Func, Op, Place,
+        filter::Filter,
         sampler::{Extra, SOURCE, Sampler, group_of},
     },
 };
@@ -20,6 +21,9 @@ const MAX_WINDOWS: usize = 6;
 const WINDOW_ELEMENTS: i64 = 4;
 /// The most taps of a source whose float steps may share a loop.
 const MAX_LOOPING_TAPS: usize = 64;
+/// The most steps of a filter's source: where a stencil computes each pixel about once, and where each tap does.
+const MAX_STENCIL_STEPS: usize = 32;
+const MAX_TAP_STEPS: usize = 4;
 
 /// One sample of a kernel.
 #[derive(Debug, Clone)]
@@ -61,7 +65,9 @@ impl Source {
                     .for_each(|own| *own.0 = 0);
             }
             let pixel = fits.then(|| fused.unrolled_over(group)).flatten()?;
-            let is_in_memory = pixel.operands.iter().all(|operand| matches!(operand.origin, Origin::Buffer(_)));
+            // The parameters of its first operand have the image's extents, so it needs one.
+            let is_buffer = |operand: &Operand| matches!(operand.origin, Origin::Buffer(_));
+            let is_in_memory = !pixel.operands.is_empty() && pixel.operands.iter().all(is_buffer);
             let is_paired = [rows == 2, columns == 2];
             is_in_memory.then_some(Self { pixel, is_paired, extents: [height, width], served: None })
         })
@@ -121,38 +127,64 @@ impl Source {
 
     /// Whether a kernel can afford its steps at each tap of a sampler.
     fn is_light(&self, sampler: &Sampler) -> bool {
+        self.is_within(MAX_STEPS) && (self.has_few_floats() || sampler.taps() <= MAX_LOOPING_TAPS)
+    }
+
+    /// Likewise for a filter, which reads consecutive taps together.
+    fn is_light_for(&self, filter: &Filter) -> bool {
+        let most = if filter.stencil.is_some() { MAX_STENCIL_STEPS } else { MAX_TAP_STEPS };
+        // Each channel has a load, and one step joins them.
+        let channels = self.pixel.program.steps[usize::from(self.pixel.program.result())].args().len();
+        self.is_within(most + channels + 1)
+            && self.has_few_floats()
+            && self.is_paired == [false; 2]
+            && super::Filter::constants(filter, self) <= super::region::MAX_FILTER_CONSTANTS
+    }
+
+    fn is_within(&self, steps: usize) -> bool {
         let program = &self.pixel.program;
-        let fmas = program.steps.iter().filter(|step| step.fits_fma()).count();
         let loops =
             program.steps.iter().any(|step| step.iterates() || matches!(step.func, Func::Fmod | Func::Custom(_)));
         !loops
-            && program.steps.len() <= MAX_STEPS
+            && program.steps.len() <= steps
             && program.constants.len() <= MAX_CONSTANTS
             && self.windows().len() + self.pixel.tables.len() <= MAX_WINDOWS
-            && (fmas <= MAX_SOFTWARE_COPIES || sampler.taps() <= MAX_LOOPING_TAPS)
+    }
+
+    fn has_few_floats(&self) -> bool {
+        self.pixel.program.steps.iter().filter(|step| step.fits_fma()).count() <= MAX_SOFTWARE_COPIES
     }
 }
 
 impl Fuser<'_> {
-    /// Decides how each sample reads its image. One that no binding holds is left without a source.
+    /// Decides how each sample and filter reads its image. One that no binding holds is left without a source.
     pub(super) fn choose_sources(&mut self) {
         for (index, node) in self.nodes.iter().enumerate() {
-            let Op::Sample(sampler) = node.op else { continue };
+            let computed = match node.op {
+                // The coordinates take a binding each.
+                Op::Sample(sampler) => {
+                    let others = 2 + usize::from(sampler.extra != Extra::Unused);
+                    self.computed_source(node.inputs[SOURCE], others, |source| source.is_light(sampler))
+                }
+                Op::Filter(filter) => {
+                    let others = 1 + usize::from(filter.has_entries());
+                    self.computed_source(node.inputs[SOURCE], others, |source| source.is_light_for(filter))
+                }
+                _ => continue,
+            };
             let image = node.inputs[SOURCE];
-            let source = self
-                .computed_source(image, sampler)
-                .or_else(|| self.reaches(image).then(|| Source::in_memory(self.temporary(image))));
+            let source = computed.or_else(|| self.reaches(image).then(|| Source::in_memory(self.temporary(image))));
             self.sources.extend(source.map(|source| (index, source)));
         }
     }
 
-    /// An image as it is computed from arrays that are already in memory, if that is light work.
-    fn computed_source(&mut self, image: usize, sampler: &Sampler) -> Option<Source> {
+    /// An image as it is computed from arrays that are already in memory, if that is light work and leaves room
+    /// for some other bindings.
+    fn computed_source(&mut self, image: usize, others: usize, is_light: impl Fn(&Source) -> bool) -> Option<Source> {
         let before = (self.temporaries.clone(), self.buffers.len());
         let fused = self.fuse_source(image);
         let awaits = (0..self.nodes.len()).any(|node| before.0[node].is_none() && self.is_awaited(node));
-        // The coordinates take a binding each.
-        let spare = self.capacity.sources.saturating_sub(2 + usize::from(sampler.extra != Extra::Unused)).max(1);
+        let spare = self.capacity.sources.saturating_sub(others).max(1);
         let is_in_reach = |source: &Source| {
             source.pixel.operands.iter().all(|operand| {
                 let (low, high) = source.span(&operand.origin);
@@ -161,7 +193,7 @@ impl Fuser<'_> {
             })
         };
         let source = Source::of(&fused, self.nodes[image].shape)
-            .filter(|source| !awaits && source.is_light(sampler) && source.bindings() <= spare && is_in_reach(source));
+            .filter(|source| !awaits && is_light(source) && source.bindings() <= spare && is_in_reach(source));
         if source.is_none() {
             self.temporaries = before.0;
             self.buffers.truncate(before.1);

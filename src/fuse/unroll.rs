@@ -30,7 +30,7 @@ impl Fused {
     }
 
     /// Likewise for any program, whose last axis has this many channels.
-    pub(super) fn unrolled_over(&self, channels: usize) -> Option<Self> {
+    pub fn unrolled_over(&self, channels: usize) -> Option<Self> {
         let to = Self { program: Default::default(), operands: Default::default(), ..self.clone() };
         let mut unroller = Unroller { from: self, to, copies: HashMap::default(), known: HashMap::default() };
         let results: Option<Vec<_>> =

@@ -1,6 +1,7 @@
 //! Plain nodes with numbered inputs: what the planner and the reference both evaluate.
 
 pub(crate) mod border;
+pub(crate) mod filter;
 mod program;
 pub(crate) mod sampler;
 
@@ -62,6 +63,8 @@ pub(crate) enum Op {
     Lookup(TableFunc),
     /// Pixels of an image at computed places, combined. [`sampler`] names its inputs.
     Sample(Arc<sampler::Sampler>),
+    /// The window around each element of an image, combined. [`filter`] names its inputs.
+    Filter(Arc<filter::Filter>),
     /// The input's bytes as the node's type, which rescales the last axis.
     Reinterpret,
     /// Folds the given axes (ascending) of a non-empty input, into i64 or f64.

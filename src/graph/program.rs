@@ -96,6 +96,21 @@ pub(crate) enum Func {
     UlpError {
         half: bool,
     },
+    /// Stencils only, as are the next six: its operand in the row before.
+    Up,
+    /// Its operand so many pixels further along the row.
+    Right(u8),
+    /// Either of two equal operands. Neighbouring pixels take them in turn, which lets each pair share steps.
+    Either,
+    /// The u32 made of an input of u8 and of its next three columns.
+    Word,
+    /// The wrapping i32 sum of an input of integers over all the rows of the window, of which there may be any number.
+    ColumnSum,
+    /// The sum of `c` and of the products of the four bytes of `a` with those of `b`.
+    Dot,
+    /// An f32 that is to be the tap of tame steps with everyday weights. An engine whose tame steps need that has to check
+    /// that it is zero or neither tiny nor huge.
+    Screened,
     /// Kernels only: `mask ? a : b` for a mask with all or none of its bits set.
     Blend,
     /// Kernels only: a function that reads the table of this number.

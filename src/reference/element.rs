@@ -109,6 +109,13 @@ pub(super) fn apply(func: Func, ty: Ty, operands: &[Value; MAX_ARITY]) -> u64 {
         Func::UlpError { half } => rounded(ty, ulp_error(real(a), real(b), half)),
         Func::Input(_)
         | Func::Const(_)
+        | Func::Up
+        | Func::Right(_)
+        | Func::Either
+        | Func::Word
+        | Func::ColumnSum
+        | Func::Dot
+        | Func::Screened
         | Func::Blend
         | Func::Lookup(..)
         | Func::Tabulated

@@ -4,6 +4,7 @@
 //! their faults. Every node becomes a packed array.
 
 mod element;
+mod filter;
 mod sample;
 
 use crate::{
@@ -85,6 +86,7 @@ fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> 
         }
         Op::Lookup(TableFunc::SrgbCode) => pack(ty, len, inputs[1].elements().map(element::srgb_code)),
         Op::Sample(sampler) => sample::sample(node, sampler, inputs),
+        Op::Filter(filter) => filter::filter(node, filter, inputs),
         Op::Reinterpret => copy_of(inputs[0].bytes),
         Op::Reduce(fold, axes) => reduce(*fold, axes, inputs[0], ty, len),
         Op::Count => {

@@ -19,7 +19,7 @@ use crate::{
     },
 };
 
-type Values = SmallVec<[u64; 20]>;
+pub(super) type Values = SmallVec<[u64; 20]>;
 
 pub(super) fn sample(node: &Node, sampler: &Sampler, inputs: &[Packed]) -> Result<Vec<u8>> {
     let (source, [rows, columns]) = (inputs[SOURCE], &sampler.axes);
@@ -85,7 +85,7 @@ fn fold(taps: &Taps, turns: &[Values], start: u64, value: impl Fn(i64) -> u64) -
     })
 }
 
-fn call(routine: &Routine, inputs: &[u64], table: Option<Packed>) -> Values {
+pub(super) fn call(routine: &Routine, inputs: &[u64], table: Option<Packed>) -> Values {
     let mut values: SmallVec<[Value; 64]> = SmallVec::new();
     let mut args = [(Ty::U8, 0); MAX_ARITY];
     for step in &routine.program.steps {
@@ -95,6 +95,7 @@ fn call(routine: &Routine, inputs: &[u64], table: Option<Packed>) -> Values {
             (Func::Const(constant), _) => routine.program.constants[usize::from(constant)],
             // Only a turn beyond the last can want an entry beyond the table.
             (Func::Lookup(..), Some(table)) => table.get((args[0].1 as usize).min(count(table.shape) - 1)),
+            (Func::Channels, _) => 0,
             (func, _) => element::apply(func, step.ty, &args),
         };
         values.push((step.ty, bits));

@@ -94,8 +94,9 @@ impl<'a> Value<'a> {
         routine.results.iter().map(|&result| Self::new(self.program, steps[usize::from(result)])).collect()
     }
 
-    fn shift_count(self, bits: u32) -> Self {
-        Self::new(self.program, self.program.borrow_mut().push(Func::Literal(bits as u8), Ty::U32, &[]))
+    /// A u32 that is a part of the kernel, rather than one of its constants.
+    pub fn literal(self, number: u8) -> Self {
+        Self::new(self.program, self.program.borrow_mut().push(Func::Literal(number), Ty::U32, &[]))
     }
 
     fn with(self, func: Func, other: impl Beside<'a>) -> Self {
@@ -250,7 +251,7 @@ impl ops::Shl<u32> for Value<'_> {
     type Output = Self;
 
     fn shl(self, bits: u32) -> Self {
-        self.with(Func::ShiftLeft, self.shift_count(bits))
+        self.with(Func::ShiftLeft, self.literal(bits as u8))
     }
 }
 
@@ -258,7 +259,7 @@ impl ops::Shr<u32> for Value<'_> {
     type Output = Self;
 
     fn shr(self, bits: u32) -> Self {
-        self.with(Func::ShiftRight, self.shift_count(bits))
+        self.with(Func::ShiftRight, self.literal(bits as u8))
     }
 }
 

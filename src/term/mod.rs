@@ -1,5 +1,6 @@
 //! The typed, shared nodes that an expression is made of.
 
+pub(crate) mod filter;
 pub(crate) mod formula;
 pub(crate) mod gather;
 pub(crate) mod mask;

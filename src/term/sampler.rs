@@ -54,7 +54,7 @@ pub(crate) struct Axis {
 }
 
 /// A formula of inputs of these types.
-fn routine(types: &[Ty], formula: impl for<'a> FnOnce(&[Value<'a>]) -> Vec<Value<'a>>) -> Routine {
+pub(super) fn routine(types: &[Ty], formula: impl for<'a> FnOnce(&[Value<'a>]) -> Vec<Value<'a>>) -> Routine {
     let program = RefCell::<Program>::default();
     let input = |(number, &ty)| Value::new(&program, program.borrow_mut().push(Func::Input(number), ty, &[]));
     let inputs: Vec<_> = (0..).zip(types).map(input).collect();

@@ -27,6 +27,7 @@ const LIMITS: Limits = Limits {
     short_loops: false,
     work: DISCRETE_BUDGET,
     f32: EXACT,
+    f64: EXACT,
 };
 
 /// A stand-in for an array on a device. Plans depend only on its shape and type.

@@ -292,7 +292,7 @@ alias FamilyParams = SweepParams;
 const ADVANCE: i32 = 4;
 fn prepare_workgroup(thread: u32) {
 }
-fn store_swept(run: Run, first_start: i32, along: i32) {
+fn store_swept(run: Run, next: u32, first_start: i32, along: i32) {
 let byte = along * 3;
 {
 let start = in_plane(first_start, 0);
@@ -313,8 +313,8 @@ override T3_TYPE: u32;
 // linked: SIZE_BITS SWEPT_AXIS SourceParams SweepParams WORKGROUP_SIZE WalkParams
 // linked: add64 address at_row block_of chunk_at chunk_of_row
 // linked: column_address destination divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_for_T0_TYPE
-// linked: element_for_T2_TYPE element_mask_for_T2_TYPE fence fetched group_number in_plane
-// linked: is_signed_for_T0_TYPE is_signed_for_T2_TYPE lane_address leading_index params placed_for_T2_TYPE
-// linked: position row_address row_start shift_left32 shift_right32_for_T0_TYPE sign_extend
-// linked: size_of_for_T0_TYPE size_of_for_T2_TYPE sweep_main tap_word use_fetched wide_funnel
-// linked: width_of_for_T0_TYPE width_of_for_T2_TYPE word_at wrapping_add32 wrapping_multiply32
+// linked: element_for_T2_TYPE element_mask_for_T2_TYPE fence fetched first_cursor group_number
+// linked: in_plane is_signed_for_T0_TYPE is_signed_for_T2_TYPE lane_address leading_index params
+// linked: placed_for_T2_TYPE position row_address row_start shift_left32 shift_right32_for_T0_TYPE
+// linked: sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE sweep_main tap_word use_fetched
+// linked: wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE word_at wrapping_add32 wrapping_multiply32

@@ -20,22 +20,22 @@ let v5 = element_for_T0_TYPE(v4, 0u);
 let v6 = params.data[8].x;
 let v7 = wrapping_subtract32(v5, v6);
 let v8 = native_subtract(fence(v0), other_fence(v2));
-let v9 = native_magnitude(v8);
-let v10 = params.data[9].x;
-let v11 = wrapping_add32(v7, v10);
-return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
+let v9 = params.data[9].x;
+let v10 = wrapping_add32(v7, v9);
+return array<vec2u, 3>(vec2u(v7), vec2u(v10), vec2u(v8));
 }
 fn sample0_combine_rows(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
 let v3 = native_magnitude(v0);
 let v4 = native_magnitude(v1);
-let v5 = native_subtract(v4, v3);
-let v6 = exact_fma(fence(v2), fence(v5), v3);
-let v7 = native_magnitude(v6);
-let v8 = params.data[10].x;
-let v9 = native_add(v7, v8);
-let v10 = element_for_T0_TYPE(v9, 0u);
-let v11 = element_for_T3_TYPE(v10, 0u);
-return array<vec2u, 1>(vec2u(v11));
+let v5 = native_magnitude(v2);
+let v6 = native_subtract(v4, v3);
+let v7 = exact_fma(v5, fence(v6), v3);
+let v8 = native_magnitude(v7);
+let v9 = params.data[10].x;
+let v10 = native_add(v8, v9);
+let v11 = element_for_T0_TYPE(v10, 0u);
+let v12 = element_for_T3_TYPE(v11, 0u);
+return array<vec2u, 1>(vec2u(v12));
 }
 fn sample0_find_columns(v0: u32, v1: u32) -> array<vec2u, 3> {
 let v2 = native_whole(fence(v0), 0u);
@@ -45,19 +45,19 @@ let v5 = element_for_T0_TYPE(v4, 0u);
 let v6 = params.data[12].x;
 let v7 = wrapping_subtract32(v5, v6);
 let v8 = native_subtract(fence(v0), other_fence(v2));
-let v9 = native_magnitude(v8);
-let v10 = params.data[13].x;
-let v11 = wrapping_add32(v7, v10);
-return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
+let v9 = params.data[13].x;
+let v10 = wrapping_add32(v7, v9);
+return array<vec2u, 3>(vec2u(v7), vec2u(v10), vec2u(v8));
 }
 fn sample0_combine_columns(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
-let v3 = v1;
-let v4 = v0;
-let v5 = wrapping_subtract32(v3, v4);
-let v6 = native_f32_of_narrow(v5);
-let v7 = native_f32_of_narrow(v0);
-let v8 = exact_fma(fence(v2), v6, v7);
-return array<vec2u, 1>(vec2u(v8));
+let v3 = native_magnitude(v2);
+let v4 = v1;
+let v5 = v0;
+let v6 = wrapping_subtract32(v4, v5);
+let v7 = native_f32_of_narrow(v6);
+let v8 = native_f32_of_narrow(v0);
+let v9 = exact_fma(v3, v7, v8);
+return array<vec2u, 1>(vec2u(v9));
 }
 fn sample0_pixel(v0: u32, v1: u32, v2: u32) -> array<vec2u, 3> {
 return array<vec2u, 3>(vec2u(v0), vec2u(v1), vec2u(v2));
@@ -105,22 +105,22 @@ let v5 = element_for_T0_TYPE(v4, 0u);
 let v6 = params.data[8].x;
 let v7 = wrapping_subtract32(v5, v6);
 let v8 = native_subtract(fence(v0), other_fence(v2));
-let v9 = native_magnitude(v8);
-let v10 = params.data[9].x;
-let v11 = wrapping_add32(v7, v10);
-return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
+let v9 = params.data[9].x;
+let v10 = wrapping_add32(v7, v9);
+return array<vec2u, 3>(vec2u(v7), vec2u(v10), vec2u(v8));
 }
 fn inner_sample0_combine_rows(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
 let v3 = native_magnitude(v0);
 let v4 = native_magnitude(v1);
-let v5 = native_subtract(v4, v3);
-let v6 = exact_fma(fence(v2), fence(v5), v3);
-let v7 = native_magnitude(v6);
-let v8 = params.data[10].x;
-let v9 = native_add(v7, v8);
-let v10 = element_for_T0_TYPE(v9, 0u);
-let v11 = element_for_T3_TYPE(v10, 0u);
-return array<vec2u, 1>(vec2u(v11));
+let v5 = native_magnitude(v2);
+let v6 = native_subtract(v4, v3);
+let v7 = exact_fma(v5, fence(v6), v3);
+let v8 = native_magnitude(v7);
+let v9 = params.data[10].x;
+let v10 = native_add(v8, v9);
+let v11 = element_for_T0_TYPE(v10, 0u);
+let v12 = element_for_T3_TYPE(v11, 0u);
+return array<vec2u, 1>(vec2u(v12));
 }
 fn inner_sample0_find_columns(v0: u32, v1: u32) -> array<vec2u, 3> {
 let v2 = native_whole(fence(v0), 0u);
@@ -130,19 +130,19 @@ let v5 = element_for_T0_TYPE(v4, 0u);
 let v6 = params.data[12].x;
 let v7 = wrapping_subtract32(v5, v6);
 let v8 = native_subtract(fence(v0), other_fence(v2));
-let v9 = native_magnitude(v8);
-let v10 = params.data[13].x;
-let v11 = wrapping_add32(v7, v10);
-return array<vec2u, 3>(vec2u(v7), vec2u(v11), vec2u(v9));
+let v9 = params.data[13].x;
+let v10 = wrapping_add32(v7, v9);
+return array<vec2u, 3>(vec2u(v7), vec2u(v10), vec2u(v8));
 }
 fn inner_sample0_combine_columns(v0: u32, v1: u32, v2: u32) -> array<vec2u, 1> {
-let v3 = v1;
-let v4 = v0;
-let v5 = wrapping_subtract32(v3, v4);
-let v6 = native_f32_of_narrow(v5);
-let v7 = native_f32_of_narrow(v0);
-let v8 = exact_fma(fence(v2), v6, v7);
-return array<vec2u, 1>(vec2u(v8));
+let v3 = native_magnitude(v2);
+let v4 = v1;
+let v5 = v0;
+let v6 = wrapping_subtract32(v4, v5);
+let v7 = native_f32_of_narrow(v6);
+let v8 = native_f32_of_narrow(v0);
+let v9 = exact_fma(v3, v7, v8);
+return array<vec2u, 1>(vec2u(v9));
 }
 fn inner_sample0_pixel(v0: u32, v1: u32, v2: u32) -> array<vec2u, 3> {
 return array<vec2u, 3>(vec2u(v0), vec2u(v1), vec2u(v2));
@@ -339,7 +339,7 @@ alias FamilyParams = SweepParams;
 const ADVANCE: i32 = 4;
 fn prepare_workgroup(thread: u32) {
 }
-fn store_swept(run: Run, first_start: i32, along: i32) {
+fn store_swept(run: Run, next: u32, first_start: i32, along: i32) {
 let byte = along * 3;
 {
 let start = in_plane(first_start, 0);
@@ -367,11 +367,11 @@ override T4_TYPE: u32;
 // linked: as_f32 at_row blend block_of column_address divide_by
 // linked: element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_at_bit_for_T3_TYPE element_for_T0_TYPE element_for_T2_TYPE element_for_T3_TYPE
 // linked: element_mask_for_T3_TYPE emulated_fma exact_fma fence fenced fetched
-// linked: group_number has_words high_half in_plane is_any_inside is_inside
-// linked: is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_signed_for_T3_TYPE is_zero_f32 lane_address leading_index
-// linked: merge_bytes native_add native_f32_of_narrow native_fma native_magnitude native_multiply
-// linked: native_subtract native_whole other_fence params placed_for_T3_TYPE position
-// linked: rounded_to_odd row_address row_start sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE
-// linked: size_of_for_T3_TYPE skew store_cut_word store_word sweep_main swept_words
-// linked: tap_word two_product two_sum wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE
-// linked: width_of_for_T3_TYPE with_lane_for_T3_TYPE wrapping_add32 wrapping_subtract32
+// linked: first_cursor group_number has_words high_half in_plane is_any_inside
+// linked: is_inside is_signed_for_T0_TYPE is_signed_for_T2_TYPE is_signed_for_T3_TYPE is_zero_f32 lane_address
+// linked: leading_index merge_bytes native_add native_f32_of_narrow native_fma native_magnitude
+// linked: native_multiply native_subtract native_whole other_fence params placed_for_T3_TYPE
+// linked: position rounded_to_odd row_address row_start sign_extend size_of_for_T0_TYPE
+// linked: size_of_for_T2_TYPE size_of_for_T3_TYPE skew store_cut_word store_word sweep_main
+// linked: swept_words tap_word two_product two_sum wide_funnel width_of_for_T0_TYPE
+// linked: width_of_for_T2_TYPE width_of_for_T3_TYPE with_lane_for_T3_TYPE wrapping_add32 wrapping_subtract32

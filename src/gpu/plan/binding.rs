@@ -27,6 +27,7 @@ impl Planner<'_> {
     pub(super) fn misfit<'b>(&self, fused: &'b Fused) -> Option<&'b Layout> {
         let too_long = |operand: &&Operand| match operand.origin {
             Origin::Buffer(buffer) => self.exceeds_binding(buffer, operand.ty, &operand.layout),
+            Origin::Filter(_) => false,
             _ => operand.layout.span().1 - operand.layout.span().0 > MAX_POSITIONS,
         };
         fused.operands.iter().find(too_long).map(|operand| &operand.layout)

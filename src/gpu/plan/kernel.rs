@@ -43,6 +43,7 @@ pub(crate) struct Kernel {
     pub loads: SmallVec<[Load; 4]>,
     pub tables: Vec<Table>,
     pub samples: Vec<Sample>,
+    pub filters: Vec<Filter>,
     pub steps: SmallVec<[Step; 12]>,
     /// What is known of each step's values.
     pub magnitudes: SmallVec<[Magnitude; 16]>,
@@ -53,6 +54,12 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
+    /// Whether it is a skewed sweep whose runs get the end of their last word from the next run.
+    pub fn has_helpers(&self) -> bool {
+        let Family::Sweep { advance, is_skewed: true, is_planar: false } = self.family else { return false };
+        self.lanes == advance && !(self.group() * self.evaluated().1.size()).is_multiple_of(4)
+    }
+
     /// The step that runs hold, and its type: the last one, or the terms of a reduction.
     pub fn evaluated(&self) -> (usize, Ty) {
         let total = self.steps.iter().find(|step| step.func == Func::Total);
@@ -84,8 +91,12 @@ impl Kernel {
 
     /// The steps that run, in all its functions.
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
-        let of_samples = self.samples.iter().flat_map(Sample::routines).flat_map(|routine| &routine.steps);
-        self.steps.iter().chain(self.entries.iter().flat_map(|(steps, _)| steps)).chain(of_samples)
+        let routines =
+            self.samples.iter().flat_map(Sample::routines).chain(self.filters.iter().flat_map(Filter::routines));
+        self.steps
+            .iter()
+            .chain(self.entries.iter().flat_map(|(steps, _)| steps))
+            .chain(routines.flat_map(|routine| &routine.steps))
     }
 
     /// The bytes of a run's values.
@@ -164,6 +175,8 @@ pub(crate) enum Feed {
     Params,
     /// The run that the invocation is about to overwrite.
     Destination,
+    /// The results of the filter of this number.
+    Filter(usize),
     /// No memory: the position itself.
     Position,
     /// No memory: all bits set where the position lies between two bounds.
@@ -237,6 +250,63 @@ pub(crate) struct Taps {
     pub find: Routine,
     pub combine: Routine,
     pub has_turns: bool,
+}
+
+/// What a [`Filter`](crate::fuse::Filter) is to a pipeline.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Filter {
+    /// The type of its results, and the consecutive columns of them that a run takes.
+    pub ty: Ty,
+    pub lanes: usize,
+    pub image: Image,
+    /// Whether its window has several images.
+    pub is_deep: bool,
+    /// The first of the [`SourceParams`] of its coordinates, and the first of its entries among the constants.
+    pub first_source: usize,
+    pub first_entry: usize,
+    pub core: Core,
+    /// Empty if a stencil is sure not to need them.
+    pub passes: Vec<Pass>,
+}
+
+impl Filter {
+    /// The channels of each column.
+    pub fn group(&self) -> usize {
+        self.image.pixel.results.len()
+    }
+
+    fn routines(&self) -> impl Iterator<Item = &Routine> {
+        let stencil = if let Core::Stencil(stencil) = &self.core { Some(&stencil.routine) } else { None };
+        self.passes.iter().flat_map(|pass| &pass.routines).chain(stencil).chain([&self.image.pixel])
+    }
+}
+
+/// How a filter computes a run.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Core {
+    Stencil(Box<Stencil>),
+    /// By its passes, for all lanes at once.
+    Runs,
+    /// By its passes, in a loop over the lanes.
+    Lanes,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Stencil {
+    pub routine: Routine,
+    pub depth: usize,
+    pub width: usize,
+    pub spacing: usize,
+}
+
+/// See [`Pass`](crate::graph::filter::Pass).
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Pass {
+    /// The table that has its turns.
+    pub table: u8,
+    pub weights: usize,
+    /// `start`, `step`, `renew` and `close`.
+    pub routines: [Routine; 4],
 }
 
 /// Steps that are a function of their own. Their tables have the kernel's numbers.

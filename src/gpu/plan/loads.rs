@@ -9,6 +9,7 @@ use super::{
     work,
 };
 use crate::{
+    base::dtype::Ty,
     fuse::{self, Fused, Guards, Operand, Origin, magnitudes},
     graph::{Func, Step, TableFunc},
 };
@@ -39,6 +40,7 @@ impl Planner<'_> {
                 loads: SmallVec::new(),
                 tables: Vec::new(),
                 samples: Vec::new(),
+                filters: Vec::new(),
                 steps: fused.program.steps.clone(),
                 magnitudes: magnitudes(program, &fused.operands),
                 functions: fused.functions.clone(),
@@ -80,6 +82,9 @@ impl Planner<'_> {
     /// Adds the load of an operand, and its source unless an earlier load has that already.
     fn add_load(&self, dispatch: &mut Dispatch, fused: &Fused, index: usize, walk: &Walk) {
         let operand = &fused.operands[index];
+        if let Origin::Filter(number) = operand.origin {
+            return dispatch.add_filtered(number, operand.ty);
+        }
         let (layout, strides, kernel) = (&operand.layout, walk.row_strides(&operand.layout), &dispatch.kernel);
         // A short stride is compiled into the kernel, and a long one is a parameter.
         let short = |stride: i64, most: i64| (stride.abs() <= most).then_some(stride as i8);
@@ -161,6 +166,7 @@ impl Planner<'_> {
                 params.last = dispatch.data.len() as u32 - 1;
                 Feed::Params
             }
+            Origin::Filter(_) => unreachable!("a filter has no address"),
             Origin::Position => {
                 params.bounds = halves(layout.offset);
                 Feed::Position
@@ -212,6 +218,14 @@ fn run_alignment(kernel: &Kernel, strides: RowStrides, size: usize) -> Option<u8
 }
 
 impl Dispatch {
+    /// Adds a load of a filter's results. Where its lanes lie among them is settled with that filter.
+    fn add_filtered(&mut self, number: usize, ty: Ty) {
+        let (kernel, feed) = (&mut self.kernel, Feed::Filter(number));
+        kernel.loads.push(Load { source: kernel.sources.len(), picks: None });
+        kernel.sources.push(Source { feed, ty, periodic: false, step: None, alignment: 1, guards: Guards::default() });
+        self.sources.push(SourceParams::default());
+    }
+
     /// The number of a read-only binding, which is added if it is new.
     pub(super) fn bind(&mut self, binding: Binding) -> usize {
         self.bindings[1..].iter().position(|known| *known == binding).unwrap_or_else(|| {

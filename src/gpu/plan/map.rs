@@ -75,11 +75,21 @@ impl Planner<'_> {
     /// Makes each lane a whole pixel, if its channels have values of their own and the destination has
     /// packed pixels. The layout then counts in pixels. Returns their channels, or else 1.
     pub(super) fn unroll(&self, fused: &mut Fused, layout: &mut Layout) -> usize {
+        self.unroll_by(fused, layout, Fused::unrolled)
+    }
+
+    /// Likewise for any program of which `whole` gives that of a pixel.
+    pub(super) fn unroll_by(
+        &self,
+        fused: &mut Fused,
+        layout: &mut Layout,
+        whole: impl Fn(&Fused) -> Option<Fused>,
+    ) -> usize {
         let (&[.., _, channels], [outer @ .., pixel, _]) = (&layout.shape[..], &layout.strides[..]) else { return 1 };
         let group = channels as i64;
         let is_packed = *pixel == group && outer.iter().chain([&layout.offset]).all(|elements| elements % group == 0);
         let fits = is_packed && channels * fused.ty().size() <= MAX_PIXEL_BYTES && !self.has_spread_channels(fused);
-        let Some(unrolled) = fits.then(|| fused.unrolled()).flatten() else { return 1 };
+        let Some(unrolled) = fits.then(|| whole(fused)).flatten() else { return 1 };
         *fused = unrolled;
         layout.shape.pop();
         layout.strides.pop();

@@ -6,6 +6,7 @@
 mod binding;
 mod cache;
 mod count;
+mod filter;
 mod kernel;
 mod loads;
 mod map;
@@ -53,8 +54,9 @@ pub(crate) struct Limits {
     pub short_loops: bool,
     /// The most instructions, over all lanes, of a dispatch and of a submission.
     pub work: u64,
-    /// The f32 instructions that are exact.
+    /// The instructions that are exact.
     pub f32: ExactFloats,
+    pub f64: ExactFloats,
 }
 
 impl Limits {
@@ -138,8 +140,8 @@ impl Planner<'_> {
         }
         if let Some(reduction) = self.reduction(index, &destination, private) {
             self.fold(reduction, destination);
-        } else if let Some((fused, destination)) = self.single_pass(index, &destination) {
-            self.map(fused, destination);
+        } else if let Some((fused, destination)) = self.single_pass(index, &destination, private) {
+            if fused.filters.is_empty() { self.map(fused, destination) } else { self.filter(fused, &destination) }
         } else if private {
             self.write_in_passes(index, destination)?;
         } else {
@@ -151,10 +153,19 @@ impl Planner<'_> {
     }
 
     /// The one kernel that can store a node in a place, and that place in the kernel's shape.
-    fn single_pass(&mut self, index: usize, destination: &Place) -> Option<(Fused, Place)> {
-        let (mut fused, mut destination) = (self.fuser.fuse_root(index)?, destination.clone());
-        let has_its_shape = fused.refined.take().is_none_or(|fine| destination.layout.apply(&View::Reshape(fine)));
-        (has_its_shape && !fused.overlaps(&destination)).then_some((fused, destination))
+    fn single_pass(&mut self, index: usize, destination: &Place, private: bool) -> Option<(Fused, Place)> {
+        let (mut fused, mut place) = (self.fuser.fuse_root(index)?, destination.clone());
+        let has_its_shape = fused.refined.take().is_none_or(|fine| place.layout.apply(&View::Reshape(fine)));
+        let fits = has_its_shape && !fused.overlaps(&place);
+        let is_filter = matches!(self.nodes[index].op, Op::Filter(_));
+        if fused.filters.is_empty() || (is_filter && private) || (fits && self.suits_filters(&fused, &place)) {
+            return fits.then_some((fused, place));
+        }
+        if is_filter || !(fits || private) {
+            return None;
+        }
+        fused.filters.iter().for_each(|filter| drop(self.fuser.temporary(filter.node)));
+        self.single_pass(index, destination, private)
     }
 
     /// Plans a node that no single kernel computes.
@@ -168,6 +179,7 @@ impl Planner<'_> {
             Op::Concat(axis) => self.concatenate(index, *axis, destination),
             Op::Lookup(TableFunc::Entry) => self.look_up_by_windows(index, destination),
             Op::Sample(sampler) => return self.sample_by_tiles(index, sampler, destination),
+            Op::Filter(filter) => return self.filter_by_tiles(index, filter, destination),
             Op::Custom(_) => {
                 return Err(error!(
                     Argument,

@@ -61,6 +61,20 @@ shared_structs! {
         bands_reciprocal: u32,
         padding: u32,
     }
+    StripParams {
+        origin: i32,
+        row_bytes: i32,
+        plane_bytes: i32,
+        images: u32,
+        lead: u32,
+        turns: u32,
+        shift: u32,
+        columns: u32,
+        edge_groups: u32,
+        edge_turns: u32,
+        left: u32,
+        right: u32,
+    }
     TransposeParams {
         width: u32,
         height: u32,
@@ -89,6 +103,7 @@ shared_structs! {
 pub(crate) enum FamilyParams {
     Map(MapParams),
     Sweep(SweepParams),
+    Strips(StripParams),
     Transpose(TransposeParams),
     Reduce(ReduceParams),
     Count(CountParams),
@@ -100,6 +115,7 @@ impl FamilyParams {
         match self {
             Self::Map(params) => bytemuck::bytes_of(params),
             Self::Sweep(params) => bytemuck::bytes_of(params),
+            Self::Strips(params) => bytemuck::bytes_of(params),
             Self::Transpose(params) => bytemuck::bytes_of(params),
             Self::Reduce(params) => bytemuck::bytes_of(params),
             Self::Count(params) => bytemuck::bytes_of(params),

@@ -1,10 +1,11 @@
-//! Plans kernels that sample as sweeps, in which an invocation keeps to its columns and goes down.
+//! Plans sweeps, in which an invocation keeps to its columns and goes down. Kernels that sample or filter are such.
 
 use super::{
-    CHUNK_BYTES, Dispatch, Family, FamilyParams, Grid, KeptRows, Planner, SweepParams, WORKGROUP_SIZE, WalkParams,
+    CHUNK_BYTES, Dispatch, Family, FamilyParams, Grid, KeptRows, Planner, Sample, SweepParams, WORKGROUP_SIZE,
+    WalkParams,
     map::BUSY_INVOCATIONS,
     reciprocal,
-    walk::{Walk, simplify},
+    walk::{NEAR, Walk, packed_channels, simplify},
 };
 use crate::{
     base::layout::{Layout, count},
@@ -25,6 +26,109 @@ const FEW_TURNS: usize = 4;
 const MAX_TURNS: usize = 16;
 /// With up to this many taps, an invocation's loops are short however many lanes and turns it has.
 const FEW_TAPS: usize = 25;
+/// With more lanes, a few spare ones cost less than a barrier.
+const MAX_HELPED_LANES: usize = 8;
+
+/// A simplified program and its destination, whose last two axes a sweep goes down and along.
+pub(super) struct Rows {
+    pub fused: Fused,
+    /// It counts in lanes.
+    pub layout: Layout,
+    /// The elements that a lane stores side by side.
+    pub packed: usize,
+    /// If a lane stores to several planes: how many, and the elements from each to the next.
+    pub planes: Option<(usize, i64)>,
+}
+
+impl Rows {
+    /// The bytes that a lane has in one plane.
+    pub fn lane_bytes(&self) -> usize {
+        self.packed * self.fused.ty().size()
+    }
+
+    fn group(&self) -> usize {
+        self.planes.map_or(self.packed, |(planes, _)| planes)
+    }
+
+    /// The destination, with a last axis for the elements of a lane.
+    pub fn elements(&self) -> Layout {
+        let mut layout = self.layout.clone();
+        layout.strides.iter_mut().chain([&mut layout.offset]).for_each(|lanes| *lanes *= self.packed as i64);
+        layout.shape.push(self.group());
+        layout.strides.push(self.planes.map_or(1, |(_, stride)| stride));
+        layout
+    }
+
+    /// The fewest lanes that fill whole words.
+    pub fn least_advance(&self) -> usize {
+        4 >> self.lane_bytes().trailing_zeros().min(2)
+    }
+
+    fn is_skewed(&self, advance: usize) -> bool {
+        let (layout, last) = (&self.layout, self.layout.shape.len() - 1);
+        let starts = [layout.offset, self.planes.map_or(0, |(_, stride)| stride), layout.shape[last] as i64];
+        layout.strides[..last].iter().chain(&starts).any(|lanes| lanes % advance as i64 != 0)
+    }
+
+    /// Whether a row's whole words may end within the next run.
+    fn has_cut_words(&self, advance: usize) -> bool {
+        self.is_skewed(advance) && !self.lane_bytes().is_multiple_of(4)
+    }
+
+    /// Whether each run then gets the rest of such a word from the next. That suits the costly lanes of filters.
+    pub fn has_helpers(&self, advance: usize) -> bool {
+        self.has_cut_words(advance)
+            && !self.fused.filters.is_empty()
+            && self.planes.is_none()
+            && advance <= MAX_HELPED_LANES
+    }
+
+    /// The lanes of runs that start so many apart. A row's first whole word can start with a word's last element.
+    pub fn lanes(&self, advance: usize) -> usize {
+        let has_spare = self.has_cut_words(advance) && !self.has_helpers(advance);
+        advance + if has_spare { (4 - self.fused.ty().size()).div_ceil(self.lane_bytes()) } else { 0 }
+    }
+}
+
+/// How a sweep's invocations share its rows.
+struct Pace {
+    /// A workgroup is up to `1 << shift` invocations wide.
+    shift: u32,
+    /// The turns of each, which are as many as leave a device busy.
+    least: usize,
+    most: usize,
+    /// Whether each has to take consecutive rows.
+    keeps_rows: bool,
+}
+
+impl Pace {
+    /// Gives a sweep of a layout its workgroups.
+    fn apply(&self, dispatch: &mut Dispatch, layout: &Layout) {
+        let (Family::Sweep { advance, .. }, FamilyParams::Sweep(params), [images @ .., height, row]) =
+            (dispatch.kernel.family, &mut dispatch.family, &layout.shape[..])
+        else {
+            unreachable!("it is a sweep")
+        };
+        let (images, runs) = (count(images), row.div_ceil(advance));
+        let shift = self.shift.min(runs.next_power_of_two().ilog2());
+        let (lines, columns) = (WORKGROUP_SIZE >> shift, runs.div_ceil(1 << shift));
+        let bands = height.div_ceil(lines * (images * height * runs / BUSY_INVOCATIONS).clamp(self.least, self.most));
+        let turns = height.div_ceil(lines * bands);
+        let [apart, step] = if self.keeps_rows { [turns, 1] } else { [1, lines] };
+        *params = SweepParams {
+            turns: turns as u32,
+            apart: apart as u32,
+            step: step as u32,
+            shift,
+            columns: columns as u32,
+            columns_reciprocal: reciprocal(columns, images * bands),
+            bands: bands as u32,
+            bands_reciprocal: reciprocal(bands, images),
+            ..*params
+        };
+        dispatch.grid = Grid::of(images * bands * columns);
+    }
+}
 
 impl Planner<'_> {
     /// The dispatch of a simplified program that samples. `None` if it reads what it overwrites, or has no rows.
@@ -34,105 +138,93 @@ impl Planner<'_> {
             return None;
         }
         let (mut fused, mut layout) = (fused.clone(), destination.layout.clone());
-        let binding = self.binding(buffer, ty, layout.span());
         let packed = self.unroll(&mut fused, &mut layout);
-        let planes = (packed == 1).then(|| self.unroll_planes(&mut fused, &mut layout)).flatten();
-        let (group, plane) = planes.unwrap_or((packed, 0));
+        let planar = planar_choice(&fused).filter(|_| packed == 1);
+        let planes = planar.and_then(|axis| self.unroll_planes(&mut fused, &mut layout, axis, Fused::unrolled));
         // What an invocation keeps must not depend on the row that it was read in.
         fused.operands.iter_mut().for_each(|operand| operand.guards = Guards::default());
+        let rows = Rows { fused, layout, packed, planes };
 
-        let (lane_bytes, (&row, outer)) = (packed * ty.size(), layout.shape.split_last()?);
-        let has_few_taps = fused.samples.iter().all(|sample| sample.sampler.taps() <= FEW_TAPS);
-        let most = if group * ty.size() == 1 && has_few_taps { 2 * MAX_SAMPLE_LANES } else { MAX_SAMPLE_LANES };
-        let advance = 1 << (CHUNK_BYTES / lane_bytes).clamp(1, most).ilog2();
-        let starts = [layout.offset, plane, row as i64];
-        let is_skewed = layout.strides[..outer.len()].iter().chain(&starts).any(|lanes| lanes % advance as i64 != 0);
-        // A row's first whole word can start with a word's last element.
-        let spare = if is_skewed && lane_bytes % 4 != 0 { (4 - ty.size()).div_ceil(lane_bytes) } else { 0 };
+        let has_few_taps = rows.fused.samples.iter().all(|sample| sample.sampler.taps() <= FEW_TAPS);
+        let most = if rows.group() * ty.size() == 1 && has_few_taps { 2 * MAX_SAMPLE_LANES } else { MAX_SAMPLE_LANES };
+        let advance = 1 << (CHUNK_BYTES / rows.lane_bytes()).clamp(1, most).ilog2();
+        let has_long_loops = self.limits.short_loops
+            && !has_few_taps
+            && rows.lanes(advance) * rows.group() > MAX_SAMPLE_LANES * MAX_GROUP;
+        let has_rows =
+            rows.layout.shape.len() > 1 && packed_channels(&rows.layout).is_none_or(|own| own > NEAR as usize);
+        if has_long_loops || !has_rows || advance < rows.least_advance() {
+            return None;
+        }
+        let mut dispatch = self.describe_sweep(&rows, destination, advance);
+        mark_kept_rows(&mut dispatch, &rows.fused);
+        self.pace_of_samples(&dispatch.kernel.samples, has_few_taps).apply(&mut dispatch, &rows.layout);
+        Some(dispatch)
+    }
+
+    /// The sweep of some rows of a buffer, whose runs start so many lanes apart. It still lacks its workgroups.
+    pub(super) fn describe_sweep(&self, rows: &Rows, &Place { buffer, ty, .. }: &Place, advance: usize) -> Dispatch {
+        let (layout, elements, lane_bytes) = (&rows.layout, rows.elements(), rows.lane_bytes());
+        let (binding, is_skewed) = (self.binding(buffer, ty, elements.span()), rows.is_skewed(advance));
+        let (&row, outer) = layout.shape.split_last().expect("it has rows");
         let walk = Walk {
-            family: Family::Sweep { advance, is_skewed, is_planar: planes.is_some() },
-            layout: &layout,
-            lanes: advance + spare,
-            group,
+            family: Family::Sweep { advance, is_skewed, is_planar: rows.planes.is_some() },
+            layout,
+            lanes: rows.lanes(advance),
+            group: rows.group(),
             deep_pixels: false,
             on_grid: !is_skewed,
             destination: binding,
         };
-        let has_long_loops =
-            self.limits.short_loops && !has_few_taps && walk.lanes * group > MAX_SAMPLE_LANES * MAX_GROUP;
-        if has_long_loops || outer.is_empty() || walk.channels().is_some() || !(advance * lane_bytes).is_multiple_of(4)
-        {
-            return None;
-        }
-        let mut dispatch = self.describe(&fused, &walk, FamilyParams::Sweep(SweepParams::default()), 1);
-        mark_kept_rows(&mut dispatch, &fused);
-
-        let (params, groups) = self.workgroups(&dispatch, outer, row.div_ceil(advance), has_few_taps);
-        dispatch.grid = Grid::of(groups);
-        dispatch.family = FamilyParams::Sweep(SweepParams {
-            origin: binding.element(destination.layout.offset, ty) * ty.size() as i32,
+        let params = SweepParams {
+            origin: binding.element(elements.offset, ty) * ty.size() as i32,
             row_bytes: (row * lane_bytes) as i32,
-            plane_bytes: (plane * ty.size() as i64) as i32,
-            ..params
-        });
+            plane_bytes: rows.planes.map_or(0, |(_, stride)| stride * ty.size() as i64) as i32,
+            ..SweepParams::default()
+        };
+        let mut dispatch = self.describe(&rows.fused, &walk, FamilyParams::Sweep(params), 1);
         dispatch.walk = WalkParams { span: layout.count() as i32, row: row as i32, ..WalkParams::default() };
         for (axis, &extent) in outer.iter().enumerate() {
             dispatch.walk.axes[axis] = [extent as i32, 0, (layout.strides[axis] * lane_bytes as i64) as i32, 0];
         }
-        Some(dispatch)
+        dispatch
     }
 
-    /// How workgroups share some outer axes, whose rows have so many runs, and how many workgroups that takes.
-    fn workgroups(
-        &self,
-        dispatch: &Dispatch,
-        outer: &[usize],
-        runs: usize,
-        has_few_taps: bool,
-    ) -> (SweepParams, usize) {
-        let (samples, (images, height)) = (&dispatch.kernel.samples, outer.split_at(outer.len() - 1));
-        let (images, height) = (count(images), height[0]);
+    fn pace_of_samples(&self, samples: &[Sample], has_few_taps: bool) -> Pace {
         let keeps_rows = samples.iter().any(|sample| sample.kept_rows.is_some());
         let is_warp = samples.iter().any(|sample| sample.axes[0].find.steps[0].ty.is_float());
-        let shift = if is_warp { NARROW_SHIFT } else { WIDE_SHIFT }.min(runs.next_power_of_two().ilog2());
         let (least, most) = match (self.limits.short_loops, keeps_rows) {
             (true, true) if has_few_taps => (FEW_TURNS, FEW_TURNS),
             (true, _) => (1, 1),
             (false, true) => (FEW_TURNS, MAX_TURNS),
             (false, false) => (1, FEW_TURNS),
         };
-        let (lines, columns) = (WORKGROUP_SIZE >> shift, runs.div_ceil(1 << shift));
-        let bands = height.div_ceil(lines * (images * height * runs / BUSY_INVOCATIONS).clamp(least, most));
-        let turns = height.div_ceil(lines * bands);
-        let [apart, step] = if keeps_rows { [turns, 1] } else { [1, lines] };
-        let params = SweepParams {
-            turns: turns as u32,
-            apart: apart as u32,
-            step: step as u32,
-            shift,
-            columns: columns as u32,
-            columns_reciprocal: reciprocal(columns, images * bands),
-            bands: bands as u32,
-            bands_reciprocal: reciprocal(bands, images),
-            ..SweepParams::default()
-        };
-        (params, images * bands * columns)
+        Pace { shift: if is_warp { NARROW_SHIFT } else { WIDE_SHIFT }, least, most, keeps_rows }
     }
 
-    /// Makes each lane a whole pixel, if the destination has a plane for each channel. The layout is then
-    /// that of the first plane. Returns the planes, and the elements from each to the next.
-    fn unroll_planes(&self, fused: &mut Fused, layout: &mut Layout) -> Option<(usize, i64)> {
-        let choice = fused.operands.iter().find(|own| matches!(own.origin, Origin::Range { is_choice: true, .. }))?;
-        let rank = layout.shape.len();
-        let axis = (0..rank - 1).find(|&axis| choice.layout.strides[axis] != 0)?;
-        let order: Vec<_> = (0..rank).filter(|&other| other != axis).chain([axis]).collect();
+    /// Makes each lane a whole pixel, where an axis has a plane for each channel and `whole` gives a pixel's program.
+    /// The layout is then that of the first plane. Returns the planes, and the elements from each to the next.
+    pub(super) fn unroll_planes(
+        &self,
+        fused: &mut Fused,
+        layout: &mut Layout,
+        axis: usize,
+        whole: impl Fn(&Fused) -> Option<Fused>,
+    ) -> Option<(usize, i64)> {
+        let order: Vec<_> = (0..layout.shape.len()).filter(|&other| other != axis).chain([axis]).collect();
         let mut moved = fused.clone();
         moved.layouts().for_each(|layout| layout.permute(&order));
-        *fused = moved.unrolled().filter(|_| !self.has_spread_channels(&moved))?;
+        *fused = whole(&moved).filter(|_| !self.has_spread_channels(&moved))?;
         let planes = (layout.shape.remove(axis), layout.strides.remove(axis));
         simplify(layout, fused);
         Some(planes)
     }
+}
+
+/// The axis, other than the last, by which a program chooses between the values of channels.
+fn planar_choice(fused: &Fused) -> Option<usize> {
+    let choice = fused.operands.iter().find(|own| matches!(own.origin, Origin::Range { is_choice: true, .. }))?;
+    (0..choice.layout.shape.len() - 1).find(|&axis| choice.layout.strides[axis] != 0)
 }
 
 /// Finds the samples whose totals across a row serve the next row of results too: those whose columns are the

@@ -64,6 +64,12 @@ pub(super) fn near(fused: &Fused, operand: &Operand) -> i64 {
     if fused.operands.iter().any(is_beside) { SHARED_NEAR } else { NEAR }
 }
 
+/// The extent of the last axis, if the one before it leaves no gaps.
+pub(super) fn packed_channels(layout: &Layout) -> Option<usize> {
+    let ([.., _, channels], [.., pixel, _]) = (&layout.shape[..], &layout.strides[..]) else { return None };
+    (*pixel == *channels as i64).then_some(*channels)
+}
+
 /// How one dispatch walks a simplified layout.
 pub(super) struct Walk<'a> {
     pub family: Family,
@@ -88,13 +94,11 @@ pub(super) struct RowStrides {
 }
 
 impl Walk<'_> {
-    /// The extent of the last axis, if it is short and rows can run through it.
+    /// The extent of the last axis, if it is short and rows can run through it. Those of a sweep cannot.
     pub fn channels(&self) -> Option<usize> {
-        let ([.., _, channels], [.., pixel, _]) = (&self.layout.shape[..], &self.layout.strides[..]) else {
-            return None;
-        };
         let most = if self.deep_pixels { MAX_CHANNELS } else { NEAR as usize };
-        (*channels <= most && *pixel == *channels as i64).then_some(*channels)
+        packed_channels(self.layout)
+            .filter(|&channels| channels <= most && !matches!(self.family, Family::Sweep { .. }))
     }
 
     pub fn outer_axes(&self) -> usize {

@@ -3,11 +3,14 @@
 //! Work is counted in instructions of one lane, for the worst data: a checked float step counts as
 //! software, which is what an array of NaNs gets.
 
-use super::{Limits, Planner};
+use super::{Limits, Planner, filter::may_doubt};
 use crate::{
     base::dtype::Ty,
-    fuse::{Fused, Magnitude, Operand, Sample, magnitudes},
-    graph::{Func, Program, Step, sampler::Taps},
+    fuse::{Filter, Fused, Magnitude, Operand, Origin, Sample, magnitudes},
+    graph::{
+        Func, Program, Step,
+        sampler::{Routine, Taps},
+    },
 };
 
 /// The work of one submission. Windows's watchdog allows two seconds, which is enough for an
@@ -20,6 +23,8 @@ pub(super) const ELEMENT: u64 = 4;
 const NATIVE_STEP: u64 = 2;
 /// An element that is read on its own costs a trip to memory.
 const LOOKUP_STEP: u64 = 32;
+/// A filter's tap is read with its neighbours.
+const TAP: u64 = 8;
 /// Native f64 counts as this too, since many GPUs run it at 1/64 of the rate.
 const SOFTWARE_STEP: u64 = 160;
 /// Software finds a quotient or a root digit by digit.
@@ -44,7 +49,25 @@ pub(super) fn per_element(fused: &Fused, limits: Limits) -> u64 {
         Func::Sample(number) => of_sample(&fused.samples[usize::from(number)]),
         _ => 0,
     });
-    ELEMENT + of_steps(&fused.program, &fused.operands, limits) + of_samples.sum::<u64>()
+    let of_filters = fused.operands.iter().map(|operand| match operand.origin {
+        Origin::Filter(number) => of_filter(&fused.filters[number], limits),
+        _ => 0,
+    });
+    ELEMENT + of_steps(&fused.program, &fused.operands, limits) + of_samples.chain(of_filters).sum::<u64>()
+}
+
+fn of_filter(filter: &Filter, limits: Limits) -> u64 {
+    let (rule, pixel) = (&filter.rule, &filter.source.pixel);
+    let of_tap = of_steps(&pixel.program, &pixel.operands, limits);
+    let of = |routine: &Routine| of_steps(&routine.program, &[], limits);
+    match &rule.stencil {
+        // The rows above an invocation's first, and the columns beside its own, cost about as much again.
+        Some(stencil) if limits.f32.add_multiply && !may_doubt(filter, limits) => 2 * (of(stencil) + of_tap),
+        _ => rule.passes.iter().fold(of_tap + TAP, |inner, pass| {
+            let turn = inner + of(&pass.step);
+            pass.rounds as u64 * (pass.turns as u64 * turn + of(&pass.renew)) + of(&pass.close)
+        }),
+    }
 }
 
 fn of_steps(program: &Program, operands: &[Operand], limits: Limits) -> u64 {
@@ -56,7 +79,7 @@ fn of_steps(program: &Program, operands: &[Operand], limits: Limits) -> u64 {
         let is_native = floats.peek().is_none()
             || (has_instruction && (step.is_tame || floats.all(|value| magnitudes[value] >= Magnitude::Normal)));
         match step.func {
-            Func::Const(_) => 0,
+            Func::Const(_) | Func::Right(_) | Func::Either => 0,
             Func::Custom(_) => CUSTOM_STEP,
             Func::Lookup(..) => LOOKUP_STEP,
             Func::Divide | Func::Sqrt => ITERATING_STEP,

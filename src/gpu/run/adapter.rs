@@ -168,6 +168,7 @@ pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(
         work: if info.device_type == DeviceType::DiscreteGpu { DISCRETE_BUDGET } else { INTEGRATED_BUDGET },
         // Until the probe has run.
         f32: ExactFloats::default(),
+        f64: ExactFloats::default(),
     };
     // OpenGL takes sizes and offsets as i32.
     let addressable = if info.backend == wgpu::Backend::Gl { i32::MAX as u64 } else { usize::MAX as u64 };

@@ -179,7 +179,7 @@ impl Gpu {
         }
         if !options.portable {
             gpu.behaviour = gpu.probe(options.profile, waiting).await?;
-            gpu.limits.f32 = gpu.behaviour.f32;
+            (gpu.limits.f32, gpu.limits.f64) = (gpu.behaviour.f32, gpu.behaviour.f64);
             gpu.trim()?;
             gpu.state.get_mut().stats = Stats::default();
         }

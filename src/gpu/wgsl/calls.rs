@@ -54,6 +54,7 @@ pub(super) fn function_name(func: Func) -> &'static str {
         Func::Equal => "equal",
         Func::MultiplyAdd => "multiply_add",
         Func::Field => "field",
+        Func::Dot => "dot_of_bytes",
         Func::WithHighWord => "with_high_word",
         Func::UnpackHalf => "unpack_half",
         Func::SrgbCurve => "srgb_curve",
@@ -75,6 +76,10 @@ pub(super) struct Calls<'a> {
     pub routine: Option<usize>,
     /// Whether that routine finds taps. It makes indices and fractions, to which the sign of a zero is nothing.
     pub finds_taps: bool,
+    /// Whether it is a stencil. Its inputs and what it keeps are then all different, for all that a compiler knows.
+    pub is_stencil: bool,
+    /// Whether it runs at each of a filter's many taps, where a loop of its own would exceed some drivers' limit.
+    pub avoids_loops: bool,
     pub samples: Vec<Declared>,
 }
 
@@ -115,6 +120,8 @@ impl<'a> Calls<'a> {
             by_channel: None,
             routine: None,
             finds_taps: false,
+            is_stencil: false,
+            avoids_loops: false,
             samples: Vec::new(),
         }
     }
@@ -170,6 +177,9 @@ impl<'a> Calls<'a> {
                     format!("params.data[{place}].{}", if ty.size() == 8 { "xy" } else { "x" })
                 }
             },
+            Func::Up | Func::Right(_) | Func::Either | Func::Word | Func::ColumnSum => {
+                unreachable!("a stencil places {:?}", step.func)
+            }
             Func::Literal(number) => format!("{number}u"),
             Func::Cast if self.scaled_for[index].is_some() => module.call_for(ty, "native_unsigned_of_fraction", args),
             Func::Cast => return self.cast(index, exact),
@@ -179,6 +189,9 @@ impl<'a> Calls<'a> {
             Func::DivideSmall if self.behaviour.f32.add_multiply => module.call("native_divide_small", float_args()),
             Func::Multiply | Func::Divide | Func::DivideSmall | Func::Fma | Func::Sqrt | Func::Fmod => {
                 return self.float(index, exact);
+            }
+            Func::Screened => {
+                return (module.call("screened", self.hidden(step.args()[0], arg(0), ty)), Effort::Checked);
             }
             Func::NotNegative => module.call("native_magnitude", args),
             Func::Round(direction) if step.is_tame && self.behaviour.f32.add_multiply => {
@@ -248,6 +261,7 @@ impl<'a> Calls<'a> {
                 module.call("fence", format!("bitcast<u32>({}({args}))", function.name))
             }
             Func::MultiplyAdd
+            | Func::Dot
             | Func::Quotient
             | Func::Field
             | Func::WithHighWord

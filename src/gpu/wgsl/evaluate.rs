@@ -301,10 +301,7 @@ impl<'a> LaneFunction<'a> {
                 let stride = kernel.place(1, 0);
                 let (value, place) =
                     (self.element("r", channel), format!("u32(lane * {stride} + {})", kernel.place(0, channel)));
-                let replaced = match size {
-                    8 => format!("select(out{word}, {value}[{}], {place} == {first}u)", word % 2),
-                    _ => module.call_for(self.ty, "with_lane", format!("out{word}, {word}u, {value}, {place}")),
-                };
+                let replaced = module.with_variable_lane(&format!("out{word}"), word, &value, &place, self.ty);
                 line!(body, "out{word} = {replaced};");
             }
         }

@@ -35,10 +35,22 @@ impl Calls<'_> {
             is_last && !matches!(step.func, Func::Multiply | Func::DivideSmall) && earlier.iter().any(may_equal);
         let value = format!("v{arg}");
         match self.origin(arg) {
+            _ if self.is_plain_link(step, number) => value,
             Origin::Computed if is_last => self.fence("other_fence", value, step.ty),
             _ if may_cancel => self.fence("other_fence", value, step.ty),
             _ => self.hidden(arg, value, step.ty),
         }
+    }
+
+    /// Whether an operand of a stencil's product or fused sum is safe as it is. Each such step has a tap and a
+    /// weight of its own, so nothing can be factored out. A compiler that has the instruction, and no fast math,
+    /// could only regroup a product of products.
+    fn is_plain_link(&self, step: &Step, number: usize) -> bool {
+        let is_product = self.kernel.steps[usize::from(step.args()[number])].func == Func::Multiply;
+        self.is_stencil
+            && (step.ty == Ty::F32 && self.behaviour.specials && self.behaviour.f32.fma)
+            && matches!(step.func, Func::Fma | Func::Multiply)
+            && (number == 2 || !is_product)
     }
 
     /// A step's value as `ty`, for an instruction whose other operands are constants.
@@ -56,6 +68,9 @@ impl Calls<'_> {
             Func::Const(_) => Origin::Parameter,
             // No compiler can know the sign of its operand, and so must not look inside.
             Func::NotNegative => Origin::Parameter,
+            // A screened value has a fence, if it needs one.
+            Func::Input(_) | Func::Up | Func::Screened if self.is_stencil => Origin::Parameter,
+            Func::Right(_) => self.origin(step.args()[0]),
             Func::Input(_) if self.routine.is_none() => Origin::Load,
             // A sample's tame steps end as integers, to which the sign of a zero is nothing. A difference of two
             // taps is like neither of them.

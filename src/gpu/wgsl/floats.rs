@@ -35,7 +35,9 @@ impl Calls<'_> {
         let hidden = |value| self.hidden(arg, value, from);
         let mut effort = Effort::Plain;
         let call = match (from, to) {
-            (Ty::F32, Ty::F32) if step.ty == Ty::F32 && native_halves => self.canonical(index, value),
+            (Ty::F32, Ty::F32) if step.ty == Ty::F32 && (native_halves || self.ty(arg) == Ty::F32) => {
+                self.canonical(index, value)
+            }
             (Ty::F32, Ty::F32) => value,
             (Ty::F32, Ty::F64) if native_f64 => self.canonical(index, module.call("native_f64_of_f32", value)),
             (Ty::F32, Ty::F64) if !exact => {
@@ -200,17 +202,20 @@ impl Calls<'_> {
 
     /// A step's value with its NaN made the canonical one, unless no later step can tell NaNs apart.
     fn canonical(&self, index: usize, value: String) -> String {
+        let ty = self.kernel.steps[index].ty;
+        if self.is_unseen(index) { value } else { self.module.call(&format!("canonical_{ty}"), value) }
+    }
+
+    fn is_unseen(&self, index: usize) -> bool {
         use Func::*;
         let steps = &self.kernel.steps;
-        let mut users = steps.iter().filter(|step| step.args().contains(&(index as u8)));
-        let is_blind = |user: &Step| {
-            matches!(
-                user.func,
-                Add | Subtract | Multiply | Divide | Fma | Sqrt | Cast | Less | LessEqual | Equal | Total
-            )
+        let mut users = (index + 1..steps.len()).filter(|&user| steps[user].args().contains(&(index as u8)));
+        let is_blind = |user: usize| match steps[user].func {
+            Add | Subtract | Multiply | Divide | Fma | Sqrt | Cast | Less | LessEqual | Equal | Total => true,
+            Up | Right(_) | Screened => self.is_unseen(user),
+            _ => false,
         };
-        let is_unseen = index + 1 < steps.len() && users.all(is_blind);
-        if is_unseen { value } else { self.module.call(&format!("canonical_{}", steps[index].ty), value) }
+        index + 1 < steps.len() && users.all(is_blind)
     }
 
     fn magnitude(&self, step: u8) -> Magnitude {

@@ -75,18 +75,24 @@ impl Reader<'_> {
 
     /// The name of each word that they touch, and its read.
     pub fn words(&self, count: usize) -> Vec<(String, String)> {
-        let mut words = Vec::new();
-        for stretch in self.stretches(count) {
-            let (name, params) = (stretch.name(), self.params(stretch.number));
-            words.extend((0..stretch.words()).map(|word| {
-                let place = self.module.call("tap_word", format!("{params}, address{name}, {word}u"));
-                (format!("word{name}_{word}"), format!("source{}_word({place})", stretch.window.binding))
-            }));
-        }
-        words
+        let named = |stretch: Stretch| {
+            (0..stretch.words()).map(move |word| (format!("word{}_{word}", stretch.name()), self.word(&stretch, word)))
+        };
+        self.stretches(count).flat_map(named).collect()
     }
 
-    /// Reads those words.
+    /// The reads of every fourth of those words, which is enough to touch their cache lines.
+    pub fn sparse_words(&self, count: usize) -> Vec<String> {
+        let words = |stretch: Stretch| (0..stretch.bytes.div_ceil(16)).map(move |word| self.word(&stretch, 4 * word));
+        self.stretches(count).flat_map(words).collect()
+    }
+
+    fn word(&self, stretch: &Stretch, word: usize) -> String {
+        let arguments = format!("{}, address{}, {word}u", self.params(stretch.number), stretch.name());
+        format!("source{}_word({})", stretch.window.binding, self.module.call("tap_word", arguments))
+    }
+
+    /// Reads all the words.
     pub fn read(&self, count: usize) -> String {
         self.words(count).into_iter().map(|(name, read)| format!("let {name} = {read};\n")).collect()
     }
@@ -100,6 +106,19 @@ impl Reader<'_> {
             _ => read(word),
         };
         (0..stretch.bytes.div_ceil(4)).map(word).collect()
+    }
+
+    /// The packed elements of the taps, if memory has them just so.
+    pub fn plain_words(&self, count: usize) -> Option<Vec<String>> {
+        let (pixel, [window]) = (&self.image.pixel, &self.image.windows[..]) else { return None };
+        let is_in_place = |(channel, &step): (usize, &u8)| match pixel.steps[usize::from(step)].func {
+            Func::Input(load) => self.image.loads[usize::from(load)].1 == channel * window.ty.size(),
+            _ => false,
+        };
+        let is_plain = window.step == Some(pixel.results.len() * window.ty.size())
+            && pixel.results.len() == self.image.loads.len()
+            && pixel.results.iter().enumerate().all(is_in_place);
+        self.stretches(count).next().filter(|_| is_plain).map(|stretch| self.aligned(&stretch))
     }
 
     /// Makes the pixels `tap0`, `tap1`... of them, by the function of the image's routine.

@@ -36,6 +36,14 @@ impl Module {
         }
     }
 
+    /// A run's word of some number, with a value in place of a variable lane, if that lies there.
+    pub(super) fn with_variable_lane(&self, word: &str, number: usize, value: &str, lane: &str, ty: Ty) -> String {
+        match ty.size() {
+            8 => format!("select({word}, {value}[{}], {lane} == {}u)", number % 2, number / 2),
+            _ => self.call_for(ty, "with_lane", format!("{word}, {number}u, {value}, {lane}")),
+        }
+    }
+
     /// One word of a run whose lanes all hold `value`, a vector.
     pub(super) fn splat(&self, value: &str, word: usize, ty: Ty) -> String {
         if ty.size() == 8 { format!("{value}[{}]", word % 2) } else { self.call_for(ty, "splat", format!("{value}.x")) }

@@ -6,6 +6,7 @@
 mod calls;
 mod evaluate;
 mod fences;
+mod filter;
 mod flatten;
 mod floats;
 mod glsl;
@@ -68,7 +69,12 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
     match kernel.family {
         Family::Transpose { skewed } => transpose(kernel, skewed),
         Family::Map => walking(kernel, device, "map_main", hooks::for_map, &[]),
-        Family::Sweep { .. } => walking(kernel, device, "sweep_main", sweep::add_hooks, &[]),
+        Family::Sweep { .. } if kernel.filters.is_empty() => {
+            walking(kernel, device, "sweep_main", sweep::add_hooks, &[])
+        }
+        Family::Sweep { .. } => {
+            walking(kernel, device, "strips_main", sweep::add_hooks, &[("HELPERS", kernel.has_helpers().into())])
+        }
         Family::ReduceAlong(fold, _) => reduction(kernel, device, "reduce_along_main", fold),
         Family::ReduceAcross(fold) => reduction(kernel, device, "reduce_across_main", fold),
         Family::Count(_) => walking(kernel, device, "count_main", hooks::for_count, &[]),
@@ -139,10 +145,12 @@ fn walking(
     let (mut calls, reads) = (Calls::new(&module, kernel, device), reads::read_all(&module, kernel));
     calls.samples = (0..kernel.samples.len()).map(|number| sample::declare(&calls, number)).collect();
     (0..kernel.tables.len()).for_each(|number| reads::declare_table_function(&module, kernel, number));
+    (0..kernel.filters.len()).for_each(|number| filter::declare(&calls, number));
     evaluate::declare(&calls, &reads);
     reads.declare_bindings(&module);
     match kernel.family {
-        Family::Sweep { .. } => sample::declare_sweep_hooks(&calls, &reads),
+        Family::Sweep { .. } if kernel.filters.is_empty() => sample::declare_sweep_hooks(&calls, &reads),
+        Family::Sweep { .. } => filter::declare_strip_hooks(&calls),
         _ => declare_merge(&module, kernel),
     }
     add_hooks(&calls);

@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    FIRST_SOURCE_BINDING, Module,
+    FIRST_SOURCE_BINDING, Module, filter,
     lanes::{lane_type, words_in},
     line,
 };
@@ -140,6 +140,7 @@ impl<'a> Reader<'a> {
         let words = 0..words_in(kernel.lanes, source.ty);
         self.loads[load] = match source.feed {
             Feed::Storage(_) | Feed::Params => return self.read_memory(number),
+            Feed::Filter(filter) => return self.read_filtered(load, source, filter),
             Feed::Destination if kernel.group() > 1 => {
                 let old: Vec<_> = (0..kernel.run_bytes() / 4).map(|word| format!("old[{word}]")).collect();
                 let (size, channel) = (source.ty.size(), picks.map_or(0, |picks| picks[0] as usize));
@@ -164,6 +165,20 @@ impl<'a> Reader<'a> {
                 words.map(|word| self.bind(mask(word))).collect()
             }
         };
+    }
+
+    /// Takes a load's lanes from among a filter's results, which its first load computes.
+    fn read_filtered(&mut self, load: usize, source: &Source, number: usize) {
+        let (kernel, size, filter) = (self.kernel, source.ty.size(), &self.kernel.filters[number]);
+        if kernel.loads[..load].iter().all(|earlier| kernel.sources[earlier.source].feed != source.feed) {
+            line!(self.rest, "let filtered{number} = {}(at);", filter::name(number));
+        }
+        let words = 0..words_in(filter.lanes * filter.group(), source.ty);
+        let words: Vec<_> = words.map(|word| format!("filtered{number}[{word}]")).collect();
+        let (first, step) = (kernel.loads[load].picks.map_or(0, |picks| picks[0]), source.step.unwrap_or(1));
+        let firsts = (0..kernel.lanes).map(|lane| (first as usize + lane * step as usize) * size);
+        let bytes = firsts.flat_map(|first| first..first + size).map(|byte| (&words[byte / 4], byte as i32 % 4));
+        self.gather(load, source.ty, &bytes.collect::<Vec<_>>());
     }
 
     /// The test of whether a guarded source is needed.

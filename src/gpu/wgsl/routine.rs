@@ -29,8 +29,12 @@ pub(super) fn kernel_of(routine: &Routine) -> Kernel {
 /// Its parameters are its inputs, in order. Every result is a `vec2u`, whose high word may be unused.
 pub(super) fn declare(outer: &Calls, name: &str, routine: &Routine, exact: bool, finds_taps: bool) -> Cost {
     let (module, own) = (outer.module, kernel_of(routine));
-    let calls =
-        Calls { routine: Some(routine.first_constant), finds_taps, ..Calls::new(module, &own, outer.behaviour) };
+    let calls = Calls {
+        routine: Some(routine.first_constant),
+        finds_taps,
+        avoids_loops: outer.avoids_loops,
+        ..Calls::new(module, &own, outer.behaviour)
+    };
     let (mut inputs, mut lines) = (Vec::new(), Vec::<Line>::new());
     for (index, step) in routine.steps.iter().enumerate() {
         match step.func {

@@ -22,7 +22,7 @@ pub(super) fn statements(calls: &Calls, lines: &[Line]) -> String {
 
 /// The same, after which they hold these `results` too.
 pub(super) fn statements_for(calls: &Calls, lines: &[Line], results: &[u8]) -> String {
-    let Some(ty) = shared_type(calls, lines) else { return in_order(lines) };
+    let Some(ty) = shared_type(calls, lines).filter(|_| !calls.avoids_loops) else { return in_order(lines) };
     // A software driver may step through a branch that is not taken, and count its loops. So steps
     // with loops of their own stay outside the shared ones.
     let has_loop = |(step, _): &Line| {

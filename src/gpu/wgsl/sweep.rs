@@ -1,4 +1,4 @@
-//! Generates the functions that `shaders/families/sweep.wgsl` calls.
+//! Generates the functions with which `shaders/families/sweep.wgsl` and `strips.wgsl` store their runs.
 
 use super::{calls::Calls, hooks, lanes::words_in, line};
 use crate::gpu::plan::{Family, chunk_bytes};
@@ -6,7 +6,7 @@ use crate::gpu::plan::{Family, chunk_bytes};
 pub(super) fn add_hooks(calls: &Calls) {
     let (module, kernel) = (calls.module, calls.kernel);
     let Family::Sweep { advance, is_skewed, is_planar } = kernel.family else { unreachable!("it is a sweep") };
-    module.family_params("SweepParams");
+    module.family_params(if kernel.filters.is_empty() { "SweepParams" } else { "StripParams" });
     module.constant("ADVANCE", "i32", advance);
     hooks::declare_preparation(calls);
 
@@ -16,12 +16,13 @@ pub(super) fn add_hooks(calls: &Calls) {
     let mut lines = format!("let byte = along * {lane_bytes};\n");
     for plane in 0..planes {
         line!(lines, "{{\nlet start = {};", module.call("in_plane", format!("first_start, {plane}")));
-        let words: Vec<_> = (0..plane_words).map(|word| format!("run[{}]", plane * plane_words + word)).collect();
+        let words = (0..plane_words).map(|word| format!("run[{}]", plane * plane_words + word));
+        let words: Vec<_> = words.chain(kernel.has_helpers().then(|| "next".to_owned())).collect();
         let stores = if is_skewed { skewed_stores } else { aligned_stores };
         lines += &stores(calls, &words, advance * lane_bytes);
         line!(lines, "}}");
     }
-    module.procedure("store_swept", "run: Run, first_start: i32, along: i32", &lines);
+    module.procedure("store_swept", "run: Run, next: u32, first_start: i32, along: i32", &lines);
     if !is_skewed {
         let bytes = chunk_bytes(advance * lane_bytes);
         module.constant("CHUNK_BYTES", "u32", bytes);

@@ -1,0 +1,108 @@
+// A sweep that filters. Reference: `reference::evaluate`, matched exactly.
+//
+// An invocation takes a strip: one run of some consecutive rows. Its stencils first take the rows that lead up to
+// those. All of that is one loop, since compilers keep two copies of whatever two nested loops carry.
+//
+// A run near an edge has taps to mend, which would hold up its whole warp. So the first workgroups take only
+// such runs, of few rows each, and the others leave them out.
+
+struct StripParams {
+    // As in `SweepParams`.
+    origin: i32,
+    row_bytes: i32,
+    plane_bytes: i32,
+    images: u32,
+    // The turns before a strip's first row, and its rows.
+    lead: u32,
+    turns: u32,
+    // A workgroup has lines of 2^shift strips, and `columns` of them go across an image.
+    shift: u32,
+    columns: u32,
+    // The workgroups for the edges, the rows of their strips, and the runs that they take on each side.
+    edge_groups: u32,
+    edge_turns: u32,
+    left: u32,
+    right: u32,
+}
+
+// 1 if a skewed run gets the end of its last word from the next run, rather than computing more lanes.
+// The last invocation of a line is then only there to give it.
+override HELPERS: u32;
+
+// The first word of each invocation's run, in even and in odd turns.
+var<workgroup> first_words: array<u32, 2u * WORKGROUP_SIZE>;
+
+fn word_of_next(own: u32, thread: u32, turn: u32) -> u32 {
+    let first = turn % 2u * WORKGROUP_SIZE;
+    first_words[first + thread] = own;
+    workgroupBarrier();
+    return first_words[first + (thread + 1u) % WORKGROUP_SIZE];
+}
+
+struct Strip {
+    // Its band of rows, counted through all images.
+    band: u32,
+    run: u32,
+    is_stored: bool,
+}
+
+fn edge_strip(group: u32, thread: u32, runs: u32) -> Strip {
+    let own = params.family;
+    let on_left = own.left + HELPERS;
+    let shift = firstLeadingBit(2u * (on_left + own.right) - 1u);
+    let place = thread & ((1u << shift) - 1u);
+    let run = select(place - on_left + runs - own.right, place, place < on_left);
+    let is_stored = run < runs && (place < own.left || place >= on_left);
+    return Strip((group * WORKGROUP_SIZE + thread) >> shift, min(run, runs - 1u), is_stored);
+}
+
+fn inner_strip(group: u32, thread: u32, runs: u32) -> Strip {
+    let own = params.family;
+    let place = thread & ((1u << own.shift) - 1u);
+    let stored = (1u << own.shift) - HELPERS;
+    let run = group % own.columns * stored + place;
+    // An idle invocation keeps away from the edges.
+    let inner = clamp(run, own.left, min(runs + HELPERS - own.right, runs) - 1u);
+    let band = (group / own.columns * WORKGROUP_SIZE + thread) >> own.shift;
+    return Strip(band, inner, place < stored && run == inner && run < runs - own.right);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn strips_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    prepare_workgroup(thread);
+    let own = params.family;
+    let group = group_number(id);
+    if group >= params.grid.groups {
+        return;
+    }
+    let runs = u32((params.walk.row + ADVANCE - 1) / ADVANCE);
+    let rows = u32(params.walk.axes[SWEPT_AXIS].x);
+    let turns = select(own.turns, own.edge_turns, group < own.edge_groups);
+    var strip: Strip;
+    if group < own.edge_groups {
+        strip = edge_strip(group, thread, runs);
+    } else {
+        strip = inner_strip(group - own.edge_groups, thread, runs);
+    }
+    let bands = (rows + turns - 1u) / turns;
+    let image = strip.band / bands;
+    let top = first_cursor(min(image, own.images - 1u), strip.run);
+    let first = (strip.band - image * bands) * turns;
+    let end = select(0u, rows, strip.is_stored && image < own.images);
+    start_filters(at_row(top, first));
+    for (var turn = 0u; turn < own.lead + turns; turn++) {
+        descend_filters(turn);
+        if turn >= own.lead {
+            let row = first + turn - own.lead;
+            let at = at_row(top, min(row, rows - 1u));
+            var run = evaluate(at, Run());
+            run[0] += fetched_ahead() & params.grid.zero;
+            let next = follower(run, thread, turn);
+            if row < end {
+                store_swept(run, next, row_start(at), at.along);
+            }
+        }
+        // Compilers put reads off until they are needed, but not into the next turn. That ends by using these.
+        fetch_ahead();
+    }
+}

@@ -1,0 +1,72 @@
+//! Deals out the runs and rows of a sweep that filters, as `shaders/families/strips.wgsl` takes them.
+
+use super::{Course, FEW_TURNS, forms::Forms};
+use crate::{
+    base::layout::count,
+    gpu::plan::{Dispatch, FamilyParams, Grid, StripParams, WORKGROUP_SIZE, sweep::Rows},
+};
+
+/// A workgroup's width, as a power of two: that of a warp, and the most.
+const WARP_SHIFT: u32 = 5;
+const WIDE_SHIFT: u32 = 7;
+/// A strip takes up to this many rows for each that leads up to them.
+const TURNS_PER_ROW: usize = 8;
+/// Beyond this many invocations, longer ones are better than more.
+const BUSY_INVOCATIONS: usize = 1 << 17;
+/// The edges have workgroups of their own if they are at most this share of a row. Their strips are as much shorter.
+const EDGE_SHARE: usize = 4;
+
+/// Gives a dispatch its workgroups.
+pub(super) fn deal(dispatch: &mut Dispatch, rows: &Rows, courses: &[Course], forms: &Forms) {
+    let (FamilyParams::Sweep(sweep), [images @ .., height, row]) = (dispatch.family, &rows.layout.shape[..]) else {
+        unreachable!("it is a sweep")
+    };
+    let (images, runs, lead) = (count(images), row.div_ceil(forms.advance), forms.lead);
+    let helpers = usize::from(rows.has_helpers(forms.advance));
+    let columns = |shift: u32| runs.div_ceil((1 << shift) - helpers);
+    let narrow = WARP_SHIFT.min((runs + helpers).next_power_of_two().ilog2());
+    // Wide ones are a little quicker, unless they leave more invocations idle.
+    let fits = |&shift: &u32| 32 * (columns(shift) << shift) <= 33 * (columns(narrow) << narrow);
+    let shift = (narrow..=WIDE_SHIFT).rfind(fits).unwrap_or(narrow);
+    let columns = columns(shift);
+    let most = forms.most_turns.min(TURNS_PER_ROW * lead.max(1));
+    let least = if lead == 0 { 1 } else { FEW_TURNS.max(lead / 2) };
+    let evenly = |turns: usize| height.div_ceil(height.div_ceil(turns));
+    let turns = evenly((images * height * runs / BUSY_INVOCATIONS).max(least).min(most));
+    let edge_turns = turns.div_ceil(EDGE_SHARE);
+
+    let [left, right] = edge_runs(rows, courses, forms.advance);
+    let width = (left + helpers + right + helpers).next_power_of_two();
+    let has_edges = left + right > 0 && EDGE_SHARE * width <= runs && width <= WORKGROUP_SIZE;
+    // The last inner run's helper is an inner one too.
+    let [left, right] = if has_edges { [left, right + helpers] } else { [0; 2] };
+    let groups = |turns: usize, width: usize| (images * height.div_ceil(turns) * width).div_ceil(WORKGROUP_SIZE);
+    let edge_groups = if has_edges { groups(edge_turns, width) } else { 0 };
+    dispatch.grid = Grid::of(edge_groups + groups(turns, 1 << shift) * columns);
+    dispatch.family = FamilyParams::Strips(StripParams {
+        origin: sweep.origin,
+        row_bytes: sweep.row_bytes,
+        plane_bytes: sweep.plane_bytes,
+        images: images as u32,
+        lead: lead as u32,
+        turns: turns as u32,
+        shift,
+        columns: columns as u32,
+        edge_groups: edge_groups as u32,
+        edge_turns: edge_turns as u32,
+        left: left as u32,
+        right: right as u32,
+    });
+}
+
+/// How many runs of a row have taps beyond its start, and how many beyond its end.
+fn edge_runs(rows: &Rows, courses: &[Course], advance: usize) -> [usize; 2] {
+    let runs = rows.layout.shape[rows.layout.shape.len() - 1].div_ceil(advance);
+    rows.fused.filters.iter().zip(courses).fold([0; 2], |[left, right], (filter, course)| {
+        let ((before, after), part) = (filter.window().margins(2), filter.part);
+        let runs_in = |columns: i64| (columns.max(0) as usize).div_ceil(advance * course.step());
+        let reach = course.start[2] + (course.span(rows.lanes(advance)) + after * part.spacing) as i64;
+        let beyond = if after > 0 { runs.saturating_sub(runs_in(part.shape[2] as i64 + 1 - reach)) } else { 0 };
+        [left.max(runs_in((before * part.spacing) as i64 - course.start[2])), right.max(beyond)]
+    })
+}
