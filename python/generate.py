@@ -34,8 +34,13 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "Numbers": ("float | Sequence[float]", None),
     "Matrix": ("ArrayLike", "as_rows"),
     "Matrices": ("ArrayLike", "as_matrices"),
+    "Kernels": ("ArrayLike | Sequence[ArrayLike]", "as_kernels"),
     "Boxes": ("ArrayLike | Array", "as_boxes"),
     "Integer": ("int", None),
+    "Count": ("int", None),
+    "Sizes": ("Axes", "as_list"),
+    "Orders": ("Axes", "as_list"),
+    "Lengths": ("float | Sequence[float]", None),
     "Flag": ("bool", None),
     "Axis": ("int", None),
     "Axes": ("Axes", "as_list"),
@@ -84,7 +89,7 @@ from ._array import as_axes_or_array, as_boxes, as_indices_or_array, as_shape
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_list, as_matrices, as_pairs, as_rows, short_name
+from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, short_name
 """
 PACKAGE_DOC = """Exact image and array kernels at memory speed on any GPU.
 

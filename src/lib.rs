@@ -78,6 +78,18 @@ pub use self::{
             premultiply::{premultiply, unpremultiply},
         },
         custom::WgslFunction,
+        filters::{
+            adaptive::adaptive_threshold,
+            bilateral::bilateral_filter,
+            correlate::{correlate, correlate_separable},
+            derivatives::{laplacian, scharr, sobel},
+            element::ElementShape,
+            frame::PerAxis,
+            gaussian::gaussian_blur,
+            mean::box_filter,
+            median::median_blur,
+            morphology::{MorphologyOp, dilate, erode, morphology},
+        },
         geometry::{
             Interpolation,
             crop::{crop_resize, crop_resize_by},
@@ -141,6 +153,10 @@ pub mod builder {
         arithmetic::{product::Product, sum::Sum, weighted::AddWeighted},
         colour::convert::ConvertColor,
         compositing::composite::AlphaComposite,
+        filters::{
+            adaptive::AdaptiveThreshold, bilateral::BilateralFilter, correlate::Correlate, derivatives::Derivative,
+            gaussian::GaussianBlur, mean::BoxFilter, median::MedianBlur, morphology::Morphology,
+        },
         geometry::{
             crop::CropResize,
             letterbox::Letterbox,

@@ -65,14 +65,21 @@ pub fn argument(kind: Kind, object: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>
         }
         Kind::NumberOrArray | Kind::IndicesOrArray | Kind::Boxes if is_array(object)? => operand(object, engine)?,
         Kind::Number | Kind::NumberOrArray => Argument::Number(object.extract()?),
-        Kind::Numbers => object.extract().map(Argument::Numbers).or_else(|_| object.extract().map(Argument::Number))?,
-        Kind::Matrix | Kind::Boxes => Argument::Rows(object.extract()?),
-        Kind::Matrices => Argument::Matrices(object.extract()?),
-        Kind::Integer | Kind::Axis => Argument::Integer(object.extract()?),
-        Kind::Flag => Argument::Flag(object.is_truthy()?),
-        Kind::Axes | Kind::Indices | Kind::IndicesOrArray | Kind::Shape | Kind::ShapeOrArray | Kind::Sides => {
-            Argument::Integers(object.extract()?)
+        Kind::Numbers | Kind::Lengths => {
+            object.extract().map(Argument::Numbers).or_else(|_| object.extract().map(Argument::Number))?
         }
+        Kind::Matrix | Kind::Kernels | Kind::Boxes => Argument::Rows(object.extract()?),
+        Kind::Matrices => Argument::Matrices(object.extract()?),
+        Kind::Integer | Kind::Count | Kind::Axis => Argument::Integer(object.extract()?),
+        Kind::Flag => Argument::Flag(object.is_truthy()?),
+        Kind::Axes
+        | Kind::Indices
+        | Kind::IndicesOrArray
+        | Kind::Shape
+        | Kind::ShapeOrArray
+        | Kind::Sides
+        | Kind::Sizes
+        | Kind::Orders => Argument::Integers(object.extract()?),
         Kind::Widths => Argument::Pairs(object.extract()?),
         Kind::Range => Argument::Numbers(object.extract()?),
         Kind::DType | Kind::Name(_) => Argument::Name(object.extract()?),

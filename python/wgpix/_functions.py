@@ -25,7 +25,7 @@ from ._array import (
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_list, as_matrices, as_pairs, as_rows, short_name
+from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, short_name
 
 
 def zeros(shape: Axes, dtype: DTypeLike, *, engine: Engine | None = None) -> Array:
@@ -1514,4 +1514,507 @@ def pyr_up(
     """
     return call(
         "pyr_up", (a, None if shape is None else as_list(shape), None if axes is None else as_list(axes)), mask, out
+    )
+
+
+def gaussian_blur(
+    a: ArrayIn,
+    size: Axes = 0,
+    *,
+    sigma: float | Sequence[float] | None = None,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Blurs with a Gaussian. Its odd `size` and its `sigma` are one number, or one for each axis; where
+    either is 0 or left out, it follows from the other. Three `axes` blur a volume.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, u16, i16 or floats, a size that is even or above 4095, and a call with neither a size
+    nor a sigma.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 10, 40, 90, 160, 250]], "u8")
+    >>> wgpix.gaussian_blur(a, 5, sigma=1).tolist()
+    [[9, 19, 49, 99, 158, 189]]
+    """
+    return call(
+        "gaussian_blur", (a, as_list(size), sigma, border, value, None if axes is None else as_list(axes)), mask, out
+    )
+
+
+def box_filter(
+    a: ArrayIn,
+    size: Axes,
+    *,
+    anchor: Axes | None = None,
+    normalize: bool = True,
+    dtype: DTypeLike | None = None,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The mean of the window of a `size` around each element, or without `normalize` its sum. This is
+    OpenCV's `blur` and `boxFilter`. Three `axes` filter a volume.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, u16, i16 or floats, a size of 0 or above 4095, and an anchor outside the window.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 10, 40, 90, 160, 250]], "u8")
+    >>> wgpix.box_filter(a, (1, 4)).tolist()
+    [[15, 15, 35, 75, 135, 165]]
+    """
+    return call(
+        "box_filter",
+        (
+            a,
+            as_list(size),
+            None if anchor is None else as_list(anchor),
+            normalize,
+            None if dtype is None else short_name(dtype),
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def correlate(
+    a: ArrayIn,
+    kernel: ArrayLike,
+    *,
+    anchor: Axes | None = None,
+    delta: float = 0.0,
+    dtype: DTypeLike | None = None,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The weighted sum of the window around each element, plus `delta`, as OpenCV's `filter2D`. The
+    `kernel` is not mirrored, and its `anchor` is its centre unless given.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, u16, i16 or floats, an empty kernel, a weight that is not finite, more than 4096
+    weights other than zero, and an anchor outside the kernel.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[10, 20, 60]], "u8")
+    >>> wgpix.correlate(a, [[-1, 3, -1]]).tolist()
+    [[0, 0, 140]]
+    """
+    return call(
+        "correlate",
+        (
+            a,
+            as_rows(kernel),
+            None if anchor is None else as_list(anchor),
+            delta,
+            None if dtype is None else short_name(dtype),
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def correlate_separable(
+    a: ArrayIn,
+    kernels: ArrayLike | Sequence[ArrayLike],
+    *,
+    anchor: Axes | None = None,
+    delta: float = 0.0,
+    dtype: DTypeLike | None = None,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Like `correlate`, with one of the `kernels` for each axis, outermost first, or one for all. This is
+    OpenCV's `sepFilter2D`. Three `axes` filter a volume.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, u16, i16 or floats, another number of kernels, one that is empty or longer than 4095,
+    a weight that is not finite, and an anchor outside a kernel.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 16], [0, 0]], "u8")
+    >>> wgpix.correlate_separable(a, [0.25, 0.5, 0.25]).tolist()
+    [[4, 4], [4, 4]]
+    """
+    return call(
+        "correlate_separable",
+        (
+            a,
+            as_kernels(kernels),
+            None if anchor is None else as_list(anchor),
+            delta,
+            None if dtype is None else short_name(dtype),
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def sobel(
+    a: ArrayIn,
+    order: Axes,
+    *,
+    size: int = 3,
+    scale: float = 1.0,
+    delta: float = 0.0,
+    dtype: DTypeLike | None = None,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Sobel's derivative of an `order` along each axis, times `scale`, plus `delta`. `(0, 1)` is the slope
+    along the rows. Give a `dtype` with a sign, or an unsigned image loses all that is negative.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, u16, i16 or floats, orders that are all zero or not below the size, and a size that
+    is even or above 31.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[40, 10, 0]], "u8")
+    >>> wgpix.sobel(a, (0, 1), dtype='i16').tolist()
+    [[0, -160, 0]]
+    """
+    return call(
+        "sobel",
+        (
+            a,
+            as_list(order),
+            size,
+            scale,
+            delta,
+            None if dtype is None else short_name(dtype),
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def scharr(
+    a: ArrayIn,
+    order: Axes,
+    *,
+    scale: float = 1.0,
+    delta: float = 0.0,
+    dtype: DTypeLike | None = None,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Like `sobel` of size 3, with weights that are more alike in all directions.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, u16, i16 or floats, and orders that do not add up to 1.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[40, 10, 0]], "u8")
+    >>> wgpix.scharr(a, (0, 1), dtype='i16').tolist()
+    [[0, -640, 0]]
+    """
+    return call(
+        "scharr",
+        (
+            a,
+            as_list(order),
+            scale,
+            delta,
+            None if dtype is None else short_name(dtype),
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def laplacian(
+    a: ArrayIn,
+    *,
+    size: int = 1,
+    scale: float = 1.0,
+    delta: float = 0.0,
+    dtype: DTypeLike | None = None,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The sum of the second derivatives along each axis, times `scale`, plus `delta`. A `size` of 1 takes
+    5 points, or 7 along three `axes`.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, u16, i16 or floats, and a size that is even or above 31.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 1, 4]], "f32")
+    >>> wgpix.laplacian(a).tolist()
+    [[2.0, 2.0, -6.0]]
+    """
+    return call(
+        "laplacian",
+        (
+            a,
+            size,
+            scale,
+            delta,
+            None if dtype is None else short_name(dtype),
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def erode(
+    a: ArrayIn,
+    size: Axes | None = None,
+    *,
+    shape: str | None = None,
+    element: ArrayLike | None = None,
+    anchor: Axes | None = None,
+    iterations: int = 1,
+    border: str = "constant",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The least of the taps around each element: those of a `shape` of some `size`, which is a rectangle
+    of 3 unless given, or those where an `element` is not zero. A constant border without a `value`
+    takes no part. Three `axes` filter a volume.
+
+    `shape` is one of rect, cross, ellipse, diamond. `border` is one of constant, replicate, reflect,
+    reflect_101, wrap, transparent. Refuses a side of 0, or above 4095 with all iterations, an anchor
+    outside the window, and an element beside a size or a shape. An element that is no rectangle has two
+    axes, at most 4096 taps and at most 1024 iterations.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[5, 9, 7, 8, 1]], "u8")
+    >>> wgpix.erode(a).tolist()
+    [[5, 5, 7, 1, 1]]
+    """
+    return call(
+        "erode",
+        (
+            a,
+            None if size is None else as_list(size),
+            shape,
+            None if element is None else as_rows(element),
+            None if anchor is None else as_list(anchor),
+            iterations,
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def dilate(
+    a: ArrayIn,
+    size: Axes | None = None,
+    *,
+    shape: str | None = None,
+    element: ArrayLike | None = None,
+    anchor: Axes | None = None,
+    iterations: int = 1,
+    border: str = "constant",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Like `erode`, for the greatest.
+
+    `shape` is one of rect, cross, ellipse, diamond. `border` is one of constant, replicate, reflect,
+    reflect_101, wrap, transparent. Refuses a side of 0, or above 4095 with all iterations, an anchor
+    outside the window, and an element beside a size or a shape. An element that is no rectangle has two
+    axes, at most 4096 taps and at most 1024 iterations.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 0, 0], [0, 9, 0], [0, 0, 0]], "u8")
+    >>> wgpix.dilate(a, 3, shape='cross').tolist()
+    [[0, 9, 0], [9, 9, 9], [0, 9, 0]]
+    """
+    return call(
+        "dilate",
+        (
+            a,
+            None if size is None else as_list(size),
+            shape,
+            None if element is None else as_rows(element),
+            None if anchor is None else as_list(anchor),
+            iterations,
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def morphology(
+    a: ArrayIn,
+    op: str,
+    size: Axes | None = None,
+    *,
+    shape: str | None = None,
+    element: ArrayLike | None = None,
+    anchor: Axes | None = None,
+    iterations: int = 1,
+    border: str = "constant",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """An `op` that is made of erosions and dilations, each with the same element and all the `iterations`.
+
+    `op` is one of erode, dilate, open, close, gradient, tophat, blackhat. `shape` is one of rect,
+    cross, ellipse, diamond. `border` is one of constant, replicate, reflect, reflect_101, wrap,
+    transparent. Refuses a side of 0, or above 4095 with all iterations, an anchor outside the window,
+    and an element beside a size or a shape. An element that is no rectangle has two axes, at most 4096
+    taps and at most 1024 iterations.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 9, 0, 7, 7, 7]], "u8")
+    >>> wgpix.morphology(a, 'open').tolist()
+    [[0, 0, 0, 7, 7, 7]]
+    """
+    return call(
+        "morphology",
+        (
+            a,
+            op,
+            None if size is None else as_list(size),
+            shape,
+            None if element is None else as_rows(element),
+            None if anchor is None else as_list(anchor),
+            iterations,
+            border,
+            value,
+            None if axes is None else as_list(axes),
+        ),
+        mask,
+        out,
+    )
+
+
+def median_blur(
+    a: ArrayIn,
+    size: int,
+    *,
+    border: str = "replicate",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The middle value of the square window of an odd `size` around each element. NaN sorts above
+    infinity.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses a size that
+    is even, or above 31 for 8 bits, 21 for 16-bit integers, 15 for f16 and 32 bits, and 11 for f64.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[1, 2, 200, 4, 5]], "u8")
+    >>> wgpix.median_blur(a, 3).tolist()
+    [[1, 2, 4, 5, 5]]
+    """
+    return call("median_blur", (a, size, border, value, None if axes is None else as_list(axes)), mask, out)
+
+
+def bilateral_filter(
+    a: ArrayIn,
+    size: int,
+    sigma_color: float,
+    sigma_space: float,
+    *,
+    border: str = "reflect_101",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Blurs but keeps edges: a tap of the disc whose diameter is `size` has a Gaussian weight for its
+    distance, and another for its difference in colour. A size of 0 is three times `sigma_space`.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8 or f32 with one channel or three, a size above 63, and a sigma that is not finite.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 10, 40, 90, 160, 250]], "u8")
+    >>> wgpix.bilateral_filter(a, 3, 50, 2).tolist()
+    [[4, 13, 41, 89, 158, 240]]
+    """
+    return call(
+        "bilateral_filter",
+        (a, size, sigma_color, sigma_space, border, value, None if axes is None else as_list(axes)),
+        mask,
+        out,
+    )
+
+
+def adaptive_threshold(
+    a: ArrayIn,
+    size: int,
+    *,
+    offset: float = 0.0,
+    max_value: float = 255.0,
+    gaussian: bool = False,
+    inverse: bool = False,
+    border: str = "replicate",
+    value: Operand | None = None,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Gives `max_value` where an element exceeds the mean of its square window minus an `offset`, and 0
+    elsewhere, or the `inverse`. The mean may have `gaussian` weights.
+
+    `border` is one of constant, replicate, reflect, reflect_101, wrap, transparent. Refuses an image
+    other than u8, a size that is even, below 3 or above 4095, and an offset that is NaN.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[200, 150, 200, 90, 40, 90]], "u8")
+    >>> wgpix.adaptive_threshold(a, 3, offset=25).tolist()
+    [[255, 0, 255, 255, 0, 255]]
+    """
+    return call(
+        "adaptive_threshold",
+        (a, size, offset, max_value, gaussian, inverse, border, value, None if axes is None else as_list(axes)),
+        mask,
+        out,
     )

@@ -74,6 +74,17 @@ def as_matrices(matrices: ArrayLike) -> list[list[list[float]]]:
     return [as_rows(stack[place]) for place in np.ndindex(stack.shape[:-2])]
 
 
+def as_kernels(kernels: Any) -> list[list[float]]:
+    """One kernel, or several of any lengths. Each may be a row or a column."""
+    is_column = np.shape(kernels)[1:] == (1,) if hasattr(kernels, "shape") else False
+    is_one = is_column or all(np.ndim(weight) == 0 for weight in kernels)
+    arrays = [np.asarray(kernel, np.float64) for kernel in ([kernels] if is_one else kernels)]
+    for array in arrays:
+        if np.squeeze(array).ndim > 1:
+            raise ValueError(f"a kernel for one axis is a row or a column, but this one has the shape {array.shape}")
+    return [list(array.ravel()) for array in arrays]
+
+
 def packed(x: ArrayLike) -> NDArray[Any]:
     """A C-ordered array of a supported type. bool is 0 or 255, and int64 must fit int32."""
     foreign = hasattr(x, "__dlpack__") and not hasattr(x, "__array__")

@@ -9,6 +9,7 @@ pub(crate) mod compare;
 pub(crate) mod compositing;
 pub(crate) mod custom;
 pub(crate) mod declaration;
+pub(crate) mod filters;
 pub(crate) mod geometry;
 mod image;
 pub(crate) mod mapping;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::ops::{
     arithmetic, arrays, bits, colour, compare, compositing,
     declaration::{Group, Operation},
-    geometry, mapping, maths, movement, pixel, reduce, tone,
+    filters, geometry, mapping, maths, movement, pixel, reduce, tone,
 };
 
 /// In the order that the reference shows them.
@@ -25,6 +25,7 @@ pub static GROUPS: &[Group] = &[
     compositing::GROUP,
     tone::GROUP,
     geometry::GROUP,
+    filters::GROUP,
 ];
 
 /// The operations of all groups.

@@ -11,3 +11,4 @@ pub use crate::base::options::Profile;
 pub use crate::ops::declaration::{
     Argument, Example, Field, Fields, Group, Kind, Literal, Operation, Parameter, Record, Role,
 };
+pub use crate::ops::filters::{element::structuring_element, gaussian::gaussian_kernel};

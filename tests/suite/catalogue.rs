@@ -21,8 +21,9 @@ fn options_that_were_not_released_are_keyword_only() {
     for operation in script::operations() {
         let signature = released.lines().find_map(|line| line.strip_prefix(&format!("{}(", operation.name)));
         let known: Vec<_> = signature.unwrap_or_default().split([',', ' ', '=', ')']).collect();
-        // A result's shape and a second map are operands, though a call can go without them.
-        let is_option = |own: &&script::Parameter| own.default.is_some() && !["shape", "map_y"].contains(&own.name);
+        // A result's shape, a window's size and a second map are operands, though a call can go without them.
+        let is_option =
+            |own: &&script::Parameter| own.default.is_some() && !["shape", "size", "map_y"].contains(&own.name);
         for option in operation.parameters.iter().filter(is_option).filter(|own| !known.contains(&own.name)) {
             assert!(option.keyword_only, "`{}` of {} can be given by position", option.name, operation.name);
         }

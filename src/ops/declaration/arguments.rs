@@ -19,15 +19,15 @@ pub enum Argument<A> {
     Arrays(Vec<Self>),
     /// For `Number`, and for kinds that can be an array.
     Number(f64),
-    /// For `Range` and `Numbers`, and for kinds that can be an array.
+    /// For `Range`, `Numbers` and `Lengths`, and for kinds that can be an array.
     Numbers(Vec<f64>),
-    /// For `Matrix` and `Boxes`.
+    /// For `Matrix`, `Kernels` and `Boxes`.
     Rows(Vec<Vec<f64>>),
     /// For `Matrices`.
     Matrices(Vec<Vec<Vec<f64>>>),
-    /// For `Integer` and `Axis`.
+    /// For `Integer`, `Count` and `Axis`.
     Integer(isize),
-    /// For `Axes`, `Indices`, `Shape`, `ShapeOrArray` and `Sides`.
+    /// For `Axes`, `Indices`, `Shape`, `ShapeOrArray`, `Sides`, `Sizes` and `Orders`.
     Integers(Vec<isize>),
     /// For `Widths`.
     Pairs(Vec<(usize, usize)>),
@@ -133,6 +133,12 @@ from_argument! {
     isize, "a whole number": &Argument::Integer(integer) => Some(integer);
     Vec<isize>, "whole numbers": Argument::Integers(integers) => Some(integers.clone()),
         &Argument::Integer(integer) => Some(vec![integer]);
+    usize, "a whole number that is not negative": &Argument::Integer(integer) => integer.try_into().ok();
+    Vec<usize>, "whole numbers that are not negative":
+        any @ (Argument::Integers(_) | Argument::Integer(_)) =>
+            Vec::<isize>::read(any)?.into_iter().map(|integer| integer.try_into().ok()).collect();
+    Vec<f64>, "one or more numbers": Argument::Numbers(numbers) => Some(numbers.clone()),
+        &Argument::Number(number) => Some(vec![number]);
     [isize; 2], "two whole numbers": Argument::Integers(pair) => pair[..].try_into().ok();
     [usize; 2], "a height and a width": Argument::Integers(sides) => match sides[..] {
             [both] => Some([both.try_into().ok()?; 2]),

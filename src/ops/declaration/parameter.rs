@@ -49,10 +49,20 @@ pub enum Kind {
     Matrix,
     /// One matrix, or a stack of them.
     Matrices,
+    /// The weights along all of a filter's axes, or a list of weights for each.
+    Kernels,
     /// Rows of four numbers, or an array that holds them on the device.
     Boxes,
     /// A whole number.
     Integer,
+    /// A few taps or times.
+    Count,
+    /// A few taps along all of a filter's axes, or along each.
+    Sizes,
+    /// Likewise, the order of a derivative.
+    Orders,
+    /// Likewise, a length in pixels.
+    Lengths,
     /// True or false.
     Flag,
     /// One axis.

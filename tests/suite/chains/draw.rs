@@ -93,6 +93,13 @@ impl Draw<'_> {
                 let within = self.rng.isize(-extent..=extent);
                 Argument::Integer(pick(&mut self.rng, &[within, within, within, within, 1, 256]))
             }
+            Kind::Count => Argument::Integer(pick(&mut self.rng, &[1, 2, 3, 3, 5])),
+            Kind::Sizes => Argument::Integers(self.per_axis(|rng| pick(rng, &[1, 2, 3, 3, 5, 7]))),
+            Kind::Orders => Argument::Integers(self.per_axis(|rng| rng.isize(0..=2))),
+            Kind::Lengths => Argument::Numbers(self.per_axis(|rng| 1.5 * rng.f64())),
+            Kind::Kernels => {
+                Argument::Rows(self.per_axis(|rng| (0..rng.usize(1..6)).map(|_| rng.f64() - 0.3).collect()))
+            }
             Kind::Flag => Argument::Flag(self.rng.bool()),
             Kind::Axis => Argument::Integer(self.rng.isize(-rank..=rank)),
             Kind::Axes => Argument::Integers(self.axes(rank)),
@@ -129,6 +136,11 @@ impl Draw<'_> {
 
     fn number(&mut self) -> f64 {
         pick(&mut self.rng, &[0.0, 1.0, 2.0, 0.5, 0.7, -3.0, 7.6, 300.0, -0.3, 1e10, 1e-30])
+    }
+
+    /// An entry for all of a filter's axes, or for each.
+    fn per_axis<T>(&mut self, entry: fn(&mut Rng) -> T) -> Vec<T> {
+        (0..pick(&mut self.rng, &[1, 2, 2, 3])).map(|_| entry(&mut self.rng)).collect()
     }
 
     /// Most axes, in any order.

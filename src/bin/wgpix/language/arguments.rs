@@ -85,8 +85,9 @@ impl Written {
             Kind::NumberOrArray | Kind::IndicesOrArray | Kind::Boxes if matches!(self.value, Value::Tensor(_)) => {
                 self.operand()
             }
-            Kind::AxesOrArray | Kind::Numbers => self.operand(),
+            Kind::AxesOrArray | Kind::Numbers | Kind::Lengths => self.operand(),
             Kind::Matrix | Kind::Boxes => self.rows().map(Argument::Rows),
+            Kind::Kernels => self.list(Self::number).map(|one| vec![one]).or_else(|_| self.rows()).map(Argument::Rows),
             Kind::Matrices => {
                 self.rows().map(|one| vec![one]).or_else(|_| self.list(Self::rows)).map(Argument::Matrices)
             }
@@ -96,10 +97,15 @@ impl Written {
             Kind::Arrays | Kind::Planes => self.list(Self::operand).map(Argument::Arrays),
             Kind::Out => self.tensor().map(Argument::Array),
             Kind::Number | Kind::NumberOrArray => self.number().map(Argument::Number),
-            Kind::Integer | Kind::Axis => self.integer().map(Argument::Integer),
-            Kind::Axes | Kind::Indices | Kind::IndicesOrArray | Kind::Shape | Kind::ShapeOrArray | Kind::Sides => {
-                self.list(Self::integer).map(Argument::Integers)
-            }
+            Kind::Integer | Kind::Count | Kind::Axis => self.integer().map(Argument::Integer),
+            Kind::Axes
+            | Kind::Indices
+            | Kind::IndicesOrArray
+            | Kind::Shape
+            | Kind::ShapeOrArray
+            | Kind::Sides
+            | Kind::Sizes
+            | Kind::Orders => self.list(Self::integer).map(Argument::Integers),
             Kind::Widths => self.widths().map(Argument::Pairs),
             Kind::Range => self.pair(Self::number).map(|(low, high)| Argument::Numbers(vec![low, high])),
             Kind::Flag => match self.value {
