@@ -4,7 +4,7 @@ use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
     api::evaluate,
     base::dtype::DType::*,
-    gpu::plan::{Counters, Family, Feed, INTEGRATED_BUDGET, Limits, Plan},
+    gpu::plan::{Core, Counters, Family, Feed, INTEGRATED_BUDGET, Limits, Plan},
     graph::Fold,
     *,
 };
@@ -286,5 +286,47 @@ fn a_sample_that_no_bindings_hold_is_an_error() -> Result<()> {
         let enough = Limits { bindings: 5, ..LIMITS };
         assert_legal(&plan_eval(expr, enough), enough);
     }
+    Ok(())
+}
+
+#[test]
+fn a_separable_filter_of_31_taps_is_one_stencil_with_no_temporary() {
+    let weights: Vec<_> = (1..=31).map(f64::from).map(f64::recip).collect();
+    for (dtype, channels) in [U8, U16, I16, F32].into_iter().flat_map(|dtype| [1, 3, 4].map(|count| (dtype, count))) {
+        let a = zeros(&[200, 301, channels], dtype);
+        let filters: [Expr; 4] = [
+            gaussian_blur(&a, 31).into(),
+            correlate_separable(&a, &[&weights]).into(),
+            box_filter(&a, 31).into(),
+            erode(&a).size(31).into(),
+        ];
+        for (number, filter) in filters.into_iter().enumerate() {
+            let plan = plan_eval(filter, LIMITS);
+            let [dispatch] = &plan.dispatches[..] else { panic!("{number} of {a:?} takes {:?}", families(&plan)) };
+            assert!(matches!(dispatch.kernel.filters[0].core, Core::Stencil(_)), "{number} of {a:?}");
+            assert!(plan.buffers[2..].iter().all(|buffer| buffer.constant.is_some()), "{number} of {a:?}");
+        }
+    }
+}
+
+#[test]
+fn filters_keep_to_the_smallest_limits() {
+    let (a, limits) = (zeros(&[2, 300, 400, 3], U8), Limits { bindings: 4, ..SMALL_BINDINGS });
+    let (small, other) = (zeros(&[30, 41], F32), zeros(&[30, 41], F32));
+    let cases: [Expr; 5] = [
+        &a - gaussian_blur(&a, 21).border(Border::Wrap),
+        box_filter(&a, 100).into(),
+        laplacian(&a).axes([0, 1, 2]).into(),
+        bilateral_filter(&small * &other, 5, 1.0, 1.0) + &other,
+        sobel(&small + &other, [0, 1]) * sobel(&other, [1, 0]) + erode(&small),
+    ];
+    cases.into_iter().for_each(|case| assert_legal(&plan_eval(case, limits), limits));
+}
+
+#[test]
+fn a_window_that_no_binding_holds_is_an_error() -> Result<()> {
+    let disc = Expr::from(erode(zeros(&[900, 900], U8)).size([301, 601]).shape(ElementShape::Cross));
+    let error = evaluate::plan_of(disc.term("test")?, SMALL_BINDINGS).unwrap_err();
+    assert!(error.to_string().contains("bindings of 65536 bytes"), "{error}");
     Ok(())
 }

@@ -77,6 +77,12 @@ fn sweep_kernels() {
 }
 
 #[test]
+fn filter_kernels() {
+    check("strips_skewed_sobel", plan_eval(sobel(zeros(&[40, 51], U8), [0, 1]).dtype(I16), LIMITS), NATIVE);
+    check("strips_checked_gaussian", plan_eval(gaussian_blur(zeros(&[40, 48], F32), 3), LIMITS), NATIVE);
+}
+
+#[test]
 fn transpose_kernels() -> Result<()> {
     check("transpose_bytes", plan_eval(zeros(&[64, 64, 3], U8).rot90(1)?, LIMITS), NATIVE);
     check("transpose_words", plan_eval(zeros(&[64, 64], F32).rot90(1)?, LIMITS), NATIVE);

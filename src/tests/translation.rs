@@ -84,7 +84,11 @@ fn families(dtype: DType) -> Result<Vec<Expr>> {
     let turned = [[[0.9, 0.3, 1.0], [-0.3, 0.9, 2.0]]];
     all.push(warp_affine(&a, &turned).method(Interpolation::Nearest).into());
     all.push(pad(&a, &[(3, 3), (3, 3), (0, 0)]).border(Border::Reflect).into());
+    all.push(dilate(&a).into());
     if matches!(dtype, DType::U8 | DType::F32) {
+        let (odd, grey) = (a.slice(s![.., 1.., 0])?, convert_color(&a, ColorSpace::Rgb, ColorSpace::Gray));
+        all.extend([gaussian_blur(grey, 5).into(), box_filter(&odd, [40, 7]).into(), median_blur(&odd, 7).into()]);
+        all.extend([laplacian(&a).axes([0, 1, 2]).into(), bilateral_filter(&a, 3, 9.0, 1.0).into()]);
         let planes = Expr::from(convert(letterbox(&a, [31, 31]), DType::F16)).permute(&[2, 0, 1]);
         let others =
             [resize(&a, [9, 12]).antialias(true).into(), resize(&a, [1, 7]).into(), warp_affine(&a, &turned).into()];
@@ -128,7 +132,7 @@ fn every_family_translates_for_every_type() -> Result<()> {
             entry_points.insert(shader.entry_point);
         }
     }
-    assert_eq!(entry_points.len(), 9);
+    assert_eq!(entry_points.len(), 10);
     Ok(())
 }
 

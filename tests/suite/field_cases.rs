@@ -136,3 +136,16 @@ fn an_identity_warp_changes_nothing() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn morphology_repeats_its_element_and_ignores_the_border() -> Result<()> {
+    for engine in both() {
+        let point = engine.zeros([5, 5], DType::U8)?;
+        point.slice(s![2, 2])?.assign(255)?;
+        let grown = dilate(&point).shape(ElementShape::Ellipse).iterations(2);
+        assert_eq!(values::<u32>(convert(count_nonzero(grown).axis(&[1]), DType::U32)), [1, 3, 5, 3, 1]);
+        let white = engine.full([3, 3], 255, DType::U8)?;
+        assert_eq!(values::<u8>(erode(&white).shape(ElementShape::Ellipse).iterations(2)), [255; 9]);
+    }
+    Ok(())
+}

@@ -9,6 +9,8 @@ mod engine;
 mod faults;
 mod field_cases;
 mod files;
+mod filter_plans;
+mod filters;
 mod floats;
 mod geometry;
 mod interop;

@@ -90,6 +90,17 @@ fn the_first_pixel_blends_with_the_border() -> Result<()> {
     Ok(())
 }
 
+/// All of its own elements have been shifted out.
+#[test]
+fn an_image_that_is_one_number_still_has_edges() -> Result<()> {
+    for engine in both() {
+        let eights = shift(engine.zeros([1, 3], U8)?, 1, 3).low(8).high(8);
+        assert_eq!(values::<u8>(warp_affine(eights.clone(), &[[[1.0, 0.0, 0.5], [0.0, 1.0, 0.0]]])), [4, 8, 8]);
+        assert_eq!(values::<u8>(gaussian_blur(eights, [1, 3]).border(Border::Constant)), [6, 8, 6]);
+    }
+    Ok(())
+}
+
 #[test]
 fn each_image_of_a_batch_takes_its_own_matrix() -> Result<()> {
     let rng = &mut Rng::with_seed(0);
