@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import _functions as ops
 from ._array import Array, Operand, asarray, engine_of
-from ._cv_flags import CV_32U
+from ._cv_flags import BORDER_ISOLATED, CV_32U
 from ._fuse import fuse
 
 Mat: TypeAlias = "Array | NDArray[Any]"
@@ -24,6 +24,7 @@ _T = TypeVar("_T")
 
 _ARRAY_TYPES = (Array, np.ndarray)
 _DEPTHS = dict(enumerate(["u8", "i8", "u16", "i16", "i32", "f32", "f64", "f16"])) | {CV_32U: "u32"}
+_BORDERS = dict(enumerate("constant replicate reflect wrap reflect_101 transparent".split()))
 
 #: The values of OpenCV's Scalar.
 SCALAR_LENGTH = 4
@@ -220,6 +221,16 @@ def flag(what: str, value: int, known: Mapping[int, _T]) -> _T:
 def depth_of(dtype: int | None) -> str | None:
     """The type of a depth. The bits above it count channels, which OpenCV ignores here too."""
     return None if dtype is None or dtype < 0 else flag("depth", dtype & 31, _DEPTHS)
+
+
+def border_of(code: int) -> str:
+    """A view is always isolated from what lies around it."""
+    return flag("border", code & ~BORDER_ISOLATED, _BORDERS)
+
+
+def on_image(name: str, function: Callable[[Array], Array], src: Mat, dst: Mat | None, *others: Mat | None) -> Mat:
+    """Calls a function on one image, and delivers its result."""
+    return deliver(lambda: function(one_image(name, image_of(src, dst, *others))), (src, *others), dst)
 
 
 def apply(

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 
 from . import _functions as ops
 from ._array import Array, Operand
-from ._cv_arguments import Mat, deliver, flag, image_of, one_image, per_channel
+from ._cv_arguments import Mat, border_of, flag, image_of, on_image, per_channel
 from ._cv_flags import (
     BORDER_CONSTANT,
     BORDER_DEFAULT,
-    BORDER_ISOLATED,
     INTER_LINEAR,
     WARP_FILL_OUTLIERS,
     WARP_INVERSE_MAP,
@@ -28,7 +27,6 @@ Scalar: TypeAlias = ArrayLike | None
 
 METHODS = dict(enumerate("nearest linear cubic area lanczos4 linear_exact nearest_exact".split()))
 _WARP_METHODS = {code: METHODS[code] for code in range(4)}
-_BORDERS = dict(enumerate("constant replicate reflect wrap reflect_101 transparent".split()))
 
 
 def sides_of(size: Size) -> tuple[int, int] | None:
@@ -45,15 +43,6 @@ def scalar_for(image: Array, value: Scalar) -> Operand:
     return per_channel([] if value is None else np.ravel(value).tolist(), image)
 
 
-def _border(code: int) -> str:
-    """A view is always isolated from what lies around it."""
-    return flag("border", code & ~BORDER_ISOLATED, _BORDERS)
-
-
-def _apply(name: str, function: Callable[[Array], Array], src: Mat, dst: Mat | None, *others: Mat | None) -> Mat:
-    return deliver(lambda: function(one_image(name, image_of(src, dst, *others))), (src, *others), dst)
-
-
 def resize(
     src: Mat, dsize: Size, dst: Mat | None = None, fx: float = 0, fy: float = 0, interpolation: int = INTER_LINEAR
 ) -> Mat:
@@ -61,7 +50,9 @@ def resize(
     shape, method = sides_of(dsize), flag("interpolation", interpolation, METHODS)
     if shape is None and not (fx > 0 and fy > 0):
         raise ValueError(f"resize: the size {dsize} is empty, and fx = {fx} and fy = {fy} are not both positive")
-    return _apply("resize", lambda a: ops.resize(a, shape, scale=None if shape else (fy, fx), method=method), src, dst)
+    return on_image(
+        "resize", lambda a: ops.resize(a, shape, scale=None if shape else (fy, fx), method=method), src, dst
+    )
 
 
 def _backdrop(image: Array, sides: Sequence[int], border: str, value: Scalar, dst: Mat | None) -> Operand:
@@ -83,14 +74,14 @@ def _warp(
     value: Scalar,
 ) -> Mat:
     method = flag("interpolation", flags & ~(WARP_INVERSE_MAP | WARP_FILL_OUTLIERS), _WARP_METHODS)
-    border, inverse = _border(mode), bool(flags & WARP_INVERSE_MAP)
+    border, inverse = border_of(mode), bool(flags & WARP_INVERSE_MAP)
 
     def warped(image: Array) -> Array:
         sides = sides_of(dsize) or image.shape[:2]
         backdrop = _backdrop(image, sides, border, value, dst)
         return function(image, M, sides, method=method, border=border, value=backdrop, inverse=inverse)
 
-    return _apply("a warp", warped, src, dst)
+    return on_image("a warp", warped, src, dst)
 
 
 def warpAffine(
@@ -132,7 +123,7 @@ def remap(
     hint: int = 0,
 ) -> Mat:
     """An image at the places in two maps of float32, or in one of pairs. Whole pairs may be int16."""
-    method, border = flag("interpolation", interpolation & ~WARP_RELATIVE_MAP, _WARP_METHODS), _border(borderMode)
+    method, border = flag("interpolation", interpolation & ~WARP_RELATIVE_MAP, _WARP_METHODS), border_of(borderMode)
     second = None if map2 is None or np.prod(np.shape(map2)) == 0 else map2
     if second is not None and (map1.dtype.kind != "f" or second.dtype.kind != "f"):
         raise NotImplementedError(
@@ -152,18 +143,20 @@ def remap(
         backdrop = _backdrop(image, x.shape, border, borderValue, dst)
         return ops.remap(image, x, y, method=method, border=border, value=backdrop)
 
-    return _apply("remap", remapped, src, dst, map1, second)
+    return on_image("remap", remapped, src, dst, map1, second)
 
 
 def pyrDown(src: Mat, dst: Mat | None = None, dstsize: Size = None, borderType: int = BORDER_DEFAULT) -> Mat:
     """An image blurred and halved."""
-    return _apply("pyrDown", lambda a: ops.pyr_down(a, shape=sides_of(dstsize), border=_border(borderType)), src, dst)
+    return on_image(
+        "pyrDown", lambda a: ops.pyr_down(a, shape=sides_of(dstsize), border=border_of(borderType)), src, dst
+    )
 
 
 def pyrUp(src: Mat, dst: Mat | None = None, dstsize: Size = None, borderType: int = BORDER_DEFAULT) -> Mat:
     """An image doubled and blurred. As in OpenCV, there is only the default border."""
     flag("border for pyrUp", borderType, {BORDER_DEFAULT: None})
-    return _apply("pyrUp", lambda a: ops.pyr_up(a, shape=sides_of(dstsize)), src, dst)
+    return on_image("pyrUp", lambda a: ops.pyr_up(a, shape=sides_of(dstsize)), src, dst)
 
 
 def copyMakeBorder(
@@ -180,6 +173,6 @@ def copyMakeBorder(
 
     def padded(image: Array) -> Array:
         widths = [(top, bottom), (left, right), (0, 0)][: image.ndim]
-        return ops.pad(image, widths, scalar_for(image, value), border=_border(borderType))
+        return ops.pad(image, widths, scalar_for(image, value), border=border_of(borderType))
 
-    return _apply("copyMakeBorder", padded, src, dst)
+    return on_image("copyMakeBorder", padded, src, dst)

@@ -33,6 +33,7 @@ from ._cv_arguments import (
 )
 from ._cv_codes import *
 from ._cv_colour import *
+from ._cv_filters import *
 from ._cv_flags import *
 from ._cv_geometry import *
 from ._cv_maths import *
