@@ -11,7 +11,8 @@ async function pixels(name) {
   return context.getImageData(0, 0, width, height).data;
 }
 
-const draw = (scene) => scene.draw(+form.weight.value, +form.amount.value, ...form.format.value.split(" "));
+const draw = (scene) =>
+  scene.draw(+form.weight.value, +form.amount.value, form.filter.value, ...form.format.value.split(" "));
 
 async function show(scene) {
   const bytes = await draw(scene);
@@ -22,9 +23,10 @@ async function show(scene) {
 async function check(scene, reference) {
   for (const [format, weight, amount] of [[4, 0, 0], [3, 0.71, -33], [2, 1, 450], [0, 0.3, 7], [1, 0.45, 120]]) {
     [form.format.selectedIndex, form.weight.value, form.amount.value] = [format, weight, amount];
+    form.filter.selectedIndex = format;
     const [got, expected] = [await show(scene), await draw(reference)];
     const index = expected.findIndex((byte, i) => byte !== got[i]);
-    if (index >= 0) throw new Error(`${form.format.value} differs from the reference at byte ${index}`);
+    if (index >= 0) throw new Error(`${form.filter.value}, ${form.format.value} differs from the reference at byte ${index}`);
   }
   status.textContent += " Every byte equals the CPU reference's.";
   console.log(`RESULT ok on ${scene.backend()}`);

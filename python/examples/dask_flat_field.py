@@ -1,4 +1,4 @@
-"""Corrects a chunked uint16 stack on a Dask cluster, with one engine per worker.
+"""Corrects and blurs a chunked uint16 stack on a Dask cluster, with one engine per worker.
 
 Each worker process opens its own engine when its first chunk arrives. To give workers different
 GPUs, set WGPU_ADAPTER_NAME for each, or call `wgpix.set_engine` through `client.run`.
@@ -11,6 +11,9 @@ import numpy as np
 import wgpix
 from dask.distributed import Client, LocalCluster
 from numpy.typing import NDArray
+
+#: The side of the blur's window, along all three axes.
+SIZE = 5
 
 
 @wgpix.fuse
@@ -27,19 +30,32 @@ def correct_stack(stack: da.Array, dark: wgpix.Array, flat: wgpix.Array) -> da.A
     return stack.map_blocks(correct_chunk, meta=np.empty((0, 0, 0), np.uint16))
 
 
+def blur(volume: wgpix.Array) -> wgpix.Array:
+    return wgpix.gaussian_blur(volume, SIZE, sigma=1, axes=(0, 1, 2))
+
+
+def blur_stack(stack: da.Array) -> da.Array:
+    """Each chunk comes with the slices that its windows reach. The stack's own ends get wgpix's border."""
+
+    def blur_chunk(chunk: NDArray[Any]) -> NDArray[Any]:
+        return blur(wgpix.asarray(chunk)).numpy()
+
+    return stack.map_overlap(blur_chunk, depth=SIZE // 2, boundary="none", meta=np.empty((0, 0, 0), np.uint16))
+
+
 def main() -> None:
     rng = np.random.default_rng(0)
     raw = rng.integers(0, 65536, (32, 128, 160), dtype=np.uint16)
     dark, flat = (rng.integers(low, low + 2000, raw.shape[1:], dtype=np.uint16) for low in (100, 40_000))
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, Client(cluster) as client:
-        result = correct_stack(
-            da.from_array(raw, chunks=(4, -1, -1)), wgpix.asarray(dark), wgpix.asarray(flat)
-        ).compute()
+        corrected = correct_stack(da.from_array(raw, chunks=(4, -1, -1)), wgpix.asarray(dark), wgpix.asarray(flat))
+        result = blur_stack(corrected).compute()
         dispatches = [stats["dispatches"] for stats in client.run(wgpix.stats).values()]
 
     reference = wgpix.Engine("reference")
-    np.testing.assert_array_equal(result, correct(*(wgpix.asarray(x, engine=reference) for x in (raw, dark, flat))))
+    whole = correct(*(wgpix.asarray(x, engine=reference) for x in (raw, dark, flat)))
+    np.testing.assert_array_equal(result, blur(whole))
     print(f"{len(dispatches)} workers ran {sum(dispatches)} kernels, and every byte equals the CPU reference's.")
 
 
