@@ -28,7 +28,7 @@ fn first_calls(engine: &Engine) -> Result<()> {
     let (a, b) = (engine.zeros([256, 256, 3], DType::U8)?, engine.zeros([256, 256, 3], DType::U8)?);
     let (floats, mask) = (engine.zeros([256, 256, 4], DType::F32)?, engine.zeros([256, 256], DType::U8)?);
     let (region, blend) = (a.slice(s![1.., 1..])?, Expr::from(add_weighted(&a, 0.7, &b, 0.3, 10.0)));
-    let kernels: [(&str, Expr); 15] = [
+    let kernels: [(&str, Expr); 21] = [
         ("add", &a + &b),
         ("add_weighted", blend.clone()),
         ("region add_weighted", add_weighted(&region, 0.7, &region, 0.3, 10.0).into()),
@@ -47,6 +47,12 @@ fn first_calls(engine: &Engine) -> Result<()> {
             "letterboxed planes",
             Expr::from(convert(letterbox(&a, [96, 64]), DType::F16).alpha(0.004)).permute(&[2, 0, 1]),
         ),
+        ("Gaussian 5", gaussian_blur(&a, 5).into()),
+        ("Gaussian 21", gaussian_blur(&mask, 21).into()),
+        ("median 5", median_blur(&mask, 5).into()),
+        ("f32 Gaussian 5", gaussian_blur(&floats, 5).into()),
+        ("7-point Laplacian", laplacian(floats.reshape([64; 3])?).axes([0, 1, 2]).into()),
+        ("bilateral", bilateral_filter(&a, 9, 75.0, 75.0).into()),
     ];
     for (name, kernel) in kernels {
         println!("| First call: {name} | {:.0} ms |", 1e3 * seconds(engine, 1, || kernel.eval().map(drop))?);

@@ -9,6 +9,7 @@ from typing import Any
 
 import cupy
 import cv2
+import filters
 import numpy as np
 import torch
 import wgpix
@@ -113,7 +114,9 @@ def ours(engine: wgpix.Engine) -> Peer:
         "channel_sum": lambda a, *_: w.sum(a, 2),
         "min_max_loc": lambda a, *_: w.min_max_loc(a)[:2],
     }
-    return Peer("wgpix", works, functools.partial(w.asarray, engine=engine), np.asarray, engine.synchronize)
+    return Peer(
+        "wgpix", works | filters.ours(), functools.partial(w.asarray, engine=engine), np.asarray, engine.synchronize
+    )
 
 
 def opencv(on_gpu: bool) -> Peer:
@@ -188,6 +191,7 @@ def opencv(on_gpu: bool) -> Peer:
         "halve": lambda a, *_: cv2.resize(a, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
         "affine": affine,
     }
+    works |= filters.opencv(on_gpu)
     # These only give the right answers, so NumPy and Pillow may help.
     everyday: dict[str, Work] = {
         "lut": lambda a, b, *_: cv2.LUT(a, b[0, :256]),
@@ -311,7 +315,7 @@ def pytorch(compiled: bool) -> Peer:
     }
     if not compiled:
         works["antialias"] = lambda a, *_: pixels(resized(a, (CLASSIFIED, CLASSIFIED), antialias=True))
-        return torch_peer("PyTorch", works | eager_only())
+        return torch_peer("PyTorch", works | eager_only() | filters.pytorch())
     torch._dynamo.config.recompile_limit = 64
     return torch_peer("torch.compile", {name: torch.compile(work, dynamic=False) for name, work in works.items()})
 
@@ -409,7 +413,7 @@ def npp() -> Peer:
     """NPP on PyTorch's memory. A call's arguments are built once, so timings are of NPP itself."""
     libraries = [
         ctypes.CDLL(f"libnpp{part}.so", ctypes.RTLD_GLOBAL)
-        for part in ("c", "ial", "icc", "idei", "ig", "ist", "itc", "s")
+        for part in ("c", "ial", "icc", "idei", "if", "ig", "im", "ist", "itc", "s")
     ]
     gpu = torch.cuda.get_device_properties(0)
     context = StreamContext(
@@ -495,7 +499,25 @@ def npp() -> Peer:
         matrix, (start, step) = (ctypes.c_double * 6)(*turn(a.shape).ravel()), image(a)
         return out, ("nppiWarpAffine_8u_C3R", start, size(a), step, whole(a), *image(out), whole(out), matrix, linear)
 
-    linear, supersampled = 2, 8
+    def bordered(name: str, a: Any, out: Any, *rest: Any) -> tuple[Any, ...]:
+        """A point is laid out like a size."""
+        return out, (name, *image(a), size(a), Size(0, 0), *image(out), size(a), *rest, replicated)
+
+    def gaussian(a: Any, out: Any, n: int) -> tuple[Any, ...]:
+        if n in masks:
+            return bordered(f"nppiFilterGaussBorder_{kind(a)}R", a, out, masks[n])
+        weights = scratch[: 4 * n].view(torch.float32).copy_(torch.from_numpy(cv2.getGaussianKernel(n, 0).ravel()))
+        return bordered(f"nppiFilterGaussAdvancedBorder_{kind(a)}R", a, out, n, address(weights))
+
+    def window(n: int) -> tuple[Size, Size]:
+        return Size(n, n), Size(n // 2, n // 2)
+
+    def median(a: Any, out: Any, n: int) -> tuple[Any, ...]:
+        """It leaves the margins unwritten."""
+        inner = (slice(n // 2, -(n // 2)),) * 2
+        return out, unary("nppiFilterMedian_8u_C1R", a[inner], out[inner], *window(n), address(scratch))[1]
+
+    linear, supersampled, replicated, masks = 2, 8, 2, {3: 200, 5: 201}
     builds: dict[str, Callable[..., tuple[Any, ...]]] = {
         "add": lambda a, b, c, m, out: (out, binary("Add", a, b, out)),
         "xor": lambda a, b, c, m, out: (out, binary("Xor", a, b, out)),
@@ -528,5 +550,13 @@ def npp() -> Peer:
         "enlarge": lambda a, *_: resize(a, ENLARGE, linear),
         "halve": lambda a, *_: resize(a, 0.5, supersampled),
         "affine": affine,
+        **{f"gaussian_{n}": lambda a, *x, n=n: gaussian(a, x[-1], n) for n in (3, 5, 21)},
+        **{f"median_{n}": lambda a, *x, n=n: median(a, x[-1], n) for n in (3, 5)},
+        "erode_3": lambda a, *x: bordered("nppiErode3x3Border_8u_C1R", a, x[-1]),
+        "erode_15": lambda a, *x: bordered("nppiFilterMinBorder_8u_C1R", a, x[-1], *window(15)),
+        "box_15": lambda a, *x: bordered("nppiFilterBoxBorder_8u_C1R", a, x[-1], *window(15)),
+        "sobel": lambda a, *_: bordered(
+            "nppiFilterSobelHorizBorder_8u16s_C1R", a, torch.empty_like(a, dtype=torch.int16), masks[3]
+        ),
     }
     return torch_peer("NPP", {name: prepared(build) for name, build in builds.items()})

@@ -30,6 +30,8 @@ class Row:
     # Resizes and warps are timed on large images with round and odd sides, or else on a batch of frames.
     geometry: bool = False
     frames: bool = False
+    # Filters are timed on such large images too, and all but a volume at 4K.
+    filters: bool = False
     # What one in a hundred of b's elements is replaced by.
     sprinkled: float | None = None
 
@@ -40,7 +42,14 @@ class Row:
         return f"{'region ' * self.region}{self.work} {short}x{self.channels}{holes}"
 
     @property
+    def kind(self) -> str:
+        kinds = {"job": self.job_inputs, "vision": self.vision, "geometry": self.geometry, "filters": self.filters}
+        return next((kind for kind, holds in kinds.items() if holds), "plain")
+
+    @property
     def sizes(self) -> tuple[str, ...]:
+        if self.filters:
+            return ("256 MiB", "odd", "4K")[: 2 if self.work == "laplacian_7" else 3]
         if self.geometry:
             return ("frames", "odd frames") if self.frames else ("256 MiB", "odd")
         return ("4K",) if self.job_inputs else ("odd",) if self.everyday else SIZES[self.vision :]
@@ -99,6 +108,17 @@ ROWS = [
         for work, traffic in [("shrink", 1 + 4 / 9), ("enlarge", 1 + 9 / 4), ("halve", 1.25), ("affine", 2)]
     ),
     *(Row(work, "uint8", 3, 1, geometry=True, frames=True) for work in ("antialias", "letterbox")),
+    *(
+        Row(work, dtype, channels, 3 if work == "sobel" else 2, filters=True)
+        for work, dtype, channels in [
+            ("gaussian_3", "uint8", 1),
+            ("gaussian_5", "uint8", 3),
+            ("gaussian_21", "uint8", 1),
+            *((work, "uint8", 1) for work in ("sobel", "erode_3", "box_15", "erode_15", "median_3", "median_5")),
+            ("gaussian_5", "float32", 1),
+            ("laplacian_7", "float32", 1),
+        ]
+    ),
     Row("composite", "uint8", 3, 4 + 1 / 3, job_inputs="abcm"),
     Row("flat_field", "uint16", 1, 3.5, job_inputs="abc"),
     Row("motion", "uint8", 1, 3, job_inputs="ab"),

@@ -2,7 +2,7 @@
 
     python benches/peers/run.py [WORK...]
 
-With names of work or of sizes, or "vision" or "geometry", it times those rows again and keeps the saved others.
+With names of work, of sizes, or of kinds such as "filters", it times those rows again and keeps the saved others.
 It needs the wgpix wheel, PyTorch, CuPy, OpenCV, Pillow and NPP's libraries.
 """
 
@@ -32,6 +32,8 @@ SAMPLE_SECONDS = 0.01
 # The card slows its clock while the host checks a result.
 WARM_UP_SECONDS = 0.06
 CHECKED_ROWS = 96
+# OpenCV's filters may leave their own rule in this many last columns, and no window reaches as far.
+TAIL = 64
 
 
 def measure(call: Callable[[], object], wait: Callable[[], object], calls: int | None = None) -> dict[str, float]:
@@ -73,6 +75,8 @@ def inputs(row: Row, size: str) -> list[NDArray[Any]]:
     """a, b, c, a half-set mask, and what the destination starts with."""
     shape = row.shape(size, np.dtype(row.dtype).itemsize)
     a, b, c, out = (noise(row.dtype)[1024 * n :][: np.prod(shape)].reshape(shape) for n in range(4))
+    if row.filters:
+        return [a, b[:1], c[:1], a[:1], out]
     if row.sprinkled is not None:
         b = np.where(c < 0.01, b.dtype.type(row.sprinkled), b)
     return [a, b, c, (noise("uint8")[9999:][: shape[0] * shape[1]] & 1).reshape(shape[:2]), out]
@@ -102,6 +106,12 @@ def same(a: NDArray[Any], b: NDArray[Any]) -> bool:
     return np.array_equal(a.ravel(), b.ravel()) or np.array_equal(a.ravel(), b.ravel(), equal_nan=True)
 
 
+def same_inside(a: NDArray[Any], b: NDArray[Any]) -> bool:
+    """Away from the edges, beyond which each library has its own border."""
+    inside = tuple(slice(TAIL, -TAIL) if side > 4 * TAIL else slice(None) for side in b.shape)
+    return np.array_equal(a.reshape(b.shape)[inside], b[inside])
+
+
 def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, Any]]:
     """`everyone` starts with OpenCV on the CPU, whose bytes the others are held against."""
     host = inputs(row, size)
@@ -109,15 +119,17 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
     rivals = [peer for peer in everyone if peer.name in ("OpenCV CPU", "wgpix", "PyTorch") or not row.everyday]
     if row.geometry and "odd" in size:
         rivals = [peer for peer in rivals if peer.name != "torch.compile"]
-    # IPP's warps have other bytes than OpenCV's own.
-    cv2.ipp.setUseIPP(not row.geometry)
+    if row.filters and size == "odd":
+        rivals = [peer for peer in rivals if peer.name != "PyTorch"]
+    # IPP's warps and filters have other bytes than OpenCV's own.
+    cv2.ipp.setUseIPP(not (row.geometry or row.filters))
     for peer in (peer for peer in rivals if row.work in peer.works):
         call = resident(peer, row, host)
         result = peer.download(call())
         expected = result.copy() if peer is everyone[0] else expected
-        exact = same(result, expected)
+        exact = same_inside(result, expected) if row.filters else same(result, expected)
         if peer.name == "wgpix" and not exact:
-            assert not row.geometry, f"wgpix is wrong on {row.name} at {size}"
+            assert not (row.geometry or row.filters), f"wgpix is wrong on {row.name} at {size}"
             # OpenCV's scalar tails and float counts differ from its own rule; the reference does not.
             reference = peers.ours(wgpix.Engine("reference"))
             # Long formulas take it too long for more than a strip.
@@ -126,15 +138,14 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
             assert same(result[rows] if row.vision else result, right), f"wgpix is wrong on {row.name} at {size}"
             expected, exact = result, True
             timings.get(everyone[0].name, {})["exact"] = False
-        if peer is everyone[0] and (row.everyday or row.geometry):
+        if peer is everyone[0] and (row.everyday or row.geometry or row.filters):
             continue
         timings[peer.name] = measure(call, peer.wait) | {"exact": exact}
         if row.job_inputs:
             transfers[peer.name] = measure(with_transfers(peer, row, host), peer.wait) | {"exact": exact}
     moved = host[0].nbytes * row.traffic * (1 - MARGIN * row.region / host[0].shape[1])
     found = [(row.name, timings), (f"{row.name}, with transfers", transfers)]
-    kind = "job" if row.job_inputs else "vision" if row.vision else "geometry" if row.geometry else "plain"
-    return [{"name": name, "size": size, "bytes": moved, "kind": kind, "peers": x} for name, x in found if x]
+    return [{"name": name, "size": size, "bytes": moved, "kind": row.kind, "peers": x} for name, x in found if x]
 
 
 def overheads(peer: peers.Peer) -> dict[str, float]:
@@ -176,8 +187,7 @@ def main(path: Path, works: list[str]) -> None:
         results["overheads"] = {"device": device, "seconds": seconds}
     of_run = {"device": device, "copy": 2 * source.numel() / copy["seconds"]}
     for row in ROWS:
-        names = {row.work, "vision" * row.vision, "geometry" * row.geometry}
-        for size in (size for size in row.sizes if not works or {size, *names} & set(works)):
+        for size in (size for size in row.sizes if not works or {size, row.work, row.kind} & set(works)):
             timed = [new | of_run for new in compare(everyone, row, size)]
             results["rows"] = list({(x["name"], x["size"]): x for x in results["rows"] + timed}.values())
             path.write_text(json.dumps(results))

@@ -105,6 +105,7 @@ pub fn all() -> Vec<Row> {
     rows.push(row("unpack UNORM_INT8", U8, 4, 5.0, |x| unpack(&x.a, format("RGBA", "UNORM_INT8")).into()));
     rows.extend(vision());
     rows.extend(geometry());
+    rows.extend(filters());
     rows.extend(everyday().map(|row| Row { name: format!("odd {}", row.name), odd: true, ..row }));
     rows
 }
@@ -180,6 +181,40 @@ fn geometry() -> impl Iterator<Item = Row> {
     ]
     .into_iter()
     .map(|row| Row { name: format!("geometry: {}", row.name), ..row })
+}
+
+/// Filters other than those that the peers are given.
+fn filters() -> impl Iterator<Item = Row> {
+    fn slope(x: &Operands, order: [usize; 2]) -> builder::Derivative {
+        sobel(&x.a, order).dtype(F32)
+    }
+    [
+        row("unsharp mask", U8, 3, 2.0, |x| add_weighted(&x.a, 1.5, gaussian_blur(&x.a, 5), -0.5, 0.0).into()),
+        row("grey, blur, difference, threshold", U8, 3, 5.0 / 3.0, |x| {
+            let blurred = gaussian_blur(convert_color(&x.a, ColorSpace::Rgb, ColorSpace::Gray), 5);
+            threshold(absdiff(blurred, &x.mask), 25.0, 255.0, Threshold::Binary)
+        }),
+        row("magnitude of two Sobels", U8, 1, 5.0, |x| magnitude(slope(x, [0, 1]), slope(x, [1, 0]))),
+        row("Gaussian 5", U16, 1, 2.0, |x| gaussian_blur(&x.a, 5).into()),
+        row("Gaussian 5 of a volume", U16, 1, 2.0, |x| gaussian_blur(volume(&x.a), 5).axes([0, 1, 2]).into()),
+        row("Gaussian 11", F32, 1, 2.0, |x| gaussian_blur(&x.a, 11).into()),
+        row("Gaussian 21", F32, 1, 2.0, |x| gaussian_blur(&x.a, 21).into()),
+        row("Gaussian 31", U8, 1, 2.0, |x| gaussian_blur(&x.a, 31).into()),
+        row("Gaussian 63", U8, 1, 2.0, |x| gaussian_blur(&x.a, 63).into()),
+        row("correlate 7", U8, 1, 2.0, |x| correlate(&x.a, &[[0.02; 7]; 7]).into()),
+        row("box 31", U8, 1, 2.0, |x| box_filter(&x.a, 31).into()),
+        row("box 63", U8, 1, 2.0, |x| box_filter(&x.a, 63).into()),
+        row("box 255", U8, 1, 2.0, |x| box_filter(&x.a, 255).into()),
+        row("erode 31", U8, 1, 2.0, |x| erode(&x.a).size(31).into()),
+        row("erode 63", U8, 1, 2.0, |x| erode(&x.a).size(63).into()),
+        row("erode 255", U8, 1, 2.0, |x| erode(&x.a).size(255).into()),
+        row("erode by a disc of 11", U8, 1, 2.0, |x| erode(&x.a).size(11).shape(ElementShape::Ellipse).into()),
+        row("median 7", U8, 1, 2.0, |x| median_blur(&x.a, 7).into()),
+        row("bilateral 9", U8, 3, 2.0, |x| bilateral_filter(&x.a, 9, 75.0, 75.0).into()),
+        row("adaptive threshold 11", U8, 1, 2.0, |x| adaptive_threshold(&x.a, 11).into()),
+    ]
+    .into_iter()
+    .map(|row| Row { name: format!("filters: {}", row.name), ..row })
 }
 
 /// An image's rows as frames: of 4:2:0 if it has one channel.
