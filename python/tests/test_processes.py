@@ -76,7 +76,7 @@ def test_dask_corrects_a_stack_with_one_kernel_per_chunk():
 
 
 def test_the_python_in_the_docs_runs():
-    pages = [ROOT / "README.md", ROOT / "docs/python.md"]
+    pages = [ROOT / "README.md", ROOT / "docs/python.md", ROOT / "docs/filters.md"]
     blocks = [block for page in pages for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
     assert len(blocks) >= 2
     for block in blocks:
