@@ -71,8 +71,8 @@ def test_threads_share_an_engine_and_fuse_apart():
     assert list(results) == [3 * 9999 * n for n in range(64)]
 
 
-def test_dask_corrects_a_stack_with_one_kernel_per_chunk():
-    assert "2 workers ran 8 kernels" in run(ROOT / "python/examples/dask_flat_field.py")
+def test_dask_corrects_each_chunk_in_one_kernel_and_blurs_it_in_two():
+    assert "2 workers ran 24 kernels" in run(ROOT / "python/examples/dask_flat_field.py")
 
 
 def test_the_python_in_the_docs_runs():
