@@ -99,7 +99,7 @@ pub(super) const SOBEL: Operation = Operation {
     body: Body::Elements(|x| Derivative::of(x, Operator::Sobel(x.get("order")?), x.get("size")?)),
     example: Example {
         arrays: &[("a", "[[40, 10, 0]]", U8)],
-        arguments: "a, (0, 1), dtype='i16'",
+        arguments: r#"a, (0, 1), dtype="i16""#,
         result: "[[0, -160, 0]]",
     },
     samples: &[(&[U8], "a, (1, 0), dtype='i16'"), (&[F32], "a, (1, 2), size=5, scale=0.37")],
@@ -113,7 +113,7 @@ pub(super) const SCHARR: Operation = Operation {
     body: Body::Elements(|x| Derivative::of(x, Operator::Scharr(x.get("order")?), 3)),
     example: Example {
         arrays: &[("a", "[[40, 10, 0]]", U8)],
-        arguments: "a, (0, 1), dtype='i16'",
+        arguments: r#"a, (0, 1), dtype="i16""#,
         result: "[[0, -640, 0]]",
     },
     samples: &[(&[I16], "a, (0, 1), scale=0.03, delta=0.5")],

@@ -137,7 +137,7 @@ pub(super) const DILATE: Operation = Operation {
     body: Body::Elements(|x| Morphology::of("dilate", MorphologyOp::Dilate, x)),
     example: Example {
         arrays: &[("a", "[[0, 0, 0], [0, 9, 0], [0, 0, 0]]", U8)],
-        arguments: "a, 3, shape='cross'",
+        arguments: r#"a, 3, shape="cross""#,
         result: "[[0, 9, 0], [9, 9, 9], [0, 9, 0]]",
     },
     samples: &[(&[I16, F32], "a, 5, shape='ellipse', value=7")],
@@ -162,7 +162,7 @@ pub(super) const MORPHOLOGY: Operation = Operation {
     body: Body::Elements(|x| Morphology::of("morphology", x.named("op")?, x)),
     example: Example {
         arrays: &[("a", "[[0, 9, 0, 7, 7, 7]]", U8)],
-        arguments: "a, 'open'",
+        arguments: r#"a, "open""#,
         result: "[[0, 0, 0, 7, 7, 7]]",
     },
     samples: &[(&[U8], "a, 'tophat', element=[[1, 0], [1, 1]], iterations=2")],
