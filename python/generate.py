@@ -38,7 +38,7 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "Boxes": ("ArrayLike | Array", "as_boxes"),
     "Integer": ("int", None),
     "Count": ("int", None),
-    "Sizes": ("Axes", "as_list"),
+    "Sizes": ("Axes", "as_sizes"),
     "Orders": ("Axes", "as_list"),
     "Lengths": ("float | Sequence[float]", None),
     "Flag": ("bool", None),
@@ -89,7 +89,7 @@ from ._array import as_axes_or_array, as_boxes, as_indices_or_array, as_shape
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, short_name
+from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, as_sizes, short_name
 """
 PACKAGE_DOC = """Exact image and array kernels at memory speed on any GPU.
 

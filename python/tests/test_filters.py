@@ -203,6 +203,10 @@ def test_mistakes_are_named():
         cv.blur(a, 5)
     with pytest.raises(ValueError, match="not negative"):
         wgpix.erode(a, -3)
+    with pytest.raises(ValueError, match="element="):
+        wgpix.erode(a, np.ones((3, 3), np.uint8))
+    with pytest.raises(ValueError, match="negative, but is -3"):
+        cv.getStructuringElement(cv.MORPH_RECT, (-3, 3))
     with pytest.raises(ValueError, match=r"a row or a column.*\(2, 2\)"):
         cv.sepFilter2D(a, -1, np.ones((2, 2)), [1])
     with pytest.raises(NotImplementedError, match="morphological operation 7"):

@@ -25,7 +25,7 @@ from ._array import (
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, short_name
+from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, as_sizes, short_name
 
 
 def zeros(shape: Axes, dtype: DTypeLike, *, engine: Engine | None = None) -> Array:
@@ -1541,7 +1541,7 @@ def gaussian_blur(
     [[9, 19, 49, 99, 158, 189]]
     """
     return call(
-        "gaussian_blur", (a, as_list(size), sigma, border, value, None if axes is None else as_list(axes)), mask, out
+        "gaussian_blur", (a, as_sizes(size), sigma, border, value, None if axes is None else as_list(axes)), mask, out
     )
 
 
@@ -1573,8 +1573,8 @@ def box_filter(
         "box_filter",
         (
             a,
-            as_list(size),
-            None if anchor is None else as_list(anchor),
+            as_sizes(size),
+            None if anchor is None else as_sizes(anchor),
             normalize,
             None if dtype is None else short_name(dtype),
             border,
@@ -1616,7 +1616,7 @@ def correlate(
         (
             a,
             as_rows(kernel),
-            None if anchor is None else as_list(anchor),
+            None if anchor is None else as_sizes(anchor),
             delta,
             None if dtype is None else short_name(dtype),
             border,
@@ -1658,7 +1658,7 @@ def correlate_separable(
         (
             a,
             as_kernels(kernels),
-            None if anchor is None else as_list(anchor),
+            None if anchor is None else as_sizes(anchor),
             delta,
             None if dtype is None else short_name(dtype),
             border,
@@ -1827,10 +1827,10 @@ def erode(
         "erode",
         (
             a,
-            None if size is None else as_list(size),
+            None if size is None else as_sizes(size),
             shape,
             None if element is None else as_rows(element),
-            None if anchor is None else as_list(anchor),
+            None if anchor is None else as_sizes(anchor),
             iterations,
             border,
             value,
@@ -1871,10 +1871,10 @@ def dilate(
         "dilate",
         (
             a,
-            None if size is None else as_list(size),
+            None if size is None else as_sizes(size),
             shape,
             None if element is None else as_rows(element),
-            None if anchor is None else as_list(anchor),
+            None if anchor is None else as_sizes(anchor),
             iterations,
             border,
             value,
@@ -1918,10 +1918,10 @@ def morphology(
         (
             a,
             op,
-            None if size is None else as_list(size),
+            None if size is None else as_sizes(size),
             shape,
             None if element is None else as_rows(element),
-            None if anchor is None else as_list(anchor),
+            None if anchor is None else as_sizes(anchor),
             iterations,
             border,
             value,

@@ -47,6 +47,13 @@ def as_list(axes: Axes) -> list[int]:
     return [operator.index(axis) for axis in held] if several else [operator.index(held)]
 
 
+def as_sizes(sizes: Axes) -> list[int]:
+    """The same for a window, whose size is easily mixed up with its taps."""
+    if np.ndim(sizes) > 1:
+        raise ValueError("a size is one number, or one for each axis; a matrix of taps goes in `element=`")
+    return as_list(sizes)
+
+
 def as_pairs(widths: ArrayLike) -> list[tuple[int, int]]:
     """NumPy's forms of widths: one number, one pair, or a pair per axis."""
     rows = np.atleast_2d(widths)
