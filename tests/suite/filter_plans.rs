@@ -42,6 +42,26 @@ fn what_surrounds_a_filter_runs_in_its_kernel() -> Result<()> {
     Ok(())
 }
 
+/// They have several workgroups across and down, and others for their edges.
+#[test]
+fn wide_images_match() {
+    let works: [Chain; 4] = [
+        |a, _| gaussian_blur(a, 5).border(Border::Wrap).into(),
+        |_, grey| erode(grey).size([3, 15]).anchor([0, 2]).into(),
+        |_, grey| absdiff(gaussian_blur(grey, 21), median_blur(grey, 3)).slice(s![.., 2..]),
+        |_, grey| gaussian_blur(convert(grey, F32), 3).into(),
+    ];
+    for (number, work) in (0..).zip(works) {
+        for round in 0..u64::from(cases(2)) {
+            check(&GPU, "a wide image", 10 * round + number, |engine, rng| {
+                let sides = [rng.usize(20..50), 16 * rng.usize(40..140) + round as usize % 2 * rng.usize(1..16)];
+                let [a, grey] = images(engine, rng, sides);
+                work(&a, &grey).eval()
+            });
+        }
+    }
+}
+
 #[test]
 fn any_view_of_a_filter_matches() {
     let views: [Chain; 8] = [
