@@ -1693,7 +1693,7 @@ def sobel(
 
     >>> import wgpix
     >>> a = wgpix.asarray([[40, 10, 0]], "u8")
-    >>> wgpix.sobel(a, (0, 1), dtype='i16').tolist()
+    >>> wgpix.sobel(a, (0, 1), dtype="i16").tolist()
     [[0, -160, 0]]
     """
     return call(
@@ -1734,7 +1734,7 @@ def scharr(
 
     >>> import wgpix
     >>> a = wgpix.asarray([[40, 10, 0]], "u8")
-    >>> wgpix.scharr(a, (0, 1), dtype='i16').tolist()
+    >>> wgpix.scharr(a, (0, 1), dtype="i16").tolist()
     [[0, -640, 0]]
     """
     return call(
@@ -1864,7 +1864,7 @@ def dilate(
 
     >>> import wgpix
     >>> a = wgpix.asarray([[0, 0, 0], [0, 9, 0], [0, 0, 0]], "u8")
-    >>> wgpix.dilate(a, 3, shape='cross').tolist()
+    >>> wgpix.dilate(a, 3, shape="cross").tolist()
     [[0, 9, 0], [9, 9, 9], [0, 9, 0]]
     """
     return call(
@@ -1910,7 +1910,7 @@ def morphology(
 
     >>> import wgpix
     >>> a = wgpix.asarray([[0, 9, 0, 7, 7, 7]], "u8")
-    >>> wgpix.morphology(a, 'open').tolist()
+    >>> wgpix.morphology(a, "open").tolist()
     [[0, 0, 0, 7, 7, 7]]
     """
     return call(
