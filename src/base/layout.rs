@@ -1,5 +1,7 @@
 //! Shapes, strides and the views that change them.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::base::error::{Result, ensure, error};
@@ -210,6 +212,11 @@ impl Layout {
         self.offset += start * self.strides[axis];
         self.strides[axis] *= step;
         self.shape[axis] = len;
+    }
+
+    /// Keeps a range of each axis.
+    pub fn narrow(&mut self, ranges: &[Range<usize>]) {
+        ranges.iter().enumerate().for_each(|(axis, range)| self.slice(axis, range.start as i64, 1, range.len()));
     }
 
     pub fn permute(&mut self, axes: &[usize]) {

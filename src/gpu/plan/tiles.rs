@@ -10,7 +10,7 @@ use super::{Limits, Planner};
 use crate::{
     base::{
         error::{Result, error},
-        layout::{Layout, count},
+        layout::count,
     },
     fuse::{Fused, Loops, Source},
     graph::{
@@ -99,7 +99,7 @@ impl Planner<'_> {
             source.served = (0..3).any(is_shared).then(|| [0, 1, 2].map(|axis| axes[axis].served(&cores[axis])));
             let (mut fused, mut part) =
                 (self.fuser.fuse_with_source(index, source).ok_or_else(too_many)?, destination.clone());
-            fused.layouts().chain([&mut part.layout]).for_each(|layout| narrow(layout, &results));
+            fused.layouts().chain([&mut part.layout]).for_each(|layout| layout.narrow(&results));
             if (0..3).any(|axis| is_shared(axis) && cores[axis].start > 0) {
                 let (found, earlier) = (fused.program.result(), fused.read(part.clone()));
                 fused.program.push(Func::Or, node.ty, &[found, earlier]);
@@ -113,16 +113,12 @@ impl Planner<'_> {
     fn copy_tile(&mut self, elements: &Fused, shape: &[usize], held: [Range<usize>; 4]) -> Source {
         let (mut part, tile) =
             (elements.clone(), self.fuser.scratch(elements.ty(), &held.each_ref().map(ExactSizeIterator::len)));
-        part.layouts().for_each(|layout| narrow(layout, &held));
+        part.layouts().for_each(|layout| layout.narrow(&held));
         let mut whole = tile.clone();
         (0..4).for_each(|axis| whole.layout.slice(axis, -(held[axis].start as i64), 1, shape[axis]));
         self.map(part, tile);
         Source::in_memory(whole)
     }
-}
-
-fn narrow(layout: &mut Layout, ranges: &[Range<usize>; 4]) {
-    ranges.iter().enumerate().for_each(|(axis, range)| layout.slice(axis, range.start as i64, 1, range.len()));
 }
 
 /// Halves cores until a tile has at most so many elements. `None` if it would then be nearly all margin.

@@ -8,7 +8,7 @@ mod tiles;
 pub(super) use self::forms::may_doubt;
 use super::{Planner, binding::halve, sweep::Rows, walk::simplify};
 use crate::{
-    base::layout::{Layout, MAX_RANK},
+    base::layout::MAX_RANK,
     fuse::{Fused, Guards, Operand, Origin},
     graph::{Place, sampler::MAX_GROUP},
 };
@@ -166,10 +166,4 @@ impl Planner<'_> {
         strips::deal(&mut dispatch, &rows, &courses, &forms);
         self.dispatches.push(dispatch);
     }
-}
-
-/// A layout's own part of some ranges.
-fn narrowed(mut layout: Layout, ranges: &[std::ops::Range<usize>]) -> Layout {
-    ranges.iter().enumerate().for_each(|(axis, range)| layout.slice(axis, range.start as i64, 1, range.len()));
-    layout
 }

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::narrowed;
 use crate::{
     base::{
         error::{Result, error},
@@ -107,8 +106,10 @@ impl Planner<'_> {
             });
             let results = &mut fused.operands[0].layout;
             assert!(results.apply(&View::Reshape(copy.layout.shape)), "any axis can be split");
-            *results = narrowed(results.clone(), &own);
-            self.filter(fused, &Place { layout: narrowed(destination.layout.clone(), &cores), ..destination });
+            results.narrow(&own);
+            let mut core = destination.clone();
+            core.layout.narrow(&cores);
+            self.filter(fused, &core);
         }
         Ok(())
     }
@@ -118,9 +119,10 @@ impl Planner<'_> {
         let tile = self.fuser.scratch(elements.ty(), &stretches.each_ref().map(|own| own[own.len() - 1][1].end));
         for block in indices(stretches.each_ref().map(Vec::len)) {
             let ranges = |side: usize| [0, 1, 2, 3, 4].map(|axis| stretches[axis][block[axis]][side].clone());
-            let mut fused = elements.clone();
-            fused.layouts().for_each(|layout| *layout = narrowed(layout.clone(), &ranges(0)));
-            self.map(fused, Place { layout: narrowed(tile.layout.clone(), &ranges(1)), ..tile });
+            let (mut fused, mut copy) = (elements.clone(), tile.clone());
+            fused.layouts().for_each(|layout| layout.narrow(&ranges(0)));
+            copy.layout.narrow(&ranges(1));
+            self.map(fused, copy);
         }
         tile
     }
