@@ -13,9 +13,15 @@ use crate::{
 };
 
 /// The longest axis that has a border. Indices and their periods then fit a word.
-const MAX_EXTENT: usize = 1 << 29;
+pub(super) const MAX_EXTENT: usize = 1 << 29;
 
 impl Border {
+    /// Refuses a transparent border, which has no values for a pad or a filter to read.
+    pub(super) fn check_opaque(self, operation: &'static str) -> Result<()> {
+        ensure!(self != Self::Transparent, Argument, operation, "only a warp can have a transparent border");
+        Ok(())
+    }
+
     /// The index that a position reads, for an i32 of little more than 2^30 in magnitude. A filled border leaves it
     /// as it is.
     pub(super) fn index(self, position: Value<'_>, extent: usize) -> Value<'_> {

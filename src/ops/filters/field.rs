@@ -5,7 +5,10 @@ use crate::{
     api::Expr,
     base::error::{Result, ensure},
     graph::filter::{MAX_STENCIL_CHANNELS, MAX_STENCIL_SIDE, Window},
-    ops::{border::Border, movement::pad::padded},
+    ops::{
+        border::{Border, MAX_EXTENT},
+        movement::pad::padded,
+    },
     term::{
         Term,
         filter::{Finish, Stage, Volumes},
@@ -13,8 +16,7 @@ use crate::{
     },
 };
 
-/// The longest axis, and the most elements of a row with its margins. Places beyond an edge then fit a word.
-const MAX_EXTENT: usize = 1 << 29;
+/// The most elements of a row with its margins. Places beyond an edge then fit a word.
 const MAX_ROW: usize = 1 << 30;
 /// With up to this many taps, a loop over all of them is quicker than a temporary between two passes.
 const FEW_TAPS: usize = 25;

@@ -114,7 +114,7 @@ impl Frame {
         work: impl FnOnce(&Field) -> Result<Term>,
     ) -> Result<Term> {
         let (a, border) = (self.a.term(operation)?, self.border);
-        ensure!(border != Border::Transparent, Argument, operation, "only a warp can have a transparent border");
+        border.check_opaque(operation)?;
         let axes = match &self.axes {
             Some(named) => resolve_axes(operation, named, a.shape.len())?,
             None => spatial_axes(operation, &a.shape, None)?[..].into(),

@@ -93,7 +93,7 @@ impl Pad {
             "{:?} needs {rank} pairs of widths or one, not {given}",
             &a.shape[..]
         );
-        ensure!(self.border != Border::Transparent, Argument, "pad", "only a warp can have a transparent border");
+        self.border.check_opaque("pad")?;
         let widths: Vec<_> = (0..rank).map(|axis| self.widths[axis % given]).collect();
         if self.border == Border::Constant {
             return padded("pad", a, &widths, &self.value);
