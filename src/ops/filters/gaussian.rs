@@ -18,7 +18,7 @@ use crate::{
     },
     ops::{
         border::Border,
-        declaration::{A, AXES, Body, Example, Kind, Literal, Operation, required},
+        declaration::{A, AXES, Body, Example, Kind, Literal, Operation, optional, required},
         image::check_type,
     },
     term::Term,
@@ -54,7 +54,7 @@ pub(super) const GAUSSIAN_BLUR: Operation = Operation {
     parameters: &[
         A,
         required("size", Kind::Sizes).or(Literal::Integer(0)),
-        required("sigma", Kind::Lengths).or(Literal::None).by_keyword(),
+        optional("sigma", Kind::Lengths).by_keyword(),
         border_or("reflect_101"),
         VALUE,
         AXES,
