@@ -58,8 +58,10 @@ impl Chain {
         self.links.iter().all(|link| link.weight == 1.0)
     }
 
-    fn operand<'a>(&self, tap: Value<'a>) -> Value<'a> {
-        if self.has_tame_taps && self.is_everyday() { tap.cast(self.work).tame() } else { tap.wild().cast(self.work) }
+    /// What brings a tap to the working type.
+    fn converter<'a>(&self) -> impl Fn(Value<'a>) -> Value<'a> + use<'a> {
+        let (work, is_tame) = (self.work, self.has_tame_taps && self.is_everyday());
+        move |tap| if is_tame { tap.cast(work).tame() } else { tap.wild().cast(work) }
     }
 
     fn pair<'a>(&self, tap: Value<'a>, opposite: Value<'a>) -> Value<'a> {
@@ -124,7 +126,7 @@ impl Stage for Chain {
     }
 
     fn step<'a>(&self, totals: &[Value<'a>], tap: &[Value<'a>], weights: &[Value<'a>]) -> Vec<Value<'a>> {
-        let (total, value, flag) = (totals[0], self.operand(tap[0]), weights[0]);
+        let (total, value, flag) = (totals[0], self.converter()(tap[0]), weights[0]);
         let bits = if self.work == Ty::F64 { weights[1].with_high_word(weights[2]) } else { weights[1] };
         let (weight, fused) = (bits.bitcast(self.work), self.links.iter().filter(|link| link.is_fused).count());
         if let Some(&pending) = totals.get(1) {
@@ -141,7 +143,7 @@ impl Stage for Chain {
 
     fn stencil<'a>(&self, neighbours: &mut Neighbours<'a>) -> Option<Value<'a>> {
         if self.has_tame_taps || !self.is_everyday() {
-            return self.total(&mut neighbours.map(|tap| self.operand(tap)));
+            return self.total(&mut neighbours.map(self.converter()));
         }
         // One check of each tap stands for those of all steps. The cast makes a NaN the canonical one.
         let total =

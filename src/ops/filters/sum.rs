@@ -53,8 +53,8 @@ impl Sum {
         let weights = || self.taps.iter().map(|&(_, weight)| weight);
         let (len, is_even) = (self.taps.len(), weights().eq(weights().rev()));
         let own = weights().take(if is_even { len.div_ceil(2) } else { len });
-        let values: Vec<_> =
-            own.map(|weight| (!self.is_unweighted()).then(|| self.number(beside, weight.into()))).collect();
+        let has_weights = !self.is_unweighted();
+        let values: Vec<_> = own.map(|weight| has_weights.then(|| self.number(beside, weight.into()))).collect();
         (0..len)
             .map(|index| (self.taps[index].0, *values.get(index).unwrap_or_else(|| &values[len - 1 - index])))
             .collect()
