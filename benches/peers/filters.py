@@ -57,7 +57,7 @@ def seven_points(a: NDArray[Any], *_: Any) -> NDArray[Any]:
 
 
 def pytorch() -> dict[str, Work]:
-    """It has no median. Bytes are filtered as halves, whose convolutions are its quickest."""
+    """It has no median. Bytes are filtered as halves."""
     functional = torch.nn.functional
 
     def planes(a: Any) -> Any:

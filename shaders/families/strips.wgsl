@@ -96,13 +96,14 @@ fn strips_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index
             let row = first + turn - own.lead;
             let at = at_row(top, min(row, rows - 1u));
             var run = evaluate(at, Run());
+            // This adds zero. It uses the last turn's early reads, so that no compiler drops them.
             run[0] += fetched_ahead() & params.grid.zero;
             let next = follower(run, thread, turn);
             if row < end {
                 store_swept(run, next, row_start(at), at.along);
             }
         }
-        // Compilers put reads off until they are needed, but not into the next turn. That ends by using these.
+        // Starts reads of later rows. A compiler may put a read off until it is needed, but not into the next turn.
         fetch_ahead();
     }
 }

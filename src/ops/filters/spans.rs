@@ -1,4 +1,4 @@
-//! Long windows as short spans that lie side by side, so that their cost barely grows with their length.
+//! Long windows as short spans that lie side by side, so that a result takes far fewer taps than its window has.
 
 use crate::{
     base::error::Result,

@@ -91,7 +91,7 @@ impl Planner<'_> {
     }
 
     /// Whether a driver lets some rows' filters run to their end, and leaves room for other steps.
-    pub(super) fn has_short_loops(&self, rows: &Rows) -> bool {
+    pub(super) fn fits_loop_limit(&self, rows: &Rows) -> bool {
         let (courses, lanes) = (courses(&rows.fused).unwrap_or_default(), rows.lanes(rows.least_advance()));
         let iterations = |(filter, course): (&Filter, &Course)| course.span(lanes) * iterations(filter);
         !self.limits.short_loops

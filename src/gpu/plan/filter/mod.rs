@@ -88,7 +88,7 @@ impl Planner<'_> {
     /// Whether a program that filters is a good sweep. If it is not, its filters should be stored first.
     pub(super) fn suits_filters(&self, fused: &Fused, destination: &Place) -> bool {
         let reads_old = fused.operands.iter().any(|operand| operand.origin == Origin::Buffer(destination.buffer));
-        let is_good = |(rows, are_idle): (Rows, bool)| !are_idle && self.has_short_loops(&rows);
+        let is_good = |(rows, are_idle): (Rows, bool)| !are_idle && self.fits_loop_limit(&rows);
         fused.samples.is_empty() && !reads_old && self.arranged(fused.clone(), destination).is_some_and(is_good)
     }
 
@@ -110,8 +110,9 @@ impl Planner<'_> {
         let mut are_idle = false;
         if !rows.directions()?[0] {
             are_idle |= shapes.iter().any(|shape| shape[2] > MAX_GROUP);
-            let is_single = rows.layout.shape.last() == Some(&1);
-            (!is_single).then(|| rows.add_axis(0, 1));
+            if rows.layout.shape.last() != Some(&1) {
+                rows.add_axis(0, 1);
+            }
         }
         if !rows.directions()?[1] {
             are_idle |= shapes.iter().any(|shape| shape[1] > 1);

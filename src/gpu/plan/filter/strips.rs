@@ -12,7 +12,7 @@ const WIDE_SHIFT: u32 = 7;
 /// A strip takes up to this many rows for each that leads up to them.
 const TURNS_PER_ROW: usize = 8;
 /// Beyond this many invocations, longer ones are better than more.
-const BUSY_INVOCATIONS: usize = 1 << 17;
+const ENOUGH_INVOCATIONS: usize = 1 << 17;
 /// The edges have workgroups of their own if they are at most this share of a row. Their strips are as much shorter.
 const EDGE_SHARE: usize = 4;
 
@@ -32,7 +32,7 @@ pub(super) fn deal(dispatch: &mut Dispatch, rows: &Rows, courses: &[Course], for
     let most = forms.most_turns.min(TURNS_PER_ROW * lead.max(1));
     let least = if lead == 0 { 1 } else { FEW_TURNS.max(lead / 2) };
     let evenly = |turns: usize| height.div_ceil(height.div_ceil(turns));
-    let turns = evenly((images * height * runs / BUSY_INVOCATIONS).max(least).min(most));
+    let turns = evenly((images * height * runs / ENOUGH_INVOCATIONS).max(least).min(most));
     let edge_turns = turns.div_ceil(EDGE_SHARE);
 
     let [left, right] = edge_runs(rows, courses, forms.advance);

@@ -22,7 +22,8 @@ use crate::{
 
 impl Form<'_> {
     /// Declares `start`, which takes the place of the first tap; `descend`, which leaves the next row in `results`;
-    /// `fetch_ahead`; and `fetched`, which depends on all that that has read. Returns whether those have checks, and so `doubts`.
+    /// `fetch_ahead`; and `fetched`, a word that depends on every read of `fetch_ahead`. Returns whether the stencil
+    /// has checks, in which case it also declares `doubts`.
     pub(super) fn declare_stencil(&self, stencil: &Stencil) -> bool {
         let (module, name, &Stencil { depth, width, spacing, .. }) = (self.module, &self.name, stencil);
         let count = self.filter.lanes + (width - 1) * spacing;
