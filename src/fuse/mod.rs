@@ -4,6 +4,7 @@
 //! of the graph as a pass has capacity for. Each node that it leaves out gets a temporary buffer,
 //! which the engine must fill by an earlier pass.
 
+mod cache;
 mod emit;
 mod filter;
 mod fused;
@@ -26,6 +27,7 @@ use crate::{
 };
 
 pub(crate) use self::{
+    cache::PlanCache,
     filter::{Filter, Part},
     fused::{Fused, Guards, Operand, Origin, Table},
     magnitude::{Magnitude, magnitudes},

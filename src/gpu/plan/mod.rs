@@ -4,7 +4,6 @@
 //! limits allow (see `fuse`); a node that it leaves out gets a temporary and a kernel of its own.
 
 mod binding;
-mod cache;
 mod count;
 mod filter;
 mod kernel;
@@ -33,7 +32,6 @@ use crate::{
 };
 
 pub(crate) use self::{
-    cache::PlanCache,
     kernel::*,
     params::*,
     work::{DISCRETE_BUDGET, INTEGRATED_BUDGET},

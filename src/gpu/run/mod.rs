@@ -36,8 +36,9 @@ use crate::{
         info::{AdapterInfo, Info, Stats},
         options::EngineOptions,
     },
+    fuse::PlanCache,
     gpu::{
-        plan::{CHUNK_BYTES, Limits, PARAMS_BYTES, PlanCache},
+        plan::{CHUNK_BYTES, Limits, PARAMS_BYTES, Plan},
         wgsl::Behaviour,
     },
 };
@@ -55,7 +56,7 @@ pub(crate) struct Gpu {
     /// The bytes of the largest buffer.
     pub buffer_limit: u64,
     behaviour: Behaviour,
-    plans: PlanCache,
+    plans: PlanCache<Plan>,
     /// Whether the device has memory and power of its own.
     discrete: bool,
     backend: wgpu::Backend,

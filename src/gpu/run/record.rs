@@ -12,9 +12,12 @@ use super::{
 };
 use crate::{
     base::error::Result,
-    gpu::plan::{Binding, Dispatch, PARAMS_BYTES, Plan},
+    gpu::plan::{Binding, Dispatch, PARAMS_BYTES, Plan, plan},
     graph::{Node, Op, Place},
 };
+
+/// A longer plan is not kept for the next call.
+const MAX_KEPT_DISPATCHES: usize = 8;
 
 /// A plan that is being recorded.
 struct Recording<'a> {
@@ -30,7 +33,9 @@ impl Gpu {
     /// Plans a graph over the `given` buffers, which have these sizes, and records its dispatches.
     /// A refusal comes before any of them changes.
     pub fn evaluate(&self, nodes: &[Node], sizes: &[u64], given: &[&Block], place: Place, fresh: bool) -> Result<()> {
-        let plan = &*self.plans.plan(nodes, sizes, place, fresh, self.limits)?;
+        let make = || plan(nodes, sizes, place.clone(), fresh, self.limits);
+        let is_small = |plan: &Plan| plan.dispatches.len() <= MAX_KEPT_DISPATCHES;
+        let plan = &*self.plans.plan(nodes, (sizes, &place, fresh), make, is_small)?;
         let pipelines = self.compile(plan)?;
         let mut recording = Recording { plan, nodes, given, temporaries: vec![None; plan.buffers.len() - given.len()] };
         let mut state = self.lock()?;

@@ -11,16 +11,14 @@ use foldhash::fast::RandomState;
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::{Limits, Plan, plan};
+use super::MAX_LIST_BYTES;
 use crate::{
     base::error::Result,
-    fuse::MAX_LIST_BYTES,
-    graph::{Node, Op, Place},
+    graph::{Node, Op},
 };
 
 const CAPACITY: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 const MAX_NODES: usize = 64;
-const MAX_DISPATCHES: usize = 8;
 const TYPICAL_KEY_BYTES: usize = 1000;
 
 /// Everything that a plan depends on, as bytes. It is a `Hasher` only so that `Hash` can fill it:
@@ -38,10 +36,10 @@ impl Hasher for Key {
     }
 }
 
-/// For one set of limits.
-pub(crate) struct PlanCache(Mutex<LruCache<Vec<u8>, Arc<Plan>, RandomState>>);
+/// For one engine.
+pub(crate) struct PlanCache<Plan>(Mutex<LruCache<Vec<u8>, Arc<Plan>, RandomState>>);
 
-impl PlanCache {
+impl<Plan> PlanCache<Plan> {
     pub fn new() -> Self {
         Self(Mutex::new(LruCache::with_hasher(CAPACITY, RandomState::default())))
     }
@@ -50,21 +48,20 @@ impl PlanCache {
         self.0.lock().clear();
     }
 
-    /// See [`plan`].
+    /// The plan that `make` gives for some nodes. It may depend on `rest` too, but not on what long constants hold.
     pub fn plan(
         &self,
         nodes: &[Node],
-        sizes: &[u64],
-        destination: Place,
-        fresh: bool,
-        limits: Limits,
+        rest: impl Hash,
+        make: impl FnOnce() -> Result<Plan>,
+        is_small: impl FnOnce(&Plan) -> bool,
     ) -> Result<Arc<Plan>> {
         // A key would have to hold the whole source of a caller's function.
         if nodes.len() > MAX_NODES || nodes.iter().any(|node| matches!(node.op, Op::Custom(_))) {
-            return plan(nodes, sizes, destination, fresh, limits).map(Arc::new);
+            return make().map(Arc::new);
         }
         let mut key = Key(Vec::with_capacity(TYPICAL_KEY_BYTES));
-        (nodes.len(), sizes, &destination, fresh).hash(&mut key);
+        (nodes.len(), rest).hash(&mut key);
         for node in nodes {
             // A plan only names the node of a long constant, so it serves any contents.
             let is_long_constant = matches!(node.op, Op::Constant(bytes) if bytes.len() > MAX_LIST_BYTES);
@@ -74,8 +71,8 @@ impl PlanCache {
         if let Some(known) = self.0.lock().get(&key.0) {
             return Ok(known.clone());
         }
-        let new = Arc::new(plan(nodes, sizes, destination, fresh, limits)?);
-        if new.dispatches.len() <= MAX_DISPATCHES {
+        let new = Arc::new(make()?);
+        if is_small(&new) {
             self.0.lock().put(key.0, new.clone());
         }
         Ok(new)
