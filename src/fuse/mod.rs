@@ -4,6 +4,7 @@
 //! of the graph as a pass has capacity for. Each node that it leaves out gets a temporary buffer,
 //! which the engine must fill by an earlier pass.
 
+mod axes;
 mod cache;
 mod emit;
 mod filter;

@@ -2,7 +2,7 @@
 
 use super::{Binding, Family, MAX_CHANNELS, WalkParams, reciprocal};
 use crate::{
-    base::layout::{Layout, Shape},
+    base::layout::Layout,
     fuse::{Fused, Operand, Origin, are_neighbours},
 };
 
@@ -16,42 +16,15 @@ pub(super) const MAX_STRETCH_BYTES: usize = 32;
 /// Rewrites the walked layout and the operands alike, so that the walk has few axes, runs
 /// forwards through memory, and ends in an axis of stride 1.
 pub(super) fn simplify(walk: &mut Layout, fused: &mut Fused) {
-    for axis in 0..walk.shape.len() {
-        if walk.strides[axis] < 0 {
-            let len = walk.shape[axis];
-            fused.layouts().chain([&mut *walk]).for_each(|layout| layout.slice(axis, len as i64 - 1, -1, len));
-        }
-    }
-    let mut order: Shape = (0..walk.shape.len()).filter(|&axis| walk.shape[axis] > 1).collect();
-    order.sort_by_key(|&axis| -walk.strides[axis]);
-    // Each axis that stays, and the extent of the axes merged into it.
-    let (mut axes, mut shape) = (Shape::new(), Shape::new());
-    for axis in order {
-        let extent = walk.shape[axis];
-        let continues = |outer: usize, layout: &Layout| layout.strides[outer] == layout.strides[axis] * extent as i64;
-        match axes.last_mut().zip(shape.last_mut()) {
-            Some((outer, merged)) if continues(*outer, walk) && fused.layouts().all(|l| continues(*outer, l)) => {
-                (*outer, *merged) = (axis, *merged * extent);
-            }
-            _ => {
-                axes.push(axis);
-                shape.push(extent);
-            }
-        }
-    }
-    let needs_row = axes.last().is_none_or(|&axis| walk.strides[axis] != 1);
-    // A single element reads like the start of a packed array, and so shares its pipeline.
-    let row_stride = i64::from(axes.is_empty());
-    let rewrite = |layout: &mut Layout, row_stride| {
-        layout.strides = axes.iter().map(|&axis| layout.strides[axis]).collect();
-        layout.shape.clone_from(&shape);
-        if needs_row {
+    fused.follow(walk);
+    if walk.strides.last() != Some(&1) {
+        // A single element reads like the start of a packed array, and so shares its pipeline.
+        let row_stride = i64::from(walk.shape.is_empty());
+        for (layout, stride) in fused.layouts().map(|layout| (layout, row_stride)).chain([(walk, 1)]) {
             layout.shape.push(1);
-            layout.strides.push(row_stride);
+            layout.strides.push(stride);
         }
-    };
-    fused.layouts().for_each(|layout| rewrite(layout, row_stride));
-    rewrite(walk, 1);
+    }
 }
 
 /// The longest stride at which an operand is read with its gaps.
