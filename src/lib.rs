@@ -29,6 +29,7 @@
 
 mod api;
 mod base;
+mod cpu;
 mod device;
 mod fuse;
 mod gpu;

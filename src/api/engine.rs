@@ -66,9 +66,10 @@ impl Engine {
 }
 
 impl Engine {
-    /// An engine on the host's processor: the same bytes as any GPU, slowly.
+    /// An engine on the host's processor, with its vector instructions and all its cores. It gives the same bytes as
+    /// any GPU, but runs no [`WgslFunction`](crate::WgslFunction).
     pub fn cpu() -> Self {
-        Self(Device::cpu())
+        Self(Device::cpu(&EngineOptions::new()))
     }
 
     /// The oracle to check another engine's results against: the obvious algorithm in plain Rust,
@@ -112,7 +113,7 @@ impl Engine {
 
     /// Frees the pool's idle buffers and the caches. Arrays are unaffected.
     pub fn trim(&self) -> Result<()> {
-        self.0.as_gpu().map_or(Ok(()), |gpu| gpu.trim())
+        self.0.trim()
     }
 
     /// The counters as they stand.
@@ -201,7 +202,7 @@ impl Engine {
         if is_chosen_by_environment() {
             return Err(error);
         }
-        log::warn!("{error}; using the CPU engine, which is slow");
+        log::warn!("{error}; using the CPU engine");
         Ok(Self::cpu())
     }
 

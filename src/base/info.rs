@@ -50,7 +50,7 @@ pub struct ExactFloats {
 
 macro_rules! stats {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// An engine's counters. The CPU engine's stay at zero.
+        /// An engine's counters. The CPU engine counts only its passes, as dispatches, and its buffers.
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Stats {

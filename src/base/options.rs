@@ -45,7 +45,7 @@ impl FromStr for Backend {
     }
 }
 
-/// What a device is taken to lack, so that the code for other GPUs can be run on this one.
+/// What a device is taken to lack, so that the code for other devices can be run on this one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Profile {
     /// As on Metal: no instruction is trusted with infinities or NaN, and there is no f64.
@@ -56,6 +56,10 @@ pub struct Profile {
     pub no_f64: bool,
     /// WebGPU's default limits.
     pub default_limits: bool,
+    /// A processor has no AVX-512.
+    pub no_avx512: bool,
+    /// It has no AVX2 either.
+    pub no_avx2: bool,
 }
 
 /// Names between commas, such as `no-fma,no-f64`.
@@ -68,9 +72,11 @@ impl FromStr for Profile {
             "no-fma" => Ok(Self { no_fma: true, ..profile }),
             "no-f64" => Ok(Self { no_f64: true, ..profile }),
             "default-limits" => Ok(Self { default_limits: true, ..profile }),
+            "no-avx512" => Ok(Self { no_avx512: true, ..profile }),
+            "no-avx2" => Ok(Self { no_avx2: true, ..profile }),
             _ => Err(error!(
                 Argument,
-                "profile", "unknown name {name:?}; use fast-math, no-fma, no-f64 or default-limits"
+                "profile", "unknown name {name:?}; use fast-math, no-fma, no-f64, default-limits, no-avx512 or no-avx2"
             )),
         })
     }
@@ -88,6 +94,7 @@ pub struct EngineOptions {
     pub(crate) memory_limit: u64,
     pub(crate) binding_limit: u64,
     pub(crate) pipeline_capacity: usize,
+    pub(crate) threads: usize,
 }
 
 impl Default for EngineOptions {
@@ -101,6 +108,7 @@ impl Default for EngineOptions {
             memory_limit: u64::MAX,
             binding_limit: u64::MAX,
             pipeline_capacity: 1024,
+            threads: 0,
         }
     }
 }
@@ -121,7 +129,7 @@ impl EngineOptions {
         Self { adapter: Some(name.into()), ..self }
     }
 
-    /// Forces software floats, WebGPU's default limits and no optional feature.
+    /// Forces software floats, WebGPU's default limits and no optional feature, such as a processor's wider vectors.
     /// Results are the same, and slower.
     pub fn portable(self, portable: bool) -> Self {
         Self { portable, ..self }
@@ -153,5 +161,11 @@ impl EngineOptions {
     /// The most compiled kernels to keep; by default 1,024.
     pub fn pipeline_capacity(self, pipeline_capacity: usize) -> Self {
         Self { pipeline_capacity, ..self }
+    }
+
+    /// The most threads that the CPU engine works on, the caller's included. By default, and for 0, it is
+    /// `RAYON_NUM_THREADS` or else one for each core. Results are the same for any number.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 }

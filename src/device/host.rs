@@ -1,4 +1,4 @@
-//! Engines whose arrays lie in the host's memory.
+//! The reference's arrays, and what it has in common with the CPU engine.
 
 use std::sync::Arc;
 
@@ -31,10 +31,10 @@ impl PartialEq for HostDevice {
 
 impl Eq for HostDevice {}
 
-pub(super) fn info(backend: Backend) -> Info {
+pub(super) fn info(backend: Backend, name: &str, driver: String) -> Info {
     let exact = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
     Info {
-        adapter: AdapterInfo { name: "CPU reference".into(), backend, driver: "wgpix".into(), software: true },
+        adapter: AdapterInfo { name: name.into(), backend, driver, software: true },
         buffer_limit: BUFFER_LIMIT,
         binding_limit: BUFFER_LIMIT,
         bindings: usize::MAX,

@@ -1,12 +1,16 @@
 //! The three kinds of engine behind one enum, and the memory of their arrays.
 
+mod cpu;
 mod gpu;
 mod host;
 mod storage;
 
 use std::{fmt, sync::Arc};
 
-use self::host::{HostDevice, HostStorage};
+use self::{
+    cpu::{CpuDevice, CpuStorage},
+    host::{HostDevice, HostStorage},
+};
 use crate::{
     base::{
         error::{Error, Result, ensure},
@@ -25,15 +29,14 @@ pub(crate) use self::{
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Device {
     Gpu(GpuDevice),
-    /// The engine for machines without a GPU. It runs the reference's algorithms.
-    Cpu(HostDevice),
+    Cpu(CpuDevice),
     /// The oracle that the other two are checked against.
     Reference(HostDevice),
 }
 
 impl Device {
-    pub fn cpu() -> Self {
-        Self::Cpu(HostDevice::default())
+    pub fn cpu(options: &EngineOptions) -> Self {
+        Self::Cpu(CpuDevice::new(options))
     }
 
     pub fn reference() -> Self {
@@ -43,7 +46,7 @@ impl Device {
     /// The device that the options ask for.
     pub async fn open(options: &EngineOptions, waiting: Waiting) -> Result<Self> {
         Ok(match options.backend {
-            Some(Backend::Cpu) => Self::cpu(),
+            Some(Backend::Cpu) => Self::cpu(options),
             Some(Backend::Reference) => Self::reference(),
             _ => Gpu::open(options, waiting).await?.into(),
         })
@@ -59,13 +62,27 @@ impl Device {
     pub fn info(&self) -> Info {
         match self {
             Self::Gpu(gpu) => gpu.info(),
-            Self::Cpu(_) => host::info(Backend::Cpu),
-            Self::Reference(_) => host::info(Backend::Reference),
+            Self::Cpu(cpu) => host::info(Backend::Cpu, "CPU", cpu.describe()),
+            Self::Reference(_) => host::info(Backend::Reference, "CPU reference", "wgpix".into()),
         }
     }
 
     pub fn stats(&self) -> Stats {
-        self.as_gpu().map(|gpu| gpu.stats()).unwrap_or_default()
+        match self {
+            Self::Gpu(gpu) => gpu.stats(),
+            Self::Cpu(cpu) => cpu.stats(),
+            Self::Reference(_) => Stats::default(),
+        }
+    }
+
+    /// Frees idle memory and the caches.
+    pub fn trim(&self) -> Result<()> {
+        match self {
+            Self::Gpu(gpu) => gpu.trim()?,
+            Self::Cpu(cpu) => cpu.trim(),
+            Self::Reference(_) => {}
+        }
+        Ok(())
     }
 
     /// Refuses to mix the arrays of two devices.
@@ -93,7 +110,8 @@ impl Device {
         self.check_size(bytes)?;
         Ok(Arc::new(match self {
             Self::Gpu(gpu) => Storage::Gpu(GpuStorage::allocate(gpu, bytes)?),
-            Self::Cpu(_) | Self::Reference(_) => Storage::Host(HostStorage::allocate(self, bytes)?),
+            Self::Cpu(cpu) => Storage::Cpu(CpuStorage::allocate(cpu, bytes)?),
+            Self::Reference(_) => Storage::Host(HostStorage::allocate(self, bytes)?),
         }))
     }
 }

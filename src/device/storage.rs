@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Device, GpuStorage, host::HostStorage};
+use super::{Device, GpuStorage, cpu::CpuStorage, host::HostStorage};
 use crate::{
     base::error::Result,
     gpu::run::Waiting,
@@ -11,6 +11,7 @@ use crate::{
 
 pub(crate) enum Storage {
     Gpu(GpuStorage),
+    Cpu(CpuStorage),
     Host(HostStorage),
 }
 
@@ -18,28 +19,28 @@ impl Storage {
     pub fn device(&self) -> Device {
         match self {
             Self::Gpu(own) => Device::Gpu(own.gpu.clone()),
+            Self::Cpu(own) => Device::Cpu(own.cpu.clone()),
             Self::Host(own) => own.device.clone(),
         }
     }
 
     pub fn as_gpu(&self) -> Option<&GpuStorage> {
-        match self {
-            Self::Gpu(own) => Some(own),
-            Self::Host(_) => None,
-        }
+        if let Self::Gpu(own) = self { Some(own) } else { None }
+    }
+
+    fn as_cpu(&self) -> Option<&CpuStorage> {
+        if let Self::Cpu(own) = self { Some(own) } else { None }
     }
 
     fn as_host(&self) -> Option<&HostStorage> {
-        match self {
-            Self::Gpu(_) => None,
-            Self::Host(own) => Some(own),
-        }
+        if let Self::Host(own) = self { Some(own) } else { None }
     }
 
     /// The bytes that kernels may reach.
     pub fn bound_bytes(&self) -> u64 {
         match self {
             Self::Gpu(own) => own.bound_bytes(),
+            Self::Cpu(own) => own.bytes,
             Self::Host(own) => own.bytes,
         }
     }
@@ -53,6 +54,7 @@ impl Storage {
     pub fn upload(&self, bytes: &[u8]) -> Result<()> {
         match self {
             Self::Gpu(own) => own.gpu.upload(&own.block, bytes)?,
+            Self::Cpu(own) => own.contents.write().copy_from_slice(bytes),
             Self::Host(own) => own.contents.write().copy_from_slice(bytes),
         }
         Ok(())
@@ -62,6 +64,7 @@ impl Storage {
     pub async fn download(&self, offset: u64, out: &mut [u8], waiting: Waiting) -> Result<()> {
         match self {
             Self::Gpu(own) => own.gpu.download(&own.block, offset, out, waiting).await?,
+            Self::Cpu(own) => out.copy_from_slice(&own.contents.read()[offset as usize..][..out.len()]),
             Self::Host(own) => out.copy_from_slice(&own.contents.read()[offset as usize..][..out.len()]),
         }
         Ok(())
@@ -79,7 +82,11 @@ impl Storage {
                 let blocks: SmallVec<[_; 8]> = on_gpu().map(|buffer| &buffer.block).collect();
                 own.gpu.evaluate(nodes, &sizes, &blocks, place, fresh)
             }
-            Self::Host(_) if is_empty => Ok(()),
+            Self::Cpu(_) | Self::Host(_) if is_empty => Ok(()),
+            Self::Cpu(own) => {
+                let buffers: SmallVec<[_; 8]> = buffers.iter().filter_map(|buffer| buffer.as_cpu()).collect();
+                own.evaluate(nodes, &buffers, place, fresh)
+            }
             Self::Host(own) => {
                 let buffers: SmallVec<[_; 8]> = buffers.iter().filter_map(|buffer| buffer.as_host()).collect();
                 own.evaluate(nodes, &buffers, &place)

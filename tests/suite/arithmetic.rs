@@ -87,7 +87,7 @@ fn u8_operations_are_exact_on_every_pair() -> Result<()> {
 
 #[test]
 fn the_rules_that_leave_opencv_hold() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let floats = engine.upload(&[f32::NAN, 3e9, -0.5], [3])?;
         assert_eq!(values::<i32>(convert(&floats, DType::I32)), [0, i32::MAX, 0]);
         let small = engine.upload(&[10u8, 0, 45], [3])?;

@@ -146,7 +146,7 @@ fn every_colour_matches_in_each_space_of_bytes() {
 
 #[test]
 fn one_colour_has_its_known_codes() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let image = engine.full([2, 2, 3], [200, 100, 50], U8)?;
         let cases = [
             (YCrCb, [124, 182, 86], [200, 100, 50]),

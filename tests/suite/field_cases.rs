@@ -6,7 +6,7 @@ use crate::support::*;
 
 #[test]
 fn a_one_channel_mask_selects_whole_pixels() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[200u8, 10, 90, 1, 2, 3, 255, 128, 0], [1, 3, 3])?;
         let b = engine.upload(&[100u8, 20, 90, 4, 5, 6, 1, 127, 0], [1, 3, 3])?;
         let mask = engine.upload(&[1u8, 0, 128], [1, 3])?;
@@ -20,7 +20,7 @@ fn a_one_channel_mask_selects_whole_pixels() -> Result<()> {
 
 #[test]
 fn a_view_can_start_off_a_word_boundary() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&(0..16u8).map(|i| i * 10).collect::<Vec<_>>(), [2, 8])?;
         let columns = a.slice(s![.., 1..6])?;
         columns.assign(!&columns)?;
@@ -31,7 +31,7 @@ fn a_view_can_start_off_a_word_boundary() -> Result<()> {
 
 #[test]
 fn a_flip_works_in_place() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&(1..=15u8).collect::<Vec<_>>(), [1, 5, 3])?;
         a.assign(a.flip(&[1])?)?;
         assert_eq!(a.to_vec::<u8>()?, [13, 14, 15, 10, 11, 12, 7, 8, 9, 4, 5, 6, 1, 2, 3]);
@@ -47,7 +47,7 @@ fn a_flip_works_in_place() -> Result<()> {
 
 #[test]
 fn one_number_reaches_every_channel() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[40u8, 100, 200, 0, 1, 2], [1, 2, 3])?;
         assert_eq!(values::<u8>(&a * 2), [80, 200, 255, 0, 2, 4]);
         assert_eq!(values::<u8>(&a * [2, 0, 0]), [80, 0, 0, 0, 0, 0]);
@@ -58,7 +58,7 @@ fn one_number_reaches_every_channel() -> Result<()> {
 
 #[test]
 fn a_u16_product_does_not_overflow() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let (a, expected) =
             (engine.upload(&[255u16, 256, 46341, 50000, 65535], [5])?, [65025, 65535, 65535, 65535, 65535]);
         assert_eq!(values::<u16>(&a * &a), expected);
@@ -70,7 +70,7 @@ fn a_u16_product_does_not_overflow() -> Result<()> {
 
 #[test]
 fn a_fractional_bound_is_not_rounded() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[6u16, 7, 8], [3])?;
         assert_eq!(values::<u8>(greater(&a, 7.6)), [0, 0, 255]);
         assert_eq!(values::<u8>(less_equal(&a, 7.6)), [255, 255, 0]);
@@ -96,7 +96,7 @@ fn a_dispatch_can_exceed_one_grid_axis() -> Result<()> {
 
 #[test]
 fn a_byte_count_need_not_be_whole_words() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&(1..=21u8).collect::<Vec<_>>(), [1, 7, 3])?;
         assert_eq!(values::<u8>(&a + 240), (241..=254).chain([255; 7]).collect::<Vec<_>>());
         assert_eq!(a.slice(s![0, 1..2])?.to_vec::<u8>()?, [4, 5, 6]);
@@ -117,7 +117,7 @@ fn an_image_can_exceed_the_default_binding() -> Result<()> {
 
 #[test]
 fn a_resize_has_opencvs_grid_and_cubic() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let row = engine.upload(&[0u8, 100, 200, 40], [1, 4])?;
         assert_eq!(values::<u8>(resize(&row, [1, 8])), [0, 25, 75, 125, 175, 160, 80, 40]);
         assert_eq!(values::<u8>(resize(&row, [1, 8]).method(Interpolation::Cubic)), [0, 19, 67, 139, 198, 174, 80, 23]);
@@ -128,7 +128,7 @@ fn a_resize_has_opencvs_grid_and_cubic() -> Result<()> {
 
 #[test]
 fn an_identity_warp_changes_nothing() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[10u8, 20, 30, 40, 50, 60], [2, 3])?;
         let identity = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
         assert_eq!(values::<u8>(warp_perspective(&a, &[identity])), [10, 20, 30, 40, 50, 60]);
@@ -139,7 +139,7 @@ fn an_identity_warp_changes_nothing() -> Result<()> {
 
 #[test]
 fn morphology_repeats_its_element_and_ignores_the_border() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let point = engine.zeros([5, 5], DType::U8)?;
         point.slice(s![2, 2])?.assign(255)?;
         let grown = dilate(&point).shape(ElementShape::Ellipse).iterations(2);

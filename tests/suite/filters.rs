@@ -147,7 +147,7 @@ fn a_rare_denormal_or_nan_reaches_just_its_windows() {
 
 #[test]
 fn known_answers() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let row = engine.upload(&[0u8, 10, 40, 90, 160, 250], [1, 6])?;
         assert_eq!(values::<u8>(gaussian_blur(&row, 5).sigma(1.0)), [9, 19, 49, 99, 158, 189]);
         assert_eq!(values::<u8>(box_filter(&row, [1, 4])), [15, 15, 35, 75, 135, 165]);

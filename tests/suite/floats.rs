@@ -211,7 +211,7 @@ fn an_operand_that_comes_twice_is_not_simplified() -> Result<()> {
             });
         }
     }
-    for engine in both() {
+    for engine in engines() {
         let x = engine.upload(&[f64::INFINITY, 1.0], [2])?;
         assert_eq!(
             values::<f64>(minimum(&x, &x) - &x).iter().map(|x| x.to_bits()).collect::<Vec<_>>(),

@@ -17,7 +17,7 @@ fn known_answers() -> Result<()> {
         (Area, false, [40, 174, 33], [0, 40, 100, 224, 205, 7, 33, 50]),
         (Cubic, true, [44, 173, 29], [0, 32, 109, 234, 197, 15, 21, 53]),
     ];
-    for engine in both() {
+    for engine in engines() {
         let row = engine.upload(&ROW, [1, 5])?;
         for (method, antialias, three, eight) in cases {
             let to = |width| values::<u8>(resize(&row, [1, width]).method(method).antialias(antialias));
@@ -185,7 +185,7 @@ fn each_crop_equals_a_resized_slice() -> Result<()> {
 
 #[test]
 fn boxes_on_the_device_are_clipped_and_equal_the_hosts() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         for seed in 0..cases(4).into() {
             let rng = &mut Rng::with_seed(seed);
             let (a, to) = (random(engine, rng, U8, &[2, 70, 90, 3]), [rng.usize(5..20), rng.usize(5..20)]);

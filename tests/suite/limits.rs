@@ -55,7 +55,7 @@ fn every_family_runs_within_downlevel_limits() -> Result<()> {
 #[test]
 fn a_long_chain_splits_and_overflows_no_stack() -> Result<()> {
     let work = || -> Result<()> {
-        for engine in both() {
+        for engine in engines() {
             let a = engine.upload(&[1u32, 2], [2])?;
             let chain = (0..100_000).fold(Expr::from(&a), |x, _| x + &a);
             assert_eq!(values::<u32>(&chain), [100_001, 200_002]);
@@ -99,7 +99,7 @@ fn many_software_products_survive_a_driver_that_ends_long_loops() {
 
 #[test]
 fn huge_shapes_are_refused_at_once() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let limit = engine.info().buffer_limit;
         let error = engine.zeros([1 << 20, 1 << 20], DType::F64).unwrap_err();
         assert!(
@@ -119,7 +119,7 @@ fn huge_shapes_are_refused_at_once() -> Result<()> {
 
 #[test]
 fn empty_arrays_give_empty_results() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let empty = engine.zeros([0, 3], DType::F32)?;
         assert_eq!(shift(&empty + [1, 2, 3], 0, 1).eval()?.shape(), [0, 3]);
         assert_eq!(values::<f64>(mean(&empty).axis(&[0])), [0.0; 3]);

@@ -71,7 +71,7 @@ fn functions_of_integers_match() {
 
 #[test]
 fn exponentials_and_logarithms_reach_the_ends_of_the_type() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let bits = |expr: Expr| values::<f32>(expr).into_iter().map(f32::to_bits).collect::<Vec<_>>();
         let x = engine.upload(&[1.0f32, 88.5, 89.0, -103.0, -104.0, 1e-40, f32::NAN], [7])?;
         assert_eq!(bits(exp(&x)), [0x402D_F854, 88.5f32.exp().to_bits(), 0x7F80_0000, 1, 0, 0x3F80_0000, 0x7FC0_0000]);
@@ -149,7 +149,7 @@ fn coordinates_take_no_memory() -> Result<()> {
 
 #[test]
 fn indices_on_the_device_wrap_once_and_then_clamp() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[10u8, 11, 20, 21, 30, 31], [3, 2])?;
         let taken = take_by(&a, engine.upload(&[-1, -3, -4, 3], [2, 2])?, 0).eval()?;
         assert_eq!((taken.shape(), taken.to_vec::<u8>()?), (&[2, 2, 2][..], vec![30, 31, 10, 11, 10, 11, 30, 31]));

@@ -6,7 +6,7 @@ use crate::support::*;
 
 #[test]
 fn shift_fills_from_the_end_that_data_leaves() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let line = engine.upload(&[1u8, 2, 3, 4], [4])?;
         for (amount, expected) in
             [(1, [8, 1, 2, 3]), (3, [8, 8, 8, 1]), (4, [8; 4]), (0, [1, 2, 3, 4]), (-1, [2, 3, 4, 9]), (-7, [9; 4])]
@@ -25,7 +25,7 @@ fn shift_fills_from_the_end_that_data_leaves() -> Result<()> {
 #[test]
 fn movement_keeps_every_bit_of_data_and_fills() -> Result<()> {
     let odd = [0x7F80_0001, 0x8000_0000, 1, 0xFFC1_2345].map(f32::from_bits);
-    for engine in both() {
+    for engine in engines() {
         let moved = values::<f32>(shift(reverse(engine.upload(&odd, [4])?, [0]), 0, 1).low(odd[0]));
         assert_eq!(bytemuck::cast_slice::<_, u32>(&moved), [0x7F80_0001, 0xFFC1_2345, 1, 0x8000_0000]);
     }
@@ -43,7 +43,7 @@ fn shift_carry_repeats_the_edge_unless_it_is_zero() -> Result<()> {
         ([zero, a, b], -5, [b, b, b]),
         ([tiny, a, b], 1, [tiny, tiny, a]),
     ];
-    for engine in both() {
+    for engine in engines() {
         for (source, amount, expected) in cases {
             let cells = engine.upload(source.as_flattened(), [3, 3])?;
             assert_eq!(
@@ -68,7 +68,7 @@ fn reverse_takes_a_set_of_axes_in_either_numbering() -> Result<()> {
         (&[], none, none),
         (&[0, 7], columns, rows),
     ];
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&none, [2, 3])?;
         for (list, acl, numpy) in cases {
             for (innermost_first, expected) in [(true, acl), (false, numpy)] {
@@ -98,7 +98,7 @@ fn a_device_list_is_read_when_the_expression_runs() -> Result<()> {
 
 #[test]
 fn the_rest_follow_numpy() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[1u16, 2, 3, 4, 5, 6], [2, 3])?;
         assert_eq!(values::<u16>(roll(&a, 1, -4)), [2, 3, 1, 5, 6, 4]);
         assert_eq!(a.rot90(1)?.to_vec::<u16>()?, [3, 6, 2, 5, 1, 4]);

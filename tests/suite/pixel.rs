@@ -28,7 +28,7 @@ fn one_pixel_packs_to_known_bytes() -> Result<()> {
         ("RGBA", "UNORM_INT_101010_2", &[0x02, 0x04, 0xE0, 0xFF]),
         ("ABGR", "UNORM_INT_2_101010", &[0xFF, 0x03, 0x08, 0x90]),
     ];
-    for engine in both() {
+    for engine in engines() {
         let pixel = engine.upload(&[1.0f32, 0.5, 0.25, 0.75], [4])?;
         for (order, ty, bytes) in cases {
             assert_eq!(values::<u8>(pack(&pixel, format(order, ty))), bytes, "{order} {ty}");
@@ -74,7 +74,7 @@ fn every_8_and_16_bit_code_survives_a_round_trip() -> Result<()> {
             ChannelType::HalfFloat if code & 0x7FFF > 0x7C00 => code | 0x200,
             _ => code,
         };
-        for engine in both() {
+        for engine in engines() {
             let bytes = engine.upload(
                 bytemuck::cast_slice::<_, u8>(&codes),
                 [2 * codes.len() / format.pixel_bytes(), format.pixel_bytes()],
@@ -93,7 +93,7 @@ fn srgb_codes_change_exactly_at_their_thresholds() {
     let around = |code: f64| (0..8).map(move |ulps| f32::from_bits((light(code) as f32).to_bits() + ulps - 4));
     let beyond = [-0.0, -1.0, 1e-45, 1.5, f32::MAX, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, -f32::NAN];
     let colours: Vec<f32> = (1..=510).flat_map(|half| around(f64::from(half) / 2.0)).chain(beyond).collect();
-    let packed = both().map(|engine| {
+    let packed = engines().map(|engine| {
         values::<u8>(pack(engine.upload(&colours, [colours.len() / 3, 3]).unwrap(), format("sRGB", "UNORM_INT8")))
     });
     assert_eq!(packed[0], packed[1]);
@@ -107,7 +107,7 @@ fn every_srgb_code_unpacks_to_the_curves_value() -> Result<()> {
     let light = |c: f64| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
     let codes: Vec<u8> = (0..=255).collect();
     let expected: Vec<_> = codes.iter().map(|&code| light((f32::from(code) / 255.0).into()) as f32).collect();
-    for engine in both() {
+    for engine in engines() {
         let pixels = unpack(engine.upload(&codes, [256, 1])?.broadcast([256, 3])?, format("sRGB", "UNORM_INT8"));
         assert_eq!(values::<f32>(Expr::from(pixels).slice(s![.., 1])), expected);
     }
@@ -187,7 +187,7 @@ fn the_conformance_vectors_match() -> Result<()> {
                 }
             }
         }
-        for engine in both() {
+        for engine in engines() {
             let packed =
                 pack(engine.upload_bytes(&input, [2048, 4], kind.parse()?)?, format).rounding(rounding).eval()?;
             assert_same(&key, &packed, &REFERENCE.upload(&expected, [2048, format.pixel_bytes()])?);

@@ -6,7 +6,7 @@ use crate::support::*;
 
 #[test]
 fn reductions_give_known_answers() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let (a, mask) = (engine.upload(&[3i16, -4, 0, 12, -4, 12], [3, 2])?, engine.upload(&[1u8, 0, 9], [3])?);
         assert_eq!(values::<f64>(sum(&a).axis(&[0])), [-1.0, 20.0]);
         assert_eq!(values::<f64>(mean(&a).mask(&mask)), [1.75]);
@@ -91,7 +91,7 @@ fn a_reduction_ends_in_its_last_pass() -> Result<()> {
 fn every_code_falls_in_numpys_bin() -> Result<()> {
     let codes: Vec<u16> = (0..=u16::MAX).collect();
     let cases = [(256, 65536.0), (256, 65535.0), (256, 65400.0), (257, 65792.0), (4095, 65536.0), (4096, 65536.0)];
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&codes, [codes.len()])?;
         for (bins, high) in cases {
             let first_code = |bin: usize| (bin as f64 * (high / bins as f64)).ceil().min(65536.0);
@@ -139,7 +139,7 @@ fn columns_fold_alike_however_their_terms_are_shared_out() {
 
 #[test]
 fn a_short_axis_folds_as_a_long_one_does() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[-0.0, -0.0, -0.0, 1e30f32, 1.0, -1e30, f32::NAN, 2.0, -3.0], [3, 3])?;
         let sums = values::<f64>(sum(&a).axis(&[1]));
         assert_eq!(sums.iter().map(|sum| sum.to_bits()).collect::<Vec<_>>(), [0, 0, 0x7FF8 << 48]);
@@ -178,7 +178,7 @@ fn many_bins_are_counted_window_by_window() {
 
 #[test]
 fn both_zeros_fall_into_the_bin_that_starts_at_zero() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let a = engine.upload(&[-0.0f32, 0.0, -1e-45, 1e-45, f32::NAN, -f32::NAN], [6])?;
         assert_eq!(values::<u32>(histogram(&a, 2, (-1.0, 1.0))), [1, 3]);
         assert_eq!(values::<u32>(histogram(&a, 1, (0.0, 1.0))), [3]);

@@ -38,15 +38,25 @@ pub static BASIC: LazyLock<Engine> = LazyLock::new(|| imitating("no-fma,no-f64,d
 /// Splits anything over 64 KiB.
 pub static TINY: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new().binding_limit(1 << 16)));
 pub static REFERENCE: LazyLock<Engine> = LazyLock::new(Engine::reference);
+/// The CPU engine with each instruction set that this machine has, widest first. Each has another number of threads.
+pub static CPUS: LazyLock<Vec<Engine>> = LazyLock::new(|| {
+    let options = EngineOptions::new().backend(Backend::Cpu);
+    let lacking = |names: &str| options.clone().profile(names.parse().unwrap());
+    let all = [options.clone(), lacking("no-avx512"), lacking("no-avx2"), options.clone().portable(true)];
+    let open = |(threads, options): (usize, EngineOptions)| Engine::with_options(options.threads(threads)).unwrap();
+    let mut engines: Vec<_> = [3, 1, 2, 5].into_iter().zip(all).map(open).collect();
+    engines.dedup_by_key(|engine| engine.info().adapter.driver.split(',').next().unwrap().to_owned());
+    engines
+});
 
 /// The GPU with each way of doing floats.
 pub fn profiles() -> [&'static Engine; 4] {
     [&GPU, &FAST_MATH, &BASIC, &PORTABLE]
 }
 
-/// The GPU and the reference, for tests with known answers.
-pub fn both() -> [&'static Engine; 2] {
-    [&GPU, &REFERENCE]
+/// One engine of each kind, for tests with known answers.
+pub fn engines() -> [&'static Engine; 3] {
+    [&GPU, &CPUS[0], &REFERENCE]
 }
 
 /// How many seeded cases to run: `base`, times `WGPIX_TEST_EFFORT`.
@@ -158,13 +168,13 @@ pub fn assert_same(case: &str, got: &Array, expected: &Array) {
     }
 }
 
-/// Runs the same seeded work on an engine and on the reference, and compares what it returns.
+/// Runs the same seeded work on an engine, on each CPU engine and on the reference, and compares what it returns.
 #[track_caller]
 pub fn check(engine: &Engine, case: &str, seed: u64, work: impl Fn(&Engine, &mut Rng) -> Result<Array>) {
     let case = format!("{case}, seed {seed}");
-    let [got, expected] = [engine, &REFERENCE]
-        .map(|engine| work(engine, &mut Rng::with_seed(seed)).unwrap_or_else(|error| panic!("{case}: {error}")));
-    assert_same(&case, &got, &expected);
+    let result = |engine| work(engine, &mut Rng::with_seed(seed)).unwrap_or_else(|error| panic!("{case}: {error}"));
+    let expected = result(&REFERENCE);
+    CPUS.iter().chain([engine]).for_each(|engine| assert_same(&case, &result(engine), &expected));
 }
 
 /// Evaluates and downloads.

@@ -50,7 +50,7 @@ fn tone_matches_the_reference_on_views_batches_and_when_split() {
 
 #[test]
 fn edge_cases_have_their_known_answers() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let (flat, nothing) = (engine.full([4, 4], 7, U8)?, engine.zeros([4, 4], U8)?);
         assert_eq!(values::<u8>(equalize_hist(&flat)), [7; 16]);
         assert_eq!(values::<u8>(normalize(&flat).kind(Normalization::MinMax).alpha(9.0).beta(3.0)), [3; 16]);

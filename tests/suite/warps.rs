@@ -15,7 +15,7 @@ fn random_affine(rng: &mut Rng) -> [[f64; 3]; 2] {
 
 #[test]
 fn known_answers() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let row = engine.upload(&[0u8, 100, 255, 7, 50], [1, 5])?;
         let (x, y) = (engine.upload(&[-0.5f32, 0.5, 1.5, 2.3, 4.25], [1, 5])?, engine.zeros([1, 1], F32)?);
         let cases = [(Nearest, [0, 0, 255, 255, 50]), (Linear, [4, 50, 178, 181, 40]), (Cubic, [0, 35, 210, 201, 45])];
@@ -93,7 +93,7 @@ fn the_first_pixel_blends_with_the_border() -> Result<()> {
 /// All of its own elements have been shifted out.
 #[test]
 fn an_image_that_is_one_number_still_has_edges() -> Result<()> {
-    for engine in both() {
+    for engine in engines() {
         let eights = shift(engine.zeros([1, 3], U8)?, 1, 3).low(8).high(8);
         assert_eq!(values::<u8>(warp_affine(eights.clone(), &[[[1.0, 0.0, 0.5], [0.0, 1.0, 0.0]]])), [4, 8, 8]);
         assert_eq!(values::<u8>(gaussian_blur(eights, [1, 3]).border(Border::Constant)), [6, 8, 6]);

@@ -3,7 +3,7 @@
 mod chain;
 mod draw;
 
-use wgpix::Engine;
+use wgpix::{Array, Engine, Result};
 
 use self::chain::{Chain, chainable};
 use crate::support::*;
@@ -15,6 +15,8 @@ const PLAIN: Seeds = (0, 98, 1);
 const SOFTWARE: Seeds = (1 << 20, 15, 1);
 const PROFILES: [Seeds; 2] = [(3 << 20, 15, 1), (4 << 20, 15, 1)];
 const SPLIT: Seeds = (2 << 20, 20, 12);
+const ON_THE_CPU: Seeds = (0, 3000, 1);
+const SHARED_OUT: Seeds = (5 << 20, 150, 12);
 
 fn chains((first, count, scale): Seeds) -> impl Iterator<Item = (u64, Chain)> {
     (first..first + u64::from(cases(count))).map(move |seed| (seed, Chain::new(seed, scale)))
@@ -28,15 +30,20 @@ fn steps(chain: &Chain) -> String {
 }
 
 fn failure(engine: &Engine, chain: &Chain) -> Option<String> {
-    match [engine, &REFERENCE].map(|engine| chain.run(engine, &mut String::new())) {
-        [Ok(got), Ok(expected)] => difference(&got, &expected),
-        [Err(error), _] | [_, Err(error)] => Some(error.to_string()),
+    mismatch(engine, chain, &chain.run(&REFERENCE, &mut String::new()))
+}
+
+fn mismatch(engine: &Engine, chain: &Chain, expected: &Result<Array>) -> Option<String> {
+    match (&chain.run(engine, &mut String::new()), expected) {
+        (Ok(got), Ok(expected)) => difference(got, expected),
+        (Err(error), _) | (_, Err(error)) => Some(error.to_string()),
     }
 }
 
-fn run(engine: &Engine, seeds: Seeds) {
+fn run(engines: &[&Engine], seeds: Seeds) {
     for (seed, chain) in chains(seeds) {
-        if let Some(first) = failure(engine, &chain) {
+        let expected = chain.run(&REFERENCE, &mut String::new());
+        if let Some((engine, first)) = engines.iter().find_map(|&own| Some((own, mismatch(own, &chain, &expected)?))) {
             let chain = chain.shrunk(|chain| failure(engine, chain).is_some());
             panic!("seed {seed}: {first}\nIt shrinks to\n{}{:?}", steps(&chain), failure(engine, &chain));
         }
@@ -45,23 +52,33 @@ fn run(engine: &Engine, seeds: Seeds) {
 
 #[test]
 fn chains_match_the_reference() {
-    run(&GPU, PLAIN);
+    run(&[&GPU], PLAIN);
 }
 
 #[test]
 fn chains_match_in_software_floats() {
-    run(&PORTABLE, SOFTWARE);
+    run(&[&PORTABLE], SOFTWARE);
 }
 
 #[test]
 fn chains_match_on_other_kinds_of_gpu() {
-    run(&FAST_MATH, PROFILES[0]);
-    run(&BASIC, PROFILES[1]);
+    run(&[&FAST_MATH], PROFILES[0]);
+    run(&[&BASIC], PROFILES[1]);
 }
 
 #[test]
 fn chains_match_when_split_at_the_binding_limit() {
-    run(&TINY, SPLIT);
+    run(&[&TINY], SPLIT);
+}
+
+#[test]
+fn chains_match_on_the_cpu_with_each_instruction_set() {
+    run(&CPUS.iter().collect::<Vec<_>>(), ON_THE_CPU);
+}
+
+#[test]
+fn chains_match_on_the_cpu_in_blocks_and_on_threads() {
+    run(&CPUS.iter().collect::<Vec<_>>(), SHARED_OUT);
 }
 
 #[test]

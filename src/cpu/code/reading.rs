@@ -1,0 +1,62 @@
+//! The ways of bringing the lanes of a block from memory.
+
+use crate::{
+    base::dtype::{Ty, read_bits},
+    cpu::kernels::{
+        GROUP, Vectors,
+        moves::{Strided, fill},
+        shuffles::{MAX_PICKED, Pick, Shuffle, copy_within_bounds, within_bounds},
+    },
+};
+
+/// A shuffle's piece takes as long as copying this many pieces of lanes.
+const PIECE_COST: usize = 2;
+
+pub(in crate::cpu) enum Reading {
+    /// They lie as a kernel wants them, and so need no copy.
+    Packed,
+    /// All have one element.
+    Uniform(Ty),
+    Pick(Pick),
+    /// That of a group, and the bytes from one group to the next: in memory, and once they are read.
+    Shuffle(Shuffle, [i64; 2]),
+    Strided(Strided),
+}
+
+impl Reading {
+    /// Both the stride from lane to lane and the offsets within a lane count elements.
+    pub(super) fn new(vectors: Vectors, ty: Ty, stride: i64, offsets: &[i64]) -> Self {
+        let strided = Strided::new(ty.size(), stride, offsets);
+        if strided.is_packed() {
+            return Self::Packed;
+        }
+        if stride == 0 && offsets.iter().all(|&offset| offset == 0) {
+            return Self::Uniform(ty);
+        }
+        if offsets.len() == 1 && (2..=MAX_PICKED as i64).contains(&stride) {
+            return Self::Pick(Pick::new(vectors, ty.size(), stride as usize));
+        }
+        let lane = |lane: i64| offsets.iter().map(move |offset| lane * stride + offset);
+        let shuffle = Shuffle::new(vectors, ty.size(), &(0..GROUP as i64).flat_map(lane).collect::<Vec<_>>());
+        match PIECE_COST * shuffle.pieces() <= GROUP * strided.starts.len() {
+            true => {
+                Self::Shuffle(shuffle, [strided.stride, strided.lane_bytes() as i64].map(|bytes| GROUP as i64 * bytes))
+            }
+            false => Self::Strided(strided),
+        }
+    }
+
+    /// Fills some groups from a place on. Elements beyond the source's ends have any values.
+    pub fn copy(&self, source: &[u8], place: i64, out: &mut [u8]) {
+        match self {
+            Self::Packed => copy_within_bounds(source, place, out),
+            Self::Uniform(ty) => {
+                let bits = within_bounds(source, place, ty.size()).map_or(0, read_bits);
+                fill(out, *ty, std::iter::repeat(bits.cast_signed()));
+            }
+            Self::Pick(pick) => pick.run(source, place, out),
+            Self::Shuffle(shuffle, steps) => shuffle.repeat(source, place, *steps, out),
+            Self::Strided(strided) => strided.gather(source, place, out),
+        }
+    }
+}

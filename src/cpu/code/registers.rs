@@ -1,0 +1,159 @@
+//! Works out what each value has to cover, and gives it a register. One that is no longer needed serves the next value.
+
+use foldhash::HashMap;
+
+use super::{Code, Feed, Instruction, Operand, Reading, Register, Work, choose::Choice};
+use crate::cpu::{
+    kernels::GROUP,
+    lower::{
+        TABLE_LANES,
+        dag::{Dag, Node, Op, Rate, Value},
+    },
+};
+
+/// What a node's users need of it.
+#[derive(Clone, Copy, Default)]
+struct Need {
+    extra: usize,
+    history: usize,
+    lead: usize,
+    /// The place in the order of its last user, and how many it has.
+    last_use: usize,
+    uses: usize,
+    /// Whether its register must outlast a run of its own section.
+    is_kept: bool,
+}
+
+fn needs(dag: &Dag, order: &[(usize, Choice)], results: &[Value]) -> Vec<Need> {
+    let mut needs = vec![Need::default(); dag.nodes.len()];
+    let add = |needs: &mut [Need], value: Value, user: Need| {
+        let own = &mut needs[value.node];
+        own.extra = own.extra.max(user.extra + value.right.div_ceil(dag[value].width.unwrap_or(1)));
+        own.history = own.history.max(value.up);
+        own.lead = own.lead.max(user.lead);
+        own.last_use = own.last_use.max(user.last_use);
+        own.uses += 1;
+        own.is_kept |= user.is_kept || value.up > 0;
+    };
+    for &result in results {
+        add(&mut needs, result, Need { lead: result.up, is_kept: true, ..Need::default() });
+    }
+    for (place, (number, choice)) in order.iter().enumerate().rev() {
+        let node = &dag.nodes[*number];
+        if node.op == Op::RunningSum {
+            needs[*number].lead += choice.inputs[1].up - 1;
+            needs[*number].is_kept = true;
+        }
+        let Need { extra, lead, .. } = needs[*number];
+        for (position, &input) in choice.inputs.iter().enumerate() {
+            let is_table = matches!(node.op, Op::Gather { .. }) && position == 0;
+            let extra = if dag[input].width.is_none() {
+                0
+            } else if is_table {
+                TABLE_LANES
+            } else {
+                extra
+            };
+            let lead = if node.op == Op::RunningSum { lead } else { lead + input.up };
+            add(
+                &mut needs,
+                input,
+                Need { extra, lead, last_use: place, is_kept: dag[input].rate < node.rate, ..Need::default() },
+            );
+        }
+    }
+    needs
+}
+
+/// The registers so far, and those that are free, by their bytes in each lane or else in all.
+#[derive(Default)]
+struct Registers {
+    end: Register,
+    free: HashMap<(bool, usize), Vec<Register>>,
+}
+
+impl Registers {
+    fn fresh(&mut self, (is_uniform, lane_bytes): (bool, usize)) -> Register {
+        let start = self.end;
+        if is_uniform {
+            self.end.bytes += GROUP * lane_bytes
+        } else {
+            self.end.lane_bytes += lane_bytes
+        }
+        start
+    }
+
+    fn take(&mut self, kind: (bool, usize)) -> Register {
+        self.free.get_mut(&kind).and_then(Vec::pop).unwrap_or_else(|| self.fresh(kind))
+    }
+}
+
+fn kind_of(node: &Node) -> (bool, usize) {
+    (node.width.is_none(), node.ty.size() * node.width.unwrap_or(1))
+}
+
+pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value]) -> Code {
+    let (needs, mut code, mut registers) = (needs(&dag, &order, results), Code::default(), Registers::default());
+    let mut first_slots = vec![0; dag.nodes.len()];
+    let operand = |first_slots: &[usize], value: Value| Operand {
+        slot: first_slots[value.node] + value.part + value.up,
+        skipped: value.right * dag[value].ty.size(),
+        lane_mask: if dag[value].width.is_some() { usize::MAX } else { 0 },
+        lane_bytes: kind_of(&dag[value]).1,
+    };
+    for (place, (number, Choice { work, mut inputs, cost })) in order.into_iter().enumerate() {
+        let (node, need, work) = (&dag.nodes[number], needs[number], work.expect("only work is scheduled"));
+        let (kind, before) = (kind_of(node), registers.end.lane_bytes);
+        let parts = if let Work::Feed(feed) = work { dag.feeds[feed].parts() } else { 1 };
+        // Such a register is written before its place in the order, or has a value from the row before.
+        let is_apart = need.history > 0 || matches!(work, Work::Given(_) | Work::RunningSum(_) | Work::Feed(_));
+        // One that is kept for a later section may have served its own, but no register serves an earlier section.
+        first_slots[number] = code.slots.len();
+        let new = |_| if is_apart { registers.fresh(kind) } else { registers.take(kind) };
+        code.slots.extend((0..parts + need.history).map(new));
+
+        let out = operand(&first_slots, Value::of(number));
+        let is_direct = node.rate == Rate::Row && need.uses == 1 && need.history + need.extra == 0 && !is_apart;
+        let result = results.iter().position(|&result| result == Value::of(number)).filter(|_| is_direct);
+        if node.rate == Rate::Row {
+            let is_in_place = result.is_some() || matches!(work, Work::Load { reading: Reading::Packed, .. });
+            code.hot_bytes += if is_in_place { 0 } else { (registers.end.lane_bytes - before).min(4 * kind.1) };
+            code.cost += cost;
+        }
+        if let Work::Given(given) = work {
+            code.given.resize(code.given.len().max(given + 1), None);
+            code.given[given] = Some(out);
+        }
+        let operands = inputs.iter().map(|&input| operand(&first_slots, input)).collect();
+        let Need { extra, history, lead, .. } = need;
+        code.sections[node.rate as usize].push(Instruction {
+            work,
+            inputs: operands,
+            out,
+            extra,
+            history,
+            lead,
+            result,
+        });
+        code.margin = code.margin.max(extra.next_multiple_of(GROUP) + GROUP);
+
+        inputs.sort_by_key(|input| input.node);
+        inputs.dedup_by_key(|input| input.node);
+        for input in inputs {
+            let own = needs[input.node];
+            if own.last_use == place && !own.is_kept && !matches!(dag[input].op, Op::Feed(_) | Op::Given(_)) {
+                registers.free.entry(kind_of(&dag[input])).or_default().push(code.slots[first_slots[input.node]]);
+            }
+        }
+    }
+    code.results = results.iter().map(|&result| operand(&first_slots, result)).collect();
+    code.end = registers.end;
+    for feed in &dag.feeds {
+        code.cost += match feed {
+            Feed::Line(line) => line.image.code.cost * line.step,
+            Feed::Across(across) => across.code.cost + across.image.code.cost,
+        };
+    }
+    code.feeds = dag.feeds;
+    code
+}

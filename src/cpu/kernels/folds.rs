@@ -1,0 +1,165 @@
+//! The loops of reductions. Integers are folded in any order, and floats by the tree that [`SUM_RADIX`] defines.
+
+use bytemuck::Pod;
+use num_traits::AsPrimitive;
+
+use super::{
+    Vectors, elements, inlined,
+    scalar::{canonical_f32, canonical_f64},
+    with_type,
+};
+use crate::{
+    base::dtype::Ty,
+    graph::{Fold, SUM_RADIX},
+};
+
+/// So many terms of up to 16 bits have a sum that fits an i32.
+const NARROW_TERMS: usize = 1 << 15;
+/// The runs of floats that are added up side by side.
+const RUNS: usize = 16;
+
+/// The total of no terms.
+pub(in crate::cpu) fn neutral(fold: Fold) -> i64 {
+    match fold {
+        Fold::Sum => 0,
+        Fold::Min => i64::MAX,
+        Fold::Max => i64::MIN,
+    }
+}
+
+impl Vectors {
+    /// A total, with some more integers of a type.
+    pub fn fold(self, fold: Fold, ty: Ty, total: i64, terms: &[u8]) -> i64 {
+        with_type!(ty, integers, T => self.run(inlined!(|_| match fold {
+            Fold::Min => total.min(elements(terms).fold(T::MAX, T::min).into()),
+            Fold::Max => total.max(elements(terms).fold(T::MIN, T::max).into()),
+            Fold::Sum if size_of::<T>() > 2 => elements::<T>(terms).fold(total, |sum, term| sum.wrapping_add(term.into())),
+            Fold::Sum => {
+                let mut total = total;
+                for part in terms.chunks(NARROW_TERMS * size_of::<T>()) {
+                    total += i64::from(elements::<T>(part).fold(0i32, |sum, term| sum.wrapping_add(term.as_())));
+                }
+                total
+            }
+        })))
+    }
+
+    /// Folds one more integer of a type into each of some totals.
+    pub fn fold_each(self, fold: Fold, ty: Ty, totals: &mut [i64], terms: &[u8]) {
+        with_type!(ty, integers, T => self.run(inlined!(|_| {
+            let pairs = totals.iter_mut().zip(elements::<T>(terms));
+            match fold {
+                Fold::Sum => pairs.for_each(|(total, term)| *total = total.wrapping_add(term.into())),
+                Fold::Min => pairs.for_each(|(total, term)| *total = i64::from(term).min(*total)),
+                Fold::Max => pairs.for_each(|(total, term)| *total = i64::from(term).max(*total)),
+            }
+        })))
+    }
+
+    /// Adds one more float of a type to each of some sums.
+    pub fn add_each(self, ty: Ty, sums: &mut [f64], terms: &[u8]) {
+        with_type!(ty, [F32 f32, F64 f64], T => self.run(inlined!(|_| {
+            sums.iter_mut().zip(elements::<T>(terms)).for_each(|(sum, term)| *sum += f64::from(term));
+        })))
+    }
+
+    /// Fills `sums` with that of each run of terms, from left to right.
+    fn add_runs<T: Pod + Into<f64>>(self, terms: &[u8], sums: &mut [f64]) {
+        let run_bytes = SUM_RADIX * size_of::<T>();
+        let (squares, rest) = sums.as_chunks_mut::<RUNS>();
+        let (first, last) = terms.split_at(squares.len() * RUNS * run_bytes);
+        self.run(inlined!(|_| {
+            for (sums, terms) in squares.iter_mut().zip(first.chunks_exact(RUNS * run_bytes)) {
+                for (sum, run) in sums.iter_mut().zip(terms.chunks_exact(run_bytes)) {
+                    *sum = elements::<T>(run).fold(0.0, |sum, term| sum + term.into());
+                }
+            }
+        }));
+        for (sum, run) in rest.iter_mut().zip(last.chunks_exact(run_bytes)) {
+            *sum = elements::<T>(run).fold(0.0, |sum, term| sum + term.into());
+        }
+    }
+}
+
+/// The bits of a float sum.
+pub(in crate::cpu) fn bits_of_sum(sum: f64) -> i64 {
+    canonical_f64(sum).cast_signed()
+}
+
+/// A float sum that takes its terms in order, any number at a time.
+#[derive(Default)]
+pub(in crate::cpu) struct Tree {
+    /// From the leaves up: the sum of the run that is not yet complete, and its terms.
+    levels: smallvec::SmallVec<[(f64, usize); 8]>,
+}
+
+impl Tree {
+    pub fn add(&mut self, vectors: Vectors, ty: Ty, terms: &[u8]) {
+        with_type!(ty, [F32 f32, F64 f64], T => self.add_at::<T>(vectors, 0, terms));
+    }
+
+    fn add_at<T: Pod + Into<f64>>(&mut self, vectors: Vectors, level: usize, terms: &[u8]) {
+        let (size, started) = (size_of::<T>(), self.levels.get(level).map_or(0, |&(_, terms)| terms));
+        let (head, rest) = terms.split_at(terms.len().min((SUM_RADIX - started) % SUM_RADIX * size));
+        let (runs, tail) = rest.split_at(rest.len() - rest.len() % (SUM_RADIX * size));
+        elements::<T>(head).for_each(|term| self.add_one(level, term.into()));
+        for part in runs.chunks(RUNS * RUNS * SUM_RADIX * size) {
+            let mut sums = [0.0; RUNS * RUNS];
+            let sums = &mut sums[..part.len() / size / SUM_RADIX];
+            vectors.add_runs::<T>(part, sums);
+            self.add_at::<f64>(vectors, level + 1, bytemuck::cast_slice(sums));
+        }
+        elements::<T>(tail).for_each(|term| self.add_one(level, term.into()));
+    }
+
+    fn add_one(&mut self, level: usize, term: f64) {
+        if self.levels.len() <= level {
+            self.levels.resize(level + 1, (0.0, 0));
+        }
+        let (sum, terms) = &mut self.levels[level];
+        (*sum, *terms) = (*sum + term, *terms + 1);
+        if *terms == SUM_RADIX {
+            let (whole, _) = std::mem::take(&mut self.levels[level]);
+            self.add_one(level + 1, whole);
+        }
+    }
+
+    /// The sum so far, after which it starts anew. Each run that is not complete is the last term of the one above it.
+    pub fn take(&mut self) -> f64 {
+        self.levels.drain(..).fold(0.0, |last, (sum, _)| sum + last)
+    }
+}
+
+/// Adds to each element the sum that is `inner` elements before it. Integers wrap.
+pub(in crate::cpu) fn scan(ty: Ty, bytes: &mut [u8], inner: usize) {
+    match ty {
+        Ty::F32 => scan_by(bytes, inner, -0.0, |a: f32, b| a + b, |sum| canonical_f32(sum).to_le_bytes()),
+        Ty::F64 => scan_by(bytes, inner, -0.0, |a: f64, b| a + b, |sum| canonical_f64(sum).to_le_bytes()),
+        Ty::I64 => scan_by(bytes, inner, 0, u64::wrapping_add, u64::to_le_bytes),
+        _ => scan_by(bytes, inner, 0, u32::wrapping_add, u32::to_le_bytes),
+    }
+}
+
+fn scan_by<T: Pod, const N: usize>(
+    bytes: &mut [u8],
+    inner: usize,
+    zero: T,
+    add: impl Fn(T, T) -> T,
+    bits: impl Fn(T) -> [u8; N],
+) {
+    let (all, value) = (bytes.as_chunks_mut::<N>().0, |bytes: &[u8; N]| bytemuck::pod_read_unaligned::<T>(bytes));
+    if inner == 1 {
+        let mut sum = zero;
+        for element in all {
+            sum = add(sum, value(element));
+            *element = bits(sum);
+        }
+        return;
+    }
+    let (mut before, rest) = all.split_at_mut(inner);
+    before.iter_mut().for_each(|element| *element = bits(add(zero, value(element))));
+    for row in rest.chunks_exact_mut(inner) {
+        row.iter_mut().zip(&*before).for_each(|(element, sum)| *element = bits(add(value(sum), value(element))));
+        before = row;
+    }
+}

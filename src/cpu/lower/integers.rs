@@ -1,0 +1,249 @@
+//! Arithmetic on integers, which works out their bounds, and leaves out whatever those make needless.
+
+use super::dag::{Bounds, Dag, Op, Value, bounds_of, holds, hull, narrowest, storage};
+use crate::{
+    base::dtype::Ty,
+    cpu::kernels::{chain::Link, lanewise::Lanewise},
+    graph::Func,
+};
+
+/// The dividends whose quotients are exact in f32.
+const SMALL_DIVIDENDS: i128 = 1 << 23;
+const TRUE: i128 = 255;
+
+impl Dag {
+    /// A node of integers, in as few bytes as its bounds allow.
+    fn bounded(&mut self, op: Op, args: &[Value], bounds: Bounds) -> Value {
+        if bounds.0 == bounds.1 {
+            self.integer(bounds.0)
+        } else {
+            self.push_within(op, args, narrowest(bounds), bounds)
+        }
+    }
+
+    /// An integer in as few bytes as its bounds allow.
+    pub fn narrowed(&mut self, value: Value) -> Value {
+        self.stored(value, narrowest(self[value].bounds))
+    }
+
+    /// Two values in one type.
+    fn alike(&mut self, values: [Value; 2]) -> [Value; 2] {
+        let [a, b] = values.map(|value| &self[value]);
+        let ty = if a.ty.is_float() { a.ty } else { narrowest(hull(a.bounds, b.bounds)) };
+        values.map(|value| self.stored(value, ty))
+    }
+
+    /// The number that a type has for an integer's low bits.
+    pub fn wrap(&mut self, value: Value, ty: Ty) -> Value {
+        match self.known(value) {
+            _ if holds(bounds_of(storage(ty)), self[value].bounds) => value,
+            Some(number) => self.scalar(ty, number as u64 & ty.all_bits()),
+            None => self.push(Op::Convert, &[value], storage(ty)),
+        }
+    }
+
+    /// A sum, a difference or a product, which wraps in a type.
+    pub fn wrapping(&mut self, link: Link, a: Value, b: Value, ty: Ty) -> Value {
+        let ((a0, a1), (b0, b1)) = (self[a].bounds, self[b].bounds);
+        let bounds = match link {
+            Link::Add => (a0 + b0, a1 + b1),
+            Link::Subtract => (a0 - b1, a1 - b0),
+            _ => [a0 * b1, a1 * b0, a1 * b1].into_iter().fold((a0 * b0, a0 * b0), |all, own| hull(all, (own, own))),
+        };
+        let neutral = Some(i128::from(link == Link::Multiply));
+        match [a, b].map(|value| self.known(value)) {
+            _ if bounds.0 == bounds.1 => self.scalar(ty, bounds.0 as u64 & ty.all_bits()),
+            [_, known] if known == neutral => self.wrap(a, ty),
+            [known, _] if known == neutral && link != Link::Subtract => self.wrap(b, ty),
+            _ if holds(bounds_of(storage(ty)), bounds) => self.bounded(Op::Link(link), &[a, b], bounds),
+            _ => self.push(Op::Link(link), &[a, b], storage(ty)),
+        }
+    }
+
+    pub fn sum(&mut self, a: Value, b: Value) -> Value {
+        self.wrapping(Link::Add, a, b, Ty::I64)
+    }
+
+    /// A sum that is known to lie within some bounds.
+    pub fn sum_within(&mut self, a: Value, b: Value, bounds: Bounds) -> Value {
+        if self.known(b) == Some(0) { a } else { self.bounded(Op::Link(Link::Add), &[b, a], bounds) }
+    }
+
+    pub fn times(&mut self, a: Value, factor: i128) -> Value {
+        let factor = self.integer(factor);
+        self.wrapping(Link::Multiply, a, factor, Ty::I64)
+    }
+
+    /// A sum or a difference, clamped to a type.
+    pub fn saturating(&mut self, func: Func, a: Value, b: Value, ty: Ty) -> Value {
+        if let Some(negative @ ..0) = self.known(b).filter(|_| ty.is_unsigned()) {
+            let b = self.integer(-negative);
+            return self.saturating(if func == Func::Add { Func::Subtract } else { Func::Add }, a, b, ty);
+        }
+        if ty.size() <= 2 && holds(bounds_of(ty), hull(self[a].bounds, self[b].bounds)) {
+            let args = [a, b].map(|value| self.stored(value, ty));
+            return self.push(Op::Lanewise(Lanewise::Of(func)), &args, ty);
+        }
+        let exact = self.wrapping(if func == Func::Add { Link::Add } else { Link::Subtract }, a, b, Ty::I64);
+        self.clamp(exact, bounds_of(ty))
+    }
+
+    pub fn distance(&mut self, a: Value, b: Value) -> Value {
+        let (low, high) = hull(self[a].bounds, self[b].bounds);
+        let (ty, args) = (narrowest((low, high)), self.alike([a, b]));
+        if ty.size() <= 2 {
+            return self.push_within(Op::Lanewise(Lanewise::Of(Func::AbsDiff)), &args, ty.bits(), (0, high - low));
+        }
+        let [greater, lesser] = [Func::Max, Func::Min].map(|func| self.extreme(func, a, b));
+        self.bounded(Op::Link(Link::Subtract), &[greater, lesser], (0, (high - low).min(i64::MAX.into())))
+    }
+
+    pub fn clamp(&mut self, value: Value, limits: Bounds) -> Value {
+        let (own, size) = (self[value].bounds, self[value].ty.size());
+        let bounds = (own.0.clamp(limits.0, limits.1), own.1.clamp(limits.0, limits.1));
+        let [low, high] = [bounds.0, bounds.1].map(|end| self.integer(end));
+        if holds(limits, own) {
+            value
+        } else if size > 1 && own.1 < 1 << (8 * size - 1) {
+            self.bounded(Op::Link(Link::Clamp), &[value, low, high], bounds)
+        } else {
+            let value = self.pick_extreme(Func::Max, value, low);
+            self.pick_extreme(Func::Min, value, high)
+        }
+    }
+
+    /// [`Func::Min`] or [`Func::Max`] of integers.
+    pub fn extreme(&mut self, func: Func, a: Value, b: Value) -> Value {
+        match self.known(b) {
+            Some(limit) if func == Func::Min => self.clamp(a, (i128::MIN, limit)),
+            Some(limit) => self.clamp(a, (limit, i128::MAX)),
+            None => self.pick_extreme(func, a, b),
+        }
+    }
+
+    fn pick_extreme(&mut self, func: Func, a: Value, b: Value) -> Value {
+        let ((a0, a1), (b0, b1)) = (self[a].bounds, self[b].bounds);
+        if a1 <= b0 || b1 <= a0 {
+            return if (a1 <= b0) == (func == Func::Min) { a } else { b };
+        }
+        let bounds = if func == Func::Min { (a0.min(b0), a1.min(b1)) } else { (a0.max(b0), a1.max(b1)) };
+        let args = self.alike([a, b]);
+        self.push_within(Op::Lanewise(Lanewise::Of(func)), &args, self[args[0]].ty, bounds)
+    }
+
+    /// A comparison of integers, or of floats of one type other than halves.
+    pub fn test(&mut self, func: Func, a: Value, b: Value) -> Value {
+        let ((a0, a1), (b0, b1)) = (self[a].bounds, self[b].bounds);
+        let (always, never) = match func {
+            _ if self[a].ty.is_float() => (false, false),
+            Func::Less => (a1 < b0, a0 >= b1),
+            Func::LessEqual => (a1 <= b0, a0 > b1),
+            _ => ((a0, a1) == (b1, b0), a1 < b0 || b1 < a0),
+        };
+        if always || never {
+            return self.integer(if always { TRUE } else { 0 });
+        }
+        let args = self.alike([a, b]);
+        self.push(Op::Lanewise(Lanewise::Of(func)), &args, Ty::U8)
+    }
+
+    /// Whether an integer lies within some bounds.
+    pub fn is_within(&mut self, value: Value, (low, high): Bounds) -> Value {
+        let [low, high] = [low, high].map(|end| self.integer(end));
+        let [above, below] = [(low, value), (value, high)].map(|(a, b)| self.test(Func::LessEqual, a, b));
+        self.bitwise(Func::And, above, below)
+    }
+
+    /// `a` where an integer is not zero, and else `b`. Those may be floats.
+    pub fn select(&mut self, mask: Value, a: Value, b: Value) -> Value {
+        let is_never_zero = !holds(self[mask].bounds, (0, 0));
+        if is_never_zero || a == b || self.known(mask).is_some() {
+            return if is_never_zero { a } else { b };
+        }
+        if self[mask].ty.size() > 1 {
+            let zero = self.integer(0);
+            let is_zero = self.test(Func::Equal, mask, zero);
+            return self.select(is_zero, b, a);
+        }
+        let [a, b] = self.alike([a, b]);
+        let bounds = hull(self[a].bounds, self[b].bounds);
+        self.push_within(Op::Lanewise(Lanewise::Of(Func::Select)), &[mask, a, b], self[a].ty, bounds)
+    }
+
+    /// [`Func::And`], [`Func::Or`] or [`Func::Xor`] of integers.
+    pub fn bitwise(&mut self, func: Func, a: Value, b: Value) -> Value {
+        let all = hull(self[a].bounds, self[b].bounds);
+        match (func, self.known(a), self.known(b)) {
+            (Func::And, Some(a), Some(b)) => self.integer(a & b),
+            (Func::Or, Some(a), Some(b)) => self.integer(a | b),
+            (_, Some(a), Some(b)) => self.integer(a ^ b),
+            (_, Some(_), None) => self.bitwise(func, b, a),
+            (Func::And, _, Some(mask)) if self[a].ty.size() > 1 || mask == TRUE || self.is_test(a) => {
+                self.masked(a, mask)
+            }
+            (Func::Or | Func::Xor, _, Some(0)) => a,
+            _ => {
+                let (args, ty) = (self.alike([a, b]), narrowest(all));
+                let bounds =
+                    if all.0 < 0 { bounds_of(ty) } else { (0, (1 << (i128::BITS - all.1.leading_zeros())) - 1) };
+                self.push_within(Op::Lanewise(Lanewise::Of(func)), &args, ty, bounds)
+            }
+        }
+    }
+
+    pub fn is_test(&self, value: Value) -> bool {
+        matches!(self[value].op, Op::Lanewise(Lanewise::Of(Func::Less | Func::LessEqual | Func::Equal)))
+    }
+
+    fn masked(&mut self, value: Value, mask: i128) -> Value {
+        let (own, constant) = (self[value].bounds, self.integer(mask));
+        let bounds = match mask {
+            0xFF => return self.wrap(value, Ty::U8),
+            0xFFFF => return self.wrap(value, Ty::U16),
+            _ if self.is_test(value) => {
+                let [kept, zero] = [mask & TRUE, 0].map(|number| self.integer(number));
+                return self.select(value, kept, zero);
+            }
+            0.. => (0, mask),
+            _ if own.0 >= 0 => (0, own.1),
+            _ => bounds_of(narrowest(hull(own, (mask, mask)))),
+        };
+        self.bounded(Op::Link(Link::And), &[value, constant], bounds)
+    }
+
+    pub fn shift_right(&mut self, value: Value, bits: u32) -> Value {
+        let ((low, high), count) = (self[value].bounds, self.integer(bits.into()));
+        let link = if low < 0 { Link::ShiftRightSigned } else { Link::ShiftRight };
+        if bits == 0 { value } else { self.bounded(Op::Link(link), &[value, count], (low >> bits, high >> bits)) }
+    }
+
+    /// [`Func::ShiftLeft`] or [`Func::ShiftRight`] in a type of 32 or 64 bits.
+    pub fn shift(&mut self, func: Func, value: Value, count: Value, ty: Ty) -> Value {
+        match self.known(count) {
+            Some(bits @ 0..63) if func == Func::ShiftLeft => {
+                let factor = self.integer(1 << bits);
+                let factor = self.wrap(factor, ty);
+                self.wrapping(Link::Multiply, value, factor, ty)
+            }
+            Some(bits @ 0..64) if func == Func::ShiftRight => self.shift_right(value, bits as u32),
+            _ => {
+                let args = [value, count].map(|own| self.stored(own, storage(ty)));
+                self.push(Op::Lanewise(Lanewise::Of(func)), &args, storage(ty))
+            }
+        }
+    }
+
+    /// [`Func::Quotient`] of words that are not negative.
+    pub fn quotient(&mut self, a: Value, b: Value) -> Value {
+        let ((_, most), (least, greatest)) = (self[a].bounds, self[b].bounds);
+        if let Some(power) = self.known(b).filter(|divisor| divisor.count_ones() == 1) {
+            return self.shift_right(a, power.ilog2());
+        }
+        let (own, ty) = match most < SMALL_DIVIDENDS && greatest <= i32::MAX.into() {
+            true => (Lanewise::SmallQuotient, Ty::I32),
+            false => (Lanewise::Of(Func::Quotient), Ty::U32),
+        };
+        let args = [a, b].map(|value| self.stored(value, ty));
+        self.push_within(Op::Lanewise(own), &args, ty, (0, most / least.max(1)))
+    }
+}

@@ -1,0 +1,115 @@
+//! Recycles the host's memory, whose first use of each page is slow.
+//!
+//! Requests round up to a size class, and a block holds stale bytes, so passes write every element of a new array.
+
+use std::{
+    collections::VecDeque,
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
+
+use parking_lot::Mutex;
+
+use crate::base::{error::Result, info::Stats, memory::allocate};
+
+/// Vectors that straddle two lines of the cache take twice as long.
+const ALIGNMENT: usize = 64;
+/// Keeps the search for a fitting block short.
+const MAX_IDLE_BLOCKS: usize = 1024;
+
+#[derive(Clone)]
+pub(super) struct Pool(Arc<Mutex<State>>);
+
+struct State {
+    /// Oldest first.
+    idle: VecDeque<Vec<u8>>,
+    idle_limit: u64,
+    stats: Stats,
+}
+
+/// Aligned bytes, which go back to their pool.
+pub(crate) struct Block {
+    memory: Vec<u8>,
+    start: usize,
+    len: usize,
+    pool: Pool,
+}
+
+/// Eight classes per doubling, so that at most an eighth is wasted.
+fn size_class(bytes: usize) -> usize {
+    bytes.next_multiple_of((1 << bytes.max(1).ilog2() >> 3usize).max(ALIGNMENT))
+}
+
+impl Pool {
+    pub fn new(idle_limit: u64) -> Self {
+        Self(Arc::new(Mutex::new(State { idle: VecDeque::new(), idle_limit, stats: Stats::default() })))
+    }
+
+    /// A block with any contents.
+    pub fn take(&self, len: usize) -> Result<Block> {
+        let (size, mut state) = (size_class(len) + ALIGNMENT, self.0.lock());
+        let place = state.idle.iter().rposition(|memory| memory.len() == size);
+        let memory = match place.and_then(|place| state.idle.remove(place)) {
+            Some(memory) => {
+                state.stats.pooled_bytes -= size as u64;
+                state.stats.buffers_reused += 1;
+                memory
+            }
+            None => {
+                let memory = allocate(size).or_else(|_| {
+                    state.shrink_to(0);
+                    allocate(size)
+                })?;
+                state.stats.buffers_created += 1;
+                memory
+            }
+        };
+        state.stats.live_bytes += size as u64;
+        Ok(Block { start: memory.as_ptr().addr().wrapping_neg() % ALIGNMENT, memory, len, pool: self.clone() })
+    }
+
+    pub fn trim(&self) {
+        self.0.lock().shrink_to(0);
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.0.lock().stats
+    }
+}
+
+impl State {
+    fn shrink_to(&mut self, bytes: u64) {
+        while (self.stats.pooled_bytes > bytes || self.idle.len() > MAX_IDLE_BLOCKS)
+            && let Some(oldest) = self.idle.pop_front()
+        {
+            self.stats.pooled_bytes -= oldest.len() as u64;
+        }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        let (size, mut state) = (self.memory.len() as u64, self.pool.0.lock());
+        state.stats.live_bytes -= size;
+        if size <= state.idle_limit {
+            state.stats.pooled_bytes += size;
+            state.idle.push_back(std::mem::take(&mut self.memory));
+            let limit = state.idle_limit;
+            state.shrink_to(limit);
+        }
+    }
+}
+
+impl Deref for Block {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.memory[self.start..][..self.len]
+    }
+}
+
+impl DerefMut for Block {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.memory[self.start..][..self.len]
+    }
+}

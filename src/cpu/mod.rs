@@ -1,0 +1,136 @@
+//! The CPU engine. It runs the regions that `fuse` finds, a block of lanes at a time, with vector instructions on all cores.
+//!
+//! `plan` chooses the passes. For each, `lower` turns the fused program into values, `code` gives those kernels and
+//! registers, and a `machine` on each thread runs that code. All arithmetic is in `kernels`.
+
+mod code;
+mod kernels;
+mod lower;
+mod machine;
+mod memory;
+mod passes;
+mod plan;
+mod threads;
+mod walk;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use smallvec::SmallVec;
+
+use self::{
+    kernels::Vectors,
+    machine::Supplies,
+    memory::Pool,
+    passes::Context,
+    plan::{Plan, plan},
+    threads::Threads,
+};
+use crate::{
+    base::{error::Result, info::Stats, options::EngineOptions},
+    fuse::PlanCache,
+    graph::{Node, Op, Place, filter::TURNS},
+};
+
+pub(crate) use self::memory::Block;
+
+/// The most bytes of idle registers to keep.
+const SCRATCH_BYTES: u64 = 1 << 26;
+
+pub(crate) struct Cpu {
+    vectors: Vectors,
+    threads: Threads,
+    plans: PlanCache<Plan>,
+    /// That of arrays and temporaries, and that of registers.
+    pool: Pool,
+    scratch: Pool,
+    passes: AtomicU64,
+}
+
+impl Cpu {
+    pub fn new(options: &EngineOptions) -> Self {
+        Self {
+            vectors: Vectors::new(options),
+            threads: Threads::new(options.threads),
+            plans: PlanCache::new(),
+            pool: Pool::new(options.pool_bytes),
+            scratch: Pool::new(SCRATCH_BYTES),
+            passes: AtomicU64::new(0),
+        }
+    }
+
+    /// Its instruction set and its threads, in words.
+    pub fn describe(&self) -> String {
+        let threads = self.threads.count();
+        format!("{}, {threads} thread{}", self.vectors.name(), if threads == 1 { "" } else { "s" })
+    }
+
+    pub fn stats(&self) -> Stats {
+        Stats { dispatches: self.passes.load(Relaxed), ..self.pool.stats() }
+    }
+
+    pub fn trim(&self) {
+        self.plans.clear();
+        self.pool.trim();
+        self.scratch.trim();
+    }
+
+    /// Memory with any contents.
+    pub fn allocate(&self, bytes: usize) -> Result<Block> {
+        self.pool.take(bytes)
+    }
+
+    /// Writes a graph's last node to a place in `destination`, which stands for that place's entry among the `sources`.
+    /// A `fresh` place is packed, and no node reads it.
+    pub fn evaluate(
+        &self,
+        nodes: &[Node],
+        sources: &[&[u8]],
+        destination: &mut [u8],
+        place: Place,
+        fresh: bool,
+    ) -> Result<()> {
+        // Plans depend on no size of a buffer, but have the turns of filters written out.
+        let turns: SmallVec<[_; 2]> = nodes
+            .iter()
+            .filter(|node| matches!(node.op, Op::Filter(_)))
+            .map(|node| nodes[node.inputs[TURNS]].op)
+            .collect();
+        let context = Context { nodes, vectors: self.vectors, threads: &self.threads };
+        let make = || plan(context, &vec![0; sources.len()], place.clone(), fresh);
+        let plan = self.plans.plan(nodes, (sources.len(), &place, fresh, &turns), make, Plan::is_small)?;
+
+        // A temporary has a block from the first pass that writes it to the last that reads it.
+        let mut temporaries: SmallVec<[Option<Block>; 2]> =
+            plan.buffers[sources.len()..].iter().map(|_| None).collect();
+        for stage in &plan.stages {
+            let temporary = stage.written.checked_sub(sources.len());
+            let bytes = plan.buffers[stage.written].bytes.try_into().unwrap_or(isize::MAX as usize);
+            let mut block =
+                temporary.map(|own| temporaries[own].take().map_or_else(|| self.allocate(bytes), Ok)).transpose()?;
+            let others = plan.buffers[sources.len()..].iter().zip(&temporaries).map(|(buffer, block)| {
+                match buffer.constant.map(|node| nodes[node].op) {
+                    Some(Op::Constant(bytes)) => &bytes[..],
+                    _ => block.as_deref().unwrap_or_default(),
+                }
+            });
+            let mut buffers: SmallVec<[&[u8]; 8]> = sources.iter().copied().chain(others).collect();
+            let written = match &mut block {
+                Some(block) => {
+                    buffers[place.buffer] = destination;
+                    &mut **block
+                }
+                None => &mut *destination,
+            };
+            stage.pass.run(Supplies { buffers: &buffers, scratch: &self.scratch }, &self.threads, written)?;
+            drop(buffers);
+            self.passes.fetch_add(1, Relaxed);
+            temporary.into_iter().for_each(|own| temporaries[own] = block.take());
+            stage
+                .read
+                .iter()
+                .filter_map(|buffer| buffer.checked_sub(sources.len()))
+                .for_each(|own| temporaries[own] = None);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! Passes that store every element that they compute.
+
+use std::{marker::PhantomData, ops::Range};
+
+use smallvec::SmallVec;
+
+use super::{Context, Job, arrange::arrange, pieces::pieces};
+use crate::{
+    base::{error::Result, layout::Layout},
+    cpu::{
+        code::Code,
+        kernels::{GROUP, moves::Strided, shuffles::MAX_WOVEN},
+        lower::{
+            Lowering,
+            dag::{Dag, Op, Rate},
+        },
+        machine::{Machine, Supplies},
+        threads::{TASKS_PER_THREAD, Threads},
+        walk::{Access, Cursor, LANES, ROWS, Walk},
+    },
+    fuse::{Fused, Origin},
+    graph::{Func, Place},
+};
+
+/// With more steps than these, looking up a function of one byte may be quicker than computing it.
+const FEW_STEPS: usize = 24;
+/// A strip has at least this many rows for each that leads up to them.
+const ROWS_PER_LEAD: usize = 8;
+/// Without lead, it still has this many to make up for its start.
+const FEW_ROWS: usize = 32;
+
+pub(in crate::cpu) struct Map {
+    pub(super) job: Job,
+    /// Where each result's first element goes, in bytes. A result's old elements are the given value of its number.
+    stores: Vec<Access>,
+    lanes: Strided,
+}
+
+impl Map {
+    /// The pieces that store a program, which reads its destination only where it writes. `None` if it has filters that
+    /// have to be stored first.
+    pub fn plan(context: Context, mut fused: Fused, destination: &Place) -> Option<Vec<Self>> {
+        assert!(destination.layout.is_nested(), "threads would share a part of the destination");
+        if fused.program.steps.len() > FEW_STEPS && fused.samples.is_empty() {
+            fused.tabulate(true);
+        }
+        let piece = |(mut fused, mut layout): (Fused, Layout)| {
+            fused.follow(&mut layout);
+            let walk = arrange(&fused, &layout)?;
+            Some(Self::new(context, &fused, walk, &Place { layout, ..*destination }))
+        };
+        pieces(fused, destination.layout.clone()).into_iter().map(piece).collect()
+    }
+
+    fn new(context: Context, fused: &Fused, walk: Walk, &Place { buffer, ty, ref layout }: &Place) -> Self {
+        let (access, sites, joined) = (walk.access(layout), walk.unrolled_offsets(layout), walk.joined_offsets(layout));
+        // The results that lie side by side in memory are woven together.
+        let stride = if walk.extents[LANES] > 1 { access.strides[LANES] } else { i64::MAX };
+        let side_by_side =
+            (0..).zip(&sites).take_while(|&(number, &offset)| offset == number && offset < stride).count();
+        let woven = if joined.len() == 1 && side_by_side <= MAX_WOVEN { side_by_side } else { 1 };
+        let offsets = if woven > 1 { &sites[..woven] } else { &joined[..] };
+
+        let (mut dag, mut lowering) = (Dag::default(), Lowering::new(fused, &walk, context.nodes, context.vectors));
+        let mut result = |number: usize| {
+            let old = dag.leaf(Op::Given(number), ty, Rate::Row, Some(offsets.len()));
+            let mut channel = |channel: usize| {
+                let old = dag.pick(old, channel, woven);
+                let value = lowering.result(&mut dag, number * woven + channel, Some((buffer, old)));
+                dag.spread(value, ty, joined.len())
+            };
+            let channels: Vec<_> = (0..woven).map(&mut channel).collect();
+            dag.weave(&channels)
+        };
+        let results: Vec<_> = (0..sites.len() / woven).map(&mut result).collect();
+
+        let size = ty.size() as i64;
+        let store = |&site: &i64| Access {
+            offset: (access.offset + site) * size,
+            strides: access.strides.map(|own| own * size),
+        };
+        let stride = if walk.extents[LANES] > 1 { stride } else { offsets[offsets.len() - 1] + 1 };
+        let is_transpose = walk.goes_down
+            && !fused.program.steps.iter().any(|step| matches!(step.func, Func::Sample(_)))
+            && !fused.operands.iter().any(|own| matches!(own.origin, Origin::Filter(_)));
+        let mut job = Job::new(Code::new(dag, &results, context.vectors), walk);
+        // Each lane of a transpose has a line of the cache to itself.
+        job.lanes = if is_transpose { GROUP } else { job.lanes };
+        Self {
+            job,
+            stores: sites.iter().step_by(woven).map(store).collect(),
+            lanes: Strided::new(ty.size(), stride, offsets),
+        }
+    }
+
+    pub fn run(&self, supplies: Supplies, threads: &Threads, destination: &mut [u8]) -> Result<()> {
+        let (Job { walk, lanes, code }, destination) = (&self.job, Shared::new(destination));
+        let count = self.job.threads(threads, self.stores.len() * self.lanes.lane_bytes());
+        let (mut machines, tasks) =
+            (self.job.machines(count, supplies)?, if count > 1 { count * TASKS_PER_THREAD } else { 1 });
+        if !walk.goes_down {
+            let each = walk.lanes().div_ceil(tasks).next_multiple_of(*lanes);
+            threads.share(&mut machines, walk.lanes().div_ceil(each), |machine, task| {
+                let numbers = task * each..walk.lanes().min((task + 1) * each);
+                walk.blocks(numbers, *lanes).for_each(|at| self.store(machine, &at, &destination));
+            });
+            return Ok(());
+        }
+        let ([width, height], strips) =
+            ([LANES, ROWS].map(|axis| walk.extents[axis]), walk.extents[LANES].div_ceil(*lanes));
+        let images = walk.lanes() / width / height;
+        let least = FEW_ROWS.max(ROWS_PER_LEAD * code.lead()).min(height.div_ceil(count));
+        let rows = height.div_ceil(tasks.div_ceil(images * strips)).max(least);
+        let bands = height.div_ceil(rows);
+        threads.share(&mut machines, images * bands * strips, |machine, task| {
+            let (image, top, left) = (task / strips / bands, task / strips % bands * rows, task % strips * lanes);
+            let mut at =
+                Cursor { lanes: (width - left).min(*lanes), ..walk.cursor((image * height + top) * width + left) };
+            machine.start_strip(&at);
+            for row in top..height.min(top + rows) {
+                at.index[ROWS] = row as i64;
+                self.store(machine, &at, &destination);
+            }
+        });
+        Ok(())
+    }
+
+    /// Computes one block, which no other call does.
+    #[expect(unsafe_code, reason = "threads write to parts of one buffer that are interleaved")]
+    fn store(&self, machine: &mut Machine, at: &Cursor, destination: &Shared) {
+        let (strided, lane_bytes) = (&self.lanes, self.lanes.lane_bytes());
+        let len =
+            (at.lanes - 1) * strided.stride as usize + strided.starts[strided.starts.len() - 1] as usize + strided.len;
+        // SAFETY: the destination is nested, and the lanes are its innermost loop. So what a block spans holds no element
+        // of another block. Below, the parts of one block are alive together only if they are packed, and so apart.
+        let part = |store: &Access| unsafe { destination.part(store.at(at) as usize..store.at(at) as usize + len) };
+        for (number, store) in self.stores.iter().enumerate() {
+            if let Some(old) = machine.given(number) {
+                strided.gather(part(store), 0, &mut old[..at.lanes * lane_bytes]);
+            }
+        }
+        if strided.is_packed() {
+            return machine.run(at, &mut self.stores.iter().map(part).collect::<SmallVec<[_; 4]>>());
+        }
+        machine.run(at, &mut []);
+        for (number, store) in self.stores.iter().enumerate() {
+            strided.scatter(machine.result(number, at.lanes), part(store));
+        }
+    }
+}
+
+/// Bytes of which several threads each write their own.
+struct Shared<'a> {
+    start: *mut u8,
+    len: usize,
+    borrow: PhantomData<&'a mut [u8]>,
+}
+
+// SAFETY: it only gives out bytes through `part`, whose callers keep them apart.
+#[expect(unsafe_code, reason = "a pointer is not Sync")]
+unsafe impl Sync for Shared<'_> {}
+
+impl<'a> Shared<'a> {
+    fn new(bytes: &'a mut [u8]) -> Self {
+        Self { start: bytes.as_mut_ptr(), len: bytes.len(), borrow: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// No other part that overlaps this one is alive meanwhile.
+    #[expect(unsafe_code, reason = "the parts of a strided layout are no chunks of a slice")]
+    unsafe fn part(&self, range: Range<usize>) -> &'a mut [u8] {
+        assert!(range.start <= range.end && range.end <= self.len, "{range:?} is outside the destination");
+        // SAFETY: the range lies within the borrowed bytes, and the caller has it to itself.
+        unsafe { std::slice::from_raw_parts_mut(self.start.add(range.start), range.len()) }
+    }
+}

@@ -1,0 +1,85 @@
+//! The kinds of pass over memory. Each file plans one, and runs it.
+
+mod arrange;
+mod count;
+mod map;
+mod pieces;
+mod reduce;
+mod scan;
+
+use smallvec::SmallVec;
+
+use super::{
+    code::Code,
+    kernels::Vectors,
+    machine::{Machine, Supplies},
+    threads::Threads,
+    walk::{LANES, Walk},
+};
+use crate::{base::error::Result, graph::Node};
+
+pub(super) use self::{count::Count, map::Map, reduce::Reduce, scan::Scan};
+
+pub(super) enum Pass {
+    /// The pieces of a destination.
+    Map(Vec<Map>),
+    Reduce(Reduce),
+    Count(Count),
+    Scan(Scan),
+}
+
+/// What the plan of a pass depends on, besides its program.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub nodes: &'a [Node<'a>],
+    pub vectors: Vectors,
+    pub threads: &'a Threads,
+}
+
+impl Pass {
+    pub fn instructions(&self) -> usize {
+        let of = |job: &Job| job.code.sections.iter().map(Vec::len).sum();
+        match self {
+            Self::Map(pieces) => pieces.iter().map(|piece| of(&piece.job)).sum(),
+            Self::Reduce(Reduce { job, .. }) | Self::Count(Count { job, .. }) => of(job),
+            Self::Scan(_) => 0,
+        }
+    }
+
+    /// The buffer that it writes is not among the supplies.
+    pub fn run(&self, supplies: Supplies, threads: &Threads, destination: &mut [u8]) -> Result<()> {
+        match self {
+            Self::Map(pieces) => pieces.iter().try_for_each(|piece| piece.run(supplies, threads, destination)),
+            Self::Reduce(reduce) => reduce.run(supplies, threads, destination),
+            Self::Count(count) => count.run(supplies, threads, destination),
+            Self::Scan(scan) => {
+                scan.run(threads, destination);
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Some code, and the blocks that it runs on.
+struct Job {
+    code: Code,
+    walk: Walk,
+    /// The most lanes of a block.
+    lanes: usize,
+}
+
+impl Job {
+    fn new(code: Code, walk: Walk) -> Self {
+        Self { lanes: code.lanes(walk.extents[LANES]), code, walk }
+    }
+
+    /// How many threads it is worth, if a lane costs so much besides its code.
+    fn threads(&self, threads: &Threads, cost: usize) -> usize {
+        threads.wanted(self.walk.lanes().saturating_mul(self.code.cost + cost))
+    }
+
+    /// A machine for each of some threads. They are all made first, so that a pass that lacks memory has changed nothing.
+    fn machines<'a>(&'a self, count: usize, supplies: Supplies<'a>) -> Result<SmallVec<[Machine<'a>; 1]>> {
+        (0..count).map(|_| Machine::new(&self.code, self.lanes, supplies)).collect()
+    }
+}

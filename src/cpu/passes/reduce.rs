@@ -1,0 +1,232 @@
+//! Reductions.
+//!
+//! Where there are too few results to share out, a first pass folds *chunks* of their terms, and a second folds those. A
+//! chunk is a whole subtree of a float sum, so the number of threads changes no bit.
+
+use std::ops::Range;
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use super::{Context, Job};
+use crate::{
+    base::{
+        dtype::Ty,
+        error::Result,
+        layout::{Layout, Shape, count},
+    },
+    cpu::{
+        code::Code,
+        kernels::{
+            Vectors,
+            folds::{Tree, bits_of_sum, neutral},
+            moves::fill,
+        },
+        lower::{Lowering, dag::Dag},
+        machine::{Machine, Supplies},
+        threads::{TASKS_PER_THREAD, Threads},
+        walk::{Access, Cursor, LANES, Offsets, Walk},
+    },
+    fuse::{Fused, Origin},
+    graph::{Fold, MAX_ARITY, SUM_RADIX},
+};
+
+/// Fewer lanes than these leave most of a group idle.
+const FEW_LANES: usize = 32;
+/// The totals that a thread gathers before it writes them.
+const BATCH: usize = 4096;
+const TOTAL_BYTES: usize = 8;
+
+pub(in crate::cpu) struct Reduce {
+    fold: Fold,
+    /// The type of the code's results.
+    ty: Ty,
+    vectors: Vectors,
+    /// Its loops have the terms before the results, except that a walk *across* has lanes that are results.
+    pub(super) job: Job,
+    is_across: bool,
+    /// Where the totals of the first chunk go, and what each unrolled index adds.
+    totals: Access,
+    sites: Offsets,
+    results: usize,
+    terms: usize,
+    chunk: usize,
+}
+
+/// One thread's machine, and the places and bits of the totals that it has yet to write.
+type Worker<'a> = (Machine<'a>, Vec<(i64, i64)>);
+
+impl Reduce {
+    /// The pass that folds some axes of a program's shape into packed totals, a set for each [chunk](Self::chunks).
+    pub fn plan(
+        context: Context,
+        fold: Fold,
+        mut fused: Fused,
+        shape: &[usize],
+        axes: &[usize],
+        may_split: bool,
+    ) -> Self {
+        let (is_float, kept) =
+            (fused.ty().is_float(), (0..shape.len()).map(|axis| if axes.contains(&axis) { 1 } else { shape[axis] }));
+        let mut totals = Layout::contiguous(&kept.collect::<Shape>());
+        let (results, terms) = (totals.count(), count(shape) / totals.count());
+        totals.broadcast(shape);
+        // Floats are summed in the order of their axes. Integers follow their memory.
+        let (mut order, distance) = ((0..shape.len()).collect::<Shape>(), distances(&fused, shape.len()));
+        order.sort_by_key(|&axis| {
+            (axes.contains(&axis), if is_float || !axes.contains(&axis) { 0 } else { -distance[axis] })
+        });
+        fused.merge_axes(&mut totals, &order);
+        let (walk, is_across) = walk_of(&totals, &distances(&fused, totals.shape.len()), is_float);
+
+        let (mut dag, mut lowering) = (Dag::default(), Lowering::new(&fused, &walk, context.nodes, context.vectors));
+        let sites = walk.unrolled_offsets(&totals);
+        let values: Vec<_> = (0..sites.len()).map(|site| lowering.result(&mut dag, site, None)).collect();
+        let (ty, values) = dag.terms(&values);
+        let (totals, job) = (walk.access(&totals), Job::new(Code::new(dag, &values, context.vectors), walk));
+        let mut reduce =
+            Self { fold, ty, vectors: context.vectors, job, is_across, totals, sites, results, terms, chunk: terms };
+        let tasks = reduce.threads(context.threads) * TASKS_PER_THREAD;
+        if may_split && tasks > TASKS_PER_THREAD && reduce.units() < tasks {
+            let most = (terms * reduce.units() / tasks).max(SUM_RADIX);
+            reduce.chunk = if is_float { SUM_RADIX.pow(most.ilog(SUM_RADIX)) } else { most.next_power_of_two() };
+        }
+        reduce
+    }
+
+    pub fn chunks(&self) -> usize {
+        self.terms.div_ceil(self.chunk)
+    }
+
+    /// Has it write its totals some elements further on.
+    pub fn advance(&mut self, elements: i64) {
+        self.totals.offset += elements;
+    }
+
+    fn threads(&self, threads: &Threads) -> usize {
+        self.job.threads(threads, self.sites.len() * self.ty.size())
+    }
+
+    /// The sets of results that are found together.
+    fn units(&self) -> usize {
+        let (all, width) = (self.job.walk.lanes() / self.terms, self.job.walk.extents[LANES]);
+        if self.is_across { all / width * width.div_ceil(self.job.lanes) } else { all }
+    }
+
+    pub fn run(&self, supplies: Supplies, threads: &Threads, destination: &mut [u8]) -> Result<()> {
+        let (count, chunks, destination) = (self.threads(threads), self.chunks(), Mutex::new(destination));
+        let mut workers: SmallVec<[Worker; 1]> =
+            self.job.machines(count, supplies)?.into_iter().map(|own| (own, Vec::new())).collect();
+        let write = |totals: &mut Vec<(i64, i64)>| {
+            let mut destination = destination.lock();
+            for (place, bits) in totals.drain(..) {
+                fill(&mut destination[place as usize * TOTAL_BYTES..], Ty::I64, [bits]);
+            }
+        };
+        let (items, tasks) = (self.units() * chunks, count * TASKS_PER_THREAD);
+        let each = items.div_ceil(tasks);
+        threads.share(&mut workers, items.div_ceil(each), |worker, task| {
+            for item in task * each..items.min((task + 1) * each) {
+                let (unit, chunk) = (item / chunks, item % chunks);
+                let (terms, start) =
+                    (chunk * self.chunk..self.terms.min((chunk + 1) * self.chunk), (chunk * self.results) as i64);
+                if self.is_across {
+                    self.across(worker, unit, terms, start)
+                } else {
+                    self.along(worker, unit, terms, start)
+                }
+                if worker.1.len() >= BATCH {
+                    write(&mut worker.1);
+                }
+            }
+        });
+        workers.iter_mut().for_each(|(_, totals)| write(totals));
+        Ok(())
+    }
+
+    /// Folds some terms of one result, or of one for each unrolled index.
+    fn along(&self, (machine, found): &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
+        let mut totals: SmallVec<[_; 4]> = self.sites.iter().map(|_| (neutral(self.fold), Tree::default())).collect();
+        let (first, mut place) = (unit * self.terms, 0);
+        for at in self.job.walk.blocks(first + terms.start..first + terms.end, self.job.lanes) {
+            machine.run(&at, &mut []);
+            place = start + self.totals.at(&at);
+            for (site, (total, tree)) in totals.iter_mut().enumerate() {
+                match self.ty.is_float() {
+                    true => tree.add(self.vectors, self.ty, machine.result(site, at.lanes)),
+                    false => *total = self.vectors.fold(self.fold, self.ty, *total, machine.result(site, at.lanes)),
+                }
+            }
+        }
+        for (site, (total, tree)) in self.sites.iter().zip(&mut totals) {
+            found.push((place + site, if self.ty.is_float() { bits_of_sum(tree.take()) } else { *total }));
+        }
+    }
+
+    /// Folds some terms of each result of a block.
+    fn across(&self, (machine, found): &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
+        let (walk, most) = (&self.job.walk, self.job.lanes);
+        let (width, strips) = (walk.extents[LANES], walk.extents[LANES].div_ceil(most));
+        let (outer, left) = (unit / strips, unit % strips * most);
+        let lanes = most.min(width - left);
+        let cursor = |term: usize| Cursor { lanes, ..walk.cursor((outer * self.terms + term) * width + left) };
+        let place = start + self.totals.at(&cursor(0));
+        let places = (0..).map(|lane| place + lane * self.totals.strides[LANES]);
+        if !self.ty.is_float() {
+            let mut totals = vec![neutral(self.fold); lanes];
+            for term in terms {
+                machine.run(&cursor(term), &mut []);
+                self.vectors.fold_each(self.fold, self.ty, &mut totals, machine.result(0, lanes));
+            }
+            return found.extend(places.zip(totals));
+        }
+        // For each level of the tree, the sums of the runs that are not yet complete.
+        let (len, depth) = (terms.len(), terms.len().ilog(SUM_RADIX) as usize + 1);
+        let mut levels = vec![0.0; depth * lanes];
+        for (done, term) in (1usize..).zip(terms) {
+            machine.run(&cursor(term), &mut []);
+            self.vectors.add_each(self.ty, &mut levels[..lanes], machine.result(0, lanes));
+            for level in (1..depth).take_while(|&level| done == len || done.is_multiple_of(SUM_RADIX.pow(level as u32)))
+            {
+                let (below, above) = levels[(level - 1) * lanes..][..2 * lanes].split_at_mut(lanes);
+                self.vectors.add_each(Ty::F64, above, bytemuck::cast_slice(below));
+                below.fill(0.0);
+            }
+        }
+        found.extend(places.zip(levels[(depth - 1) * lanes..].iter().map(|&sum| bits_of_sum(sum))));
+    }
+}
+
+/// For each axis, the stride of the operand that reads the most memory.
+fn distances(fused: &Fused, rank: usize) -> SmallVec<[i64; 6]> {
+    let buffers = fused.operands.iter().filter(|operand| matches!(operand.origin, Origin::Buffer(_)));
+    let distinct = |layout: &Layout| {
+        layout.long_axes().filter(|&(_, stride)| stride != 0).map(|(extent, _)| extent).product::<i64>()
+    };
+    let main = buffers.max_by_key(|operand| distinct(&operand.layout));
+    (0..rank).map(|axis| main.map_or((rank - axis) as i64, |main| main.layout.strides[axis].abs())).collect()
+}
+
+/// The walk for some totals, which have no strides along the folded axes, and whether it goes across them.
+fn walk_of(totals: &Layout, distances: &[i64], is_float: bool) -> (Walk, bool) {
+    let shape = &totals.shape;
+    let (mut folded, mut kept): (Vec<_>, Vec<_>) = (0..shape.len()).rev().partition(|&axis| totals.strides[axis] == 0);
+    if let Some(long) = folded.iter().position(|&axis| shape[axis] >= FEW_LANES).filter(|_| !is_float) {
+        folded.swap(0, long);
+    }
+    let (row, distance) = folded.first().map_or((1, i64::MAX), |&axis| (shape[axis], distances[axis]));
+    let long = kept.iter().copied().filter(|&axis| shape[axis] > MAX_ARITY && distances[axis] > 0);
+    let lanes = long
+        .min_by_key(|&axis| distances[axis])
+        .filter(|&axis| distances[axis] < distance || row < FEW_LANES.min(shape[axis]));
+    let channels = kept
+        .iter()
+        .copied()
+        .find(|&axis| shape[axis] <= MAX_ARITY && distances[axis] < distance)
+        .filter(|_| lanes.is_none());
+    kept.retain(|&axis| ![lanes, channels].contains(&Some(axis)));
+    let first = if folded.is_empty() && lanes.is_none() { Some(None) } else { lanes.map(Some) };
+    let mut walk = Walk::new(shape, first.into_iter().chain(folded.into_iter().chain(kept).map(Some)));
+    walk.unrolled.extend(channels);
+    (walk, lanes.is_some())
+}
