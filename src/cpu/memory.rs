@@ -14,6 +14,8 @@ use crate::base::{error::Result, info::Stats, memory::allocate};
 
 /// Vectors that straddle two lines of the cache take twice as long.
 const ALIGNMENT: usize = 64;
+#[cfg(target_os = "linux")]
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Keeps the search for a fitting block short.
 const MAX_IDLE_BLOCKS: usize = 1024;
 
@@ -22,17 +24,62 @@ pub(super) struct Pool(Arc<Mutex<State>>);
 
 struct State {
     /// Oldest first.
-    idle: VecDeque<Vec<u8>>,
+    idle: VecDeque<Memory>,
     idle_limit: u64,
     stats: Stats,
 }
 
 /// Aligned bytes, which go back to their pool.
 pub(crate) struct Block {
-    memory: Vec<u8>,
+    memory: Memory,
     start: usize,
-    len: usize,
+    end: usize,
     pool: Pool,
+}
+
+enum Memory {
+    Heap(Vec<u8>),
+    /// With small pages, a pass over a frame spends a good part of its time in looking those up.
+    #[cfg(target_os = "linux")]
+    HugePages(memmap2::MmapMut),
+}
+
+impl Memory {
+    fn new(bytes: usize) -> Result<Self> {
+        #[cfg(target_os = "linux")]
+        if bytes >= HUGE_PAGE_BYTES {
+            let refusal = |_| crate::base::error::Error::OutOfMemory { bytes: bytes as u64 };
+            let memory = memmap2::MmapMut::map_anon(bytes).map_err(refusal)?;
+            // A system without huge pages refuses the advice.
+            _ = memory.advise(memmap2::Advice::HugePage);
+            return Ok(Self::HugePages(memory));
+        }
+        allocate(bytes).map(Self::Heap)
+    }
+}
+
+impl Deref for Memory {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            #[cfg(target_os = "linux")]
+            Self::HugePages(bytes) => bytes,
+        }
+    }
+}
+
+impl DerefMut for Memory {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            #[cfg(target_os = "linux")]
+            Self::HugePages(bytes) => bytes,
+        }
+    }
 }
 
 /// Eight classes per doubling, so that at most an eighth is wasted.
@@ -56,16 +103,17 @@ impl Pool {
                 memory
             }
             None => {
-                let memory = allocate(size).or_else(|_| {
+                let memory = Memory::new(size).or_else(|_| {
                     state.shrink_to(0);
-                    allocate(size)
+                    Memory::new(size)
                 })?;
                 state.stats.buffers_created += 1;
                 memory
             }
         };
         state.stats.live_bytes += size as u64;
-        Ok(Block { start: memory.as_ptr().addr().wrapping_neg() % ALIGNMENT, memory, len, pool: self.clone() })
+        let start = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        Ok(Block { memory, start, end: start + len, pool: self.clone() })
     }
 
     pub fn trim(&self) {
@@ -89,11 +137,12 @@ impl State {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        let (size, mut state) = (self.memory.len() as u64, self.pool.0.lock());
+        let memory = std::mem::replace(&mut self.memory, Memory::Heap(Vec::new()));
+        let (size, mut state) = (memory.len() as u64, self.pool.0.lock());
         state.stats.live_bytes -= size;
         if size <= state.idle_limit {
             state.stats.pooled_bytes += size;
-            state.idle.push_back(std::mem::take(&mut self.memory));
+            state.idle.push_back(memory);
             let limit = state.idle_limit;
             state.shrink_to(limit);
         }
@@ -103,13 +152,15 @@ impl Drop for Block {
 impl Deref for Block {
     type Target = [u8];
 
+    #[inline(always)]
     fn deref(&self) -> &[u8] {
-        &self.memory[self.start..][..self.len]
+        &self.memory[self.start..self.end]
     }
 }
 
 impl DerefMut for Block {
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.memory[self.start..][..self.len]
+        &mut self.memory[self.start..self.end]
     }
 }

@@ -106,7 +106,7 @@ impl Planner<'_> {
             let Some(layout) = destination.layout.resized(destination.ty.size(), nodes[input].ty.size()) else { break };
             (index, destination) = (input, Place { ty: nodes[input].ty, layout, ..destination });
         }
-        if self.single_pass(index, &destination, private) {
+        if self.single_pass(index, &destination) {
             return;
         }
         if private {
@@ -117,7 +117,7 @@ impl Planner<'_> {
     }
 
     /// Plans the one pass that stores a node, if there is one.
-    fn single_pass(&mut self, index: usize, destination: &Place, private: bool) -> bool {
+    fn single_pass(&mut self, index: usize, destination: &Place) -> bool {
         let (Some(mut fused), mut place) = (self.fuser.fuse_root(index), destination.clone()) else { return false };
         let has_its_shape = fused.refined.take().is_none_or(|fine| place.layout.apply(&View::Reshape(fine)));
         if !has_its_shape || fused.overlaps(&place) {
@@ -134,7 +134,7 @@ impl Planner<'_> {
             return false;
         }
         filters.into_iter().for_each(|filter| drop(self.fuser.temporary(filter)));
-        self.single_pass(index, destination, private)
+        self.single_pass(index, destination)
     }
 
     /// Stores a program without filters.
@@ -158,7 +158,7 @@ impl Planner<'_> {
                 let (bins, shape) = (operand(node.inputs[0]), nodes[node.inputs[0]].shape);
                 let read = buffers_of(&bins);
                 self.stages.push(Stage {
-                    pass: Pass::Count(Count::plan(self.context, bins, shape, &destination)),
+                    pass: Pass::Count(Box::new(Count::plan(self.context, bins, shape, &destination))),
                     written,
                     read,
                 });
@@ -210,11 +210,11 @@ impl Planner<'_> {
         let mut reduce = Reduce::plan(self.context, fold, terms, shape, axes, may_split);
         if reduce.chunks() == 1 {
             reduce.advance(destination.layout.offset);
-            return self.stages.push(Stage { pass: Pass::Reduce(reduce), written: destination.buffer, read });
+            return self.stages.push(Stage { pass: Pass::Reduce(Box::new(reduce)), written: destination.buffer, read });
         }
         let shape = [reduce.chunks(), destination.layout.count()];
         let chunks = self.fuser.scratch(destination.ty, &shape);
-        self.stages.push(Stage { pass: Pass::Reduce(reduce), written: chunks.buffer, read });
+        self.stages.push(Stage { pass: Pass::Reduce(Box::new(reduce)), written: chunks.buffer, read });
         self.reduce(
             fold,
             Fused::copy_of(Place { layout: Layout::contiguous(&shape), ..chunks }),

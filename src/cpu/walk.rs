@@ -19,6 +19,8 @@ pub(super) const ROWS: usize = 1;
 pub(super) struct Cursor {
     pub index: [i64; LOOPS],
     pub lanes: usize,
+    /// Whether the next block is likely to be further along, rather than in the next row.
+    pub goes_along: bool,
 }
 
 /// The position that a layout has at any cursor.
@@ -29,6 +31,16 @@ pub(super) struct Access {
 }
 
 impl Access {
+    pub fn advanced(self, distance: i64) -> Self {
+        Self { offset: self.offset + distance, ..self }
+    }
+
+    /// The same in units that are so many times smaller.
+    pub fn scaled(self, size: usize) -> Self {
+        Self { offset: self.offset * size as i64, strides: self.strides.map(|stride| stride * size as i64) }
+    }
+
+    #[inline(always)]
     pub fn at(&self, cursor: &Cursor) -> i64 {
         self.strides.iter().zip(cursor.index).fold(self.offset, |position, (stride, index)| position + stride * index)
     }
@@ -92,7 +104,7 @@ impl Walk {
         let (mut next, mut left) = (self.cursor(numbers.start), numbers.len());
         std::iter::from_fn(move || {
             let lanes = most.min(left).min(self.extents[LANES] - next.index[LANES] as usize);
-            let block = Cursor { lanes, ..next };
+            let block = Cursor { lanes, goes_along: lanes < self.extents[LANES], ..next };
             left -= lanes;
             next.index[LANES] += lanes as i64;
             for axis in 0..LOOPS - 1 {

@@ -87,6 +87,8 @@ pub(crate) struct Filter {
     /// Its inputs are the images of the window. It gives the result whose window has the current element at
     /// its bottom left, through [`Func::Up`] and [`Func::Right`].
     pub stencil: Option<Routine>,
+    /// Whether it gives the median of its window, for which an engine may have a loop of its own.
+    pub is_median: bool,
 }
 
 /// Folds the taps of a window into some totals, one in each turn.

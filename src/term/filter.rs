@@ -61,6 +61,10 @@ pub(crate) trait Stage {
         vec![totals[0]]
     }
 
+    fn is_median(&self) -> bool {
+        false
+    }
+
     /// Whether its stencil keeps no rows, and so may have any number.
     fn has_any_height(&self) -> bool {
         false
@@ -185,7 +189,9 @@ impl Volumes {
             && (is_short(1) || matches!(stages, [only] if only.has_any_height()))
             && (window.size[2] == 1 || spacing <= MAX_STENCIL_CHANNELS);
         let stencil = has_stencil.then(|| stencil_of(stages, self.term.ty, window, spacing, finish)).flatten();
-        let filter = Filter { border: self.border, fill: self.fill, depth, spacing, window, passes, stencil };
+        let is_median = matches!(stages, [only] if only.is_median());
+        let filter =
+            Filter { border: self.border, fill: self.fill, depth, spacing, window, passes, stencil, is_median };
 
         // A constant that is longer than a list stays on the device.
         words.resize(words.len().max(MAX_LIST_BYTES / 4 + 1), 0);

@@ -35,6 +35,13 @@ pub(super) fn roles(dag: &Dag, results: &[Value]) -> Vec<Role> {
     roles
 }
 
+/// Gives a role to each node that is new since then.
+pub(super) fn add_roles(dag: &Dag, roles: &mut Vec<Role>) {
+    for node in &dag.nodes[roles.len()..] {
+        roles.push(role_of(dag, roles, node, usize::MAX));
+    }
+}
+
 fn role_of(dag: &Dag, roles: &[Role], node: &Node, uses: usize) -> Role {
     if !is_link_of_integers(dag, node) {
         return Role { uses, work: 0, length: 0 };
@@ -77,26 +84,38 @@ impl<'a> Linker<'a> {
             _ => Ty::F32,
         };
         let mut linker = Self { last: dag[last].clone(), dag, roles, work };
-        let (mut current, mut links, mut inputs) = (last, Vec::new(), Vec::new());
+        let (mut current, mut links, mut operands) = (last, Vec::new(), Vec::new());
         loop {
             // A node that others use too is computed again, but nothing before it is.
             let is_shared = current != last && linker.roles[current.node].uses > 1;
             let (before, link) = linker.split(current);
-            if let Some((link, operands)) = link {
-                let x = linker.operand(operands[0], true);
-                let w = operands.get(1).map(|&w| linker.operand(w, false));
-                links.push((link, x.1, w.map_or(Form::Uniform, |(_, form)| form)));
-                inputs.extend(w.into_iter().chain([x]).map(|(value, _)| value));
+            if let Some((link, own)) = link {
+                let own: Vec<_> =
+                    own.into_iter().zip([true, false]).map(|(own, is_x)| linker.operand(own, is_x)).collect();
+                let form = |number: usize| own.get(number).map_or(Form::Uniform, |&(_, form)| form);
+                links.push((link, form(0), form(1)));
+                operands.extend(own.iter().rev().map(|&(value, _)| value));
             }
             current = before;
             if is_shared || !linker.takes(current) {
                 break;
             }
         }
-        inputs.push(current);
+        // The conversion of a uniform value is a chain too, which has no links.
+        let is_uniform = linker.dag[current].width.is_none() && !links.is_empty();
+        let start = (!is_uniform).then_some(linker.dag[current].ty);
+        let first = is_uniform.then(|| linker.operand(current, false).0);
+        let dag = &*linker.dag;
+        let (uniform, others): (Vec<_>, Vec<_>) =
+            first.into_iter().chain(operands.into_iter().rev()).partition(|&own| dag[own].width.is_none());
+        let bits = |value: Value| if let Op::Constant(bits) = dag[value].op { Some(bits) } else { None };
+        let inputs =
+            uniform.iter().copied().filter(|&own| bits(own).is_none()).chain(start.map(|_| current)).chain(others);
         links.reverse();
-        inputs.reverse();
-        (Chain { start: linker.dag[current].ty, work, links, result: types[0] }, inputs)
+        (
+            Chain { work, start, links, uniforms: uniform.iter().map(|&own| bits(own)).collect(), result: types[0] },
+            inputs.collect(),
+        )
     }
 
     /// Whether the chain can go on through a value.
@@ -111,7 +130,7 @@ impl<'a> Linker<'a> {
             Op::Convert => node.ty == self.work && (self.work == Ty::F64 || self.dag[node.args[0]].ty != Ty::F64),
             _ => false,
         };
-        let is_cheap = node.op == Op::Link(Link::Multiply) && self.roles[node.args[0].node].uses > 1;
+        let is_cheap = node.op == Op::Link(Link::Multiply) && role.uses <= 2 && self.roles[node.args[0].node].uses > 1;
         fits && self.changes_alike(node) && (role.uses == 1 || is_cheap || self.narrow_source(value).is_some())
     }
 
@@ -154,6 +173,9 @@ impl<'a> Linker<'a> {
         let (Op::Link(link), args) = (&self.dag[value].op, self.args(value)) else {
             return (self.args(value)[0], None);
         };
+        if *link == Link::Magnitude {
+            return (args[0], Some((*link, Vec::new())));
+        }
         let rank = |value: Value| (self.leads_on(value), self.dag[value].width.is_some());
         let (a, b) = (args[0], args[1]);
         let (first, second) = if rank(b) > rank(a) { (b, a) } else { (a, b) };
@@ -170,7 +192,7 @@ impl<'a> Linker<'a> {
             Link::Add if self.is_product(second) => product(first, second),
             Link::Add | Link::Multiply => (first, Some((*link, vec![second]))),
             Link::Fma if self.leads_on(first) && !self.leads_on(args[2]) => {
-                (first, Some((Link::Horner, vec![second, args[2]])))
+                (first, Some((Link::Horner, vec![args[2], second])))
             }
             Link::Fma => (args[2], Some((Link::Fma, self.factors(a, b)))),
             _ => (a, Some((*link, args[1..].into()))),
@@ -184,11 +206,12 @@ impl<'a> Linker<'a> {
         if let Some(form) = Form::narrow(ty, self.work).filter(|_| may_be_narrow && width.is_some()) {
             return (source, form);
         }
-        let own = if ty.size() == self.work.size() { value } else { self.dag.stored(value, self.work) };
-        // A conversion may be a new node.
-        for node in &self.dag.nodes[self.roles.len()..] {
-            self.roles.push(role_of(self.dag, self.roles, node, usize::MAX));
-        }
+        let own = match (ty.size(), ty.is_float()) == (self.work.size(), self.work.is_float()) {
+            true => value,
+            false if self.work.is_float() => self.dag.cast(value, self.work),
+            false => self.dag.stored(value, self.work),
+        };
+        add_roles(self.dag, self.roles);
         (own, if width.is_none() { Form::Uniform } else { Form::Own })
     }
 }

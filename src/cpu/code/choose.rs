@@ -2,18 +2,19 @@
 
 use super::{
     Work,
-    chains::{Linker, Role},
+    chains::{Linker, Role, add_roles},
     reading::Reading,
 };
 use crate::{
     cpu::{
         kernels::{
             Kernel, Vectors,
-            lanewise::{Lanewise, running_sum},
+            lanewise::{Lanewise, running_sum, within},
             moves::{fill, gather},
             shuffles::weave,
         },
         lower::dag::{Dag, Node, Op, Value},
+        walk::LANES,
     },
     graph::Func,
 };
@@ -39,22 +40,26 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
         Op::Given(number) => Some(Work::Given(number)),
         Op::Table(buffer) => Some(Work::Table(buffer)),
         Op::Load(memory, access, offsets) => {
-            let reading = Reading::new(vectors, ty, access.strides[0], &offsets);
+            let reading = Reading::new(vectors, ty, access.strides[LANES] / size as i64, &offsets);
             cost = if let Reading::Strided(_) = reading { FETCH_COST } else { 2 * size };
-            Some(Work::Load { memory, access, size, reading })
+            Some(Work::Load { memory, access, reading, leads: false })
         }
         Op::Position(access) => Some(Work::Position(access, ty)),
         Op::Ramp(stride, offsets) => kernel(Box::new(move |out, _| {
             fill(out, ty, (0..).flat_map(|lane| offsets.iter().map(move |offset| lane * stride + offset)));
         })),
         Op::Feed(number) => Some(Work::Feed(number)),
+        Op::Within { limits, chosen } => {
+            cost = dag[args[0]].ty.size();
+            kernel(within(vectors, [dag[args[0]].ty, ty], limits, chosen))
+        }
         Op::Bitcast => None,
+        Op::Convert if !ty.is_float() && dag[args[0]].ty.bits() == ty.bits() && !dag[args[0]].ty.is_float() => None,
         Op::Convert | Op::Link(_) => {
             let chain;
             (chain, inputs) = Linker::chain(dag, roles, value);
             cost = chain.work.size() * (2 + chain.links.len()) / 2;
-            let is_plain = chain.links.is_empty() && !chain.work.is_float() && chain.start.size() == size;
-            (!is_plain).then(|| Work::Kernel(chain.kernel(vectors)))
+            kernel(chain.kernel(vectors))
         }
         Op::Lanewise(own) => {
             let fused = select_if(dag, own, &args).or_else(|| of_three(dag, roles, own, &args));
@@ -62,20 +67,26 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
             inputs = fused.map_or(inputs, |(_, inputs)| inputs);
             let typed = if let Lanewise::SelectIf(_) = own { inputs[0] } else { inputs[inputs.len() - 1] };
             cost = size.max(dag[typed].ty.size());
-            kernel(own.kernel(vectors, dag[typed].ty))
+            let ty = dag[typed].ty;
+            if let Some(width) = width {
+                inputs.iter_mut().for_each(|input| *input = dag.spread(*input, dag[*input].ty, width));
+                add_roles(dag, roles);
+            }
+            kernel(own.kernel(vectors, ty))
         }
         Op::Gather { origin, scale } => {
-            cost = FETCH_COST;
-            kernel(gather(ty, dag[args[1]].ty, origin, scale))
+            let each = elements.max(1) / dag[args[1]].width.unwrap_or(1);
+            cost = FETCH_COST / each;
+            kernel(gather(vectors, each * size, dag[args[1]].ty, origin, scale))
         }
         Op::Pick { channel, channels } => {
-            let reading = Reading::new(vectors, ty, channels as i64, &[0]);
-            kernel(Box::new(move |out, inputs| reading.copy(inputs[0].bytes, (channel * size) as i64, out)))
+            let reading = Reading::new(vectors, ty, channels as i64, &[channel as i64]);
+            kernel(Box::new(move |out, inputs| reading.copy(inputs[0], 0, out)))
         }
         Op::Weave => kernel(weave(vectors, size, args.len())),
         Op::Spread => {
-            inputs.push(args[0]);
-            kernel(Lanewise::Of(Func::Or).kernel(vectors, ty))
+            let reading = Reading::Uniform(ty);
+            kernel(Box::new(move |out, inputs| reading.copy(inputs[0], 0, out)))
         }
         Op::RunningSum => Some(Work::RunningSum(running_sum(vectors, dag[args[0]].ty))),
     };
@@ -94,23 +105,16 @@ fn select_if(dag: &Dag, own: Lanewise, args: &[Value]) -> Option<(Lanewise, Vec<
     fits.then(|| (Lanewise::SelectIf(*func), args_of(dag, args[0]).chain([args[1], args[2]]).collect()))
 }
 
-/// Several extremes of integers as one function of three.
+/// Two extremes of integers as one function of three.
 fn of_three(dag: &Dag, roles: &[Role], own: Lanewise, args: &[Value]) -> Option<(Lanewise, Vec<Value>)> {
     let Lanewise::Of(func @ (Func::Min | Func::Max)) = own else { return None };
     let pair = |value: Value, func: Func| {
         let is_one = dag[value].op == Op::Lanewise(Lanewise::Of(func)) && !dag[value].ty.is_float();
         is_one.then(|| args_of(dag, value).collect::<Vec<_>>())
     };
-    // `max(min(a, b), min(max(a, b), c))`
-    let middle = || {
-        let (lesser, rest) = (pair(args[0], Func::Min)?, pair(args[1], Func::Min)?);
-        (func == Func::Max && pair(rest[0], Func::Max)? == lesser)
-            .then(|| (Lanewise::Middle, vec![lesser[0], lesser[1], rest[1]]))
-    };
-    // Taking in a shared pair reads one more operand, and may spare its pass.
     let extreme = |(inner, other): (Value, Value)| {
         let own = if func == Func::Min { Lanewise::Least } else { Lanewise::Greatest };
-        pair(inner, func).filter(|_| roles[inner.node].uses <= 2).map(|pair| (own, vec![pair[0], pair[1], other]))
+        pair(inner, func).filter(|_| roles[inner.node].uses == 1).map(|pair| (own, vec![pair[0], pair[1], other]))
     };
-    middle().or_else(|| [(args[0], args[1]), (args[1], args[0])].into_iter().find_map(extreme))
+    [(args[0], args[1]), (args[1], args[0])].into_iter().find_map(extreme)
 }

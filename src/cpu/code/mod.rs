@@ -20,11 +20,11 @@ use crate::{base::dtype::Ty, graph::filter::Filter};
 
 pub(super) use self::reading::Reading;
 
-/// The bytes that a block's registers should take: most of a first-level cache.
-const CACHE_BYTES: usize = 28 << 10;
+/// The bytes that a block's registers may take. Not all are alive at once, and those that are mostly fit a first-level cache.
+const CACHE_BYTES: usize = 56 << 10;
 /// With fewer lanes than these, starting a kernel takes too much of its time.
 const FEW_LANES: usize = 4 * GROUP;
-const MAX_LANES: usize = 64 * GROUP;
+const MAX_LANES: usize = 256 * GROUP;
 
 pub(super) enum Work {
     Kernel(Kernel),
@@ -32,11 +32,12 @@ pub(super) enum Work {
     RunningSum(Kernel),
     Given(usize),
     Table(usize),
+    /// Its access counts bytes. If it leads the others that read the same memory, it has that of the next block fetched.
     Load {
         memory: Memory,
         access: Access,
-        size: usize,
         reading: Reading,
+        leads: bool,
     },
     Position(Access, Ty),
     Feed(usize),
@@ -48,7 +49,7 @@ pub(super) struct Operand {
     pub slot: usize,
     /// The bytes before its first element.
     pub skipped: usize,
-    pub lane_mask: usize,
+    pub is_uniform: bool,
     pub lane_bytes: usize,
 }
 
@@ -64,12 +65,14 @@ pub(super) struct Instruction {
     pub lead: usize,
     /// The result that it gives, if nothing else reads it. It can then write straight to the destination.
     pub result: Option<usize>,
+    /// See [`Choice::cost`]. It is zero for one that only finds its elements.
+    pub cost: usize,
 }
 
 impl Instruction {
     /// The bytes that it fills for a block.
     pub fn bytes(&self, lanes: usize) -> usize {
-        let lanes = if self.out.lane_mask == 0 { GROUP } else { (lanes + self.extra).next_multiple_of(GROUP) };
+        let lanes = if self.out.is_uniform { GROUP } else { (lanes + self.extra).next_multiple_of(GROUP) };
         lanes * self.out.lane_bytes
     }
 }
@@ -94,6 +97,8 @@ pub(super) struct Code {
     /// The slot of each given value, if it is used.
     pub given: Vec<Option<Operand>>,
     pub feeds: Vec<Feed>,
+    /// Whether it fetches memory ahead of time, as it should if some of its kernels leave that idle.
+    pub prefetches: bool,
     /// The bytes of each lane that should stay in the cache from one instruction to the next.
     hot_bytes: usize,
     /// See [`Choice::cost`].
@@ -102,8 +107,8 @@ pub(super) struct Code {
 
 /// What brings values from an image, by code of its own.
 pub(super) enum Feed {
-    Line(Line),
-    Across(Across),
+    Line(Box<Line>),
+    Across(Box<Across>),
 }
 
 impl Feed {
@@ -156,8 +161,12 @@ impl Code {
 
     /// The lanes of a block, in rows of so many.
     pub fn lanes(&self, row: usize) -> usize {
-        let most = (CACHE_BYTES / self.hot_bytes.max(1)).clamp(FEW_LANES, MAX_LANES).next_multiple_of(GROUP);
-        row.div_ceil(row.div_ceil(most)).next_multiple_of(GROUP)
+        let most = (CACHE_BYTES / self.hot_bytes.max(1)).clamp(FEW_LANES, MAX_LANES).next_multiple_of(FEW_LANES);
+        if row <= most {
+            row.next_multiple_of(GROUP)
+        } else {
+            row.div_ceil(row.div_ceil(most)).next_multiple_of(FEW_LANES)
+        }
     }
 
     /// The rows that come before a strip's first.

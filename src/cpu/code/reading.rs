@@ -33,8 +33,11 @@ impl Reading {
         if stride == 0 && offsets.iter().all(|&offset| offset == 0) {
             return Self::Uniform(ty);
         }
-        if offsets.len() == 1 && (2..=MAX_PICKED as i64).contains(&stride) {
-            return Self::Pick(Pick::new(vectors, ty.size(), stride as usize));
+        if let &[channel] = offsets
+            && (2..=MAX_PICKED as i64).contains(&stride)
+            && (0..stride).contains(&channel)
+        {
+            return Self::Pick(Pick::new(vectors, ty.size(), channel as usize, stride as usize));
         }
         let lane = |lane: i64| offsets.iter().map(move |offset| lane * stride + offset);
         let shuffle = Shuffle::new(vectors, ty.size(), &(0..GROUP as i64).flat_map(lane).collect::<Vec<_>>());

@@ -4,12 +4,16 @@ use foldhash::HashMap;
 
 use super::{Code, Feed, Instruction, Operand, Reading, Register, Work, choose::Choice};
 use crate::cpu::{
-    kernels::GROUP,
+    kernels::{CACHE_LINE, GROUP},
     lower::{
         TABLE_LANES,
-        dag::{Dag, Node, Op, Rate, Value},
+        dag::{Dag, Memory, Node, Op, Rate, Value},
     },
+    walk::LANES,
 };
+
+/// Further rows of a ring can wait in the second-level cache.
+const HOT_ROWS: usize = 4;
 
 /// What a node's users need of it.
 #[derive(Clone, Copy, Default)]
@@ -94,11 +98,12 @@ fn kind_of(node: &Node) -> (bool, usize) {
 
 pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value]) -> Code {
     let (needs, mut code, mut registers) = (needs(&dag, &order, results), Code::default(), Registers::default());
+    let mut passing_bytes = 0;
     let mut first_slots = vec![0; dag.nodes.len()];
     let operand = |first_slots: &[usize], value: Value| Operand {
         slot: first_slots[value.node] + value.part + value.up,
         skipped: value.right * dag[value].ty.size(),
-        lane_mask: if dag[value].width.is_some() { usize::MAX } else { 0 },
+        is_uniform: dag[value].width.is_none(),
         lane_bytes: kind_of(&dag[value]).1,
     };
     for (place, (number, Choice { work, mut inputs, cost })) in order.into_iter().enumerate() {
@@ -115,9 +120,14 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
         let out = operand(&first_slots, Value::of(number));
         let is_direct = node.rate == Rate::Row && need.uses == 1 && need.history + need.extra == 0 && !is_apart;
         let result = results.iter().position(|&result| result == Value::of(number)).filter(|_| is_direct);
+        code.hot_bytes += if node.rate < Rate::Row && need.is_kept && !kind.0 { kind.1 } else { 0 };
         if node.rate == Rate::Row {
             let is_in_place = result.is_some() || matches!(work, Work::Load { reading: Reading::Packed, .. });
-            code.hot_bytes += if is_in_place { 0 } else { (registers.end.lane_bytes - before).min(4 * kind.1) };
+            if is_in_place {
+                passing_bytes += kind.1;
+            } else {
+                code.hot_bytes += (registers.end.lane_bytes - before).min(HOT_ROWS * kind.1);
+            }
             code.cost += cost;
         }
         if let Work::Given(given) = work {
@@ -126,6 +136,8 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
         }
         let operands = inputs.iter().map(|&input| operand(&first_slots, input)).collect();
         let Need { extra, history, lead, .. } = need;
+        let is_found = matches!(work, Work::Given(_) | Work::Load { reading: Reading::Packed, .. }) && result.is_none();
+        let own_cost = if is_found { 0 } else { cost };
         code.sections[node.rate as usize].push(Instruction {
             work,
             inputs: operands,
@@ -134,6 +146,7 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
             history,
             lead,
             result,
+            cost: own_cost,
         });
         code.margin = code.margin.max(extra.next_multiple_of(GROUP) + GROUP);
 
@@ -148,6 +161,16 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
     }
     code.results = results.iter().map(|&result| operand(&first_slots, result)).collect();
     code.end = registers.end;
+    // What only passes through the cache still pushes registers out of it.
+    if code.hot_bytes > 0 || !dag.feeds.is_empty() {
+        code.hot_bytes += passing_bytes;
+    }
+    mark_leading_loads(&mut code.sections[Rate::Row as usize]);
+    let instructions = &code.sections[Rate::Row as usize];
+    // A processor's own prefetching does badly with rows that are read backwards.
+    let is_backwards = |own: &Instruction| matches!(own.work, Work::Load { access, .. } if access.strides[LANES] < 0);
+    code.prefetches =
+        instructions.iter().filter(|own| own.cost > 0).count() > 1 || instructions.iter().any(is_backwards);
     for feed in &dag.feeds {
         code.cost += match feed {
             Feed::Line(line) => line.image.code.cost * line.step,
@@ -156,4 +179,18 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
     }
     code.feeds = dag.feeds;
     code
+}
+
+/// Marks the first load of each stretch of memory that is read straight through.
+fn mark_leading_loads(instructions: &mut [Instruction]) {
+    let mut known = Vec::new();
+    for instruction in instructions {
+        if let Work::Load { memory: Memory::Buffer(buffer), access, reading, leads } = &mut instruction.work {
+            let is_near = |&(other, offset): &(usize, i64)| {
+                other == *buffer && offset.abs_diff(access.offset) < CACHE_LINE as u64
+            };
+            *leads = !matches!(reading, Reading::Uniform(_) | Reading::Strided(_)) && !known.iter().any(is_near);
+            known.push((*buffer, access.offset));
+        }
+    }
 }

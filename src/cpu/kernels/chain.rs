@@ -1,18 +1,21 @@
 //! Chains: a value that some steps change in turn, and that stays in the processor's registers meanwhile.
 //!
 //! A pass over a block costs a store for every vector, and processors do far more arithmetic than stores. So sums of
-//! products, polynomials and the conversions around them are one pass. Its loop picks each link anew for every few
-//! vectors, which costs little, since the choices repeat.
+//! products, polynomials and the conversions around them are one pass. Its loop picks each run of like links anew for every
+//! few vectors, which costs little, since the choices repeat.
+
+use std::ops::Range;
 
 use bytemuck::Pod;
-use num_traits::AsPrimitive;
+use fearless_simd::{dispatch, prelude::*};
+use smallvec::SmallVec;
 
 use super::{
-    GROUP, Input, Kernel, Vectors, inlined,
-    scalar::{canonical_f32, canonical_f64, rounded_f32, rounded_f64},
-    store, with_type,
+    GROUP, Kernel, Vectors, inlined, low_bytes,
+    widen::{Source, vector},
+    with_type,
 };
-use crate::base::dtype::Ty;
+use crate::base::dtype::{Ty, read_bits};
 
 /// What becomes of the value so far, `v`, given one operand `x` or a second one `w`. Integers wrap.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,11 +25,13 @@ pub(in crate::cpu) enum Link {
     Multiply,
     /// `v + x * w`, whose product rounds.
     AddProduct,
-    /// Floats only, as are the next two.
+    /// Floats only, as are the next three.
     Divide,
+    /// `v` without its sign.
+    Magnitude,
     /// `x * w + v`, which rounds once.
     Fma,
-    /// `v * x + w`, likewise.
+    /// `v * w + x`, likewise.
     Horner,
     /// Integers only, as are the rest. All their operands are uniform.
     And,
@@ -59,256 +64,391 @@ impl Form {
     }
 }
 
-/// Its inputs are its first value, and then the operands of each link.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+/// Its kernel's inputs are the uniform operands that are no constants, and then all that are not uniform.
+#[derive(Debug, Clone)]
 pub(in crate::cpu) struct Chain {
-    /// The type of the first value, which is no wider than `work` unless that is a float.
-    pub start: Ty,
     /// U16, U32, I64, F32 or F64.
     pub work: Ty,
+    /// The type of the first value, which is no wider than `work` unless that is a float. `None` if it is a uniform operand.
+    pub start: Option<Ty>,
     /// Each with the forms of `x` and `w`.
     pub links: Vec<(Link, Form, Form)>,
+    /// For each uniform operand in turn, its bits if it is a constant.
+    pub uniforms: Vec<Option<u64>>,
     /// Integers keep their low bits. Floats are rounded and saturated.
     pub result: Ty,
 }
 
+/// So many links that are alike.
+#[derive(Clone, Copy)]
+struct Run {
+    link: Link,
+    x: Form,
+    w: Form,
+    count: usize,
+}
+
 impl Chain {
     pub fn kernel(self, vectors: Vectors) -> Kernel {
-        // The lanes fill half of the registers.
-        match self.work {
-            Ty::U16 => self.kernel_of::<u16, GROUP, GROUP>(vectors),
-            Ty::U32 => self.kernel_of::<u32, GROUP, 64>(vectors),
-            Ty::F32 => self.kernel_of::<f32, GROUP, 64>(vectors),
-            Ty::F64 => self.kernel_of::<f64, 64, 32>(vectors),
-            _ => self.kernel_of::<u64, 64, 32>(vectors),
-        }
+        with_type!(self.work, [U16 u16, U32 u32, I64 u64, F32 f32, F64 f64], W => self.kernel_of::<W>(vectors))
     }
 
-    fn kernel_of<W: Work, const WIDEST: usize, const N: usize>(self, vectors: Vectors) -> Kernel {
+    fn kernel_of<W: Work>(self, vectors: Vectors) -> Kernel {
+        let run = |same: &[(Link, Form, Form)]| Run { link: same[0].0, x: same[0].1, w: same[0].2, count: same.len() };
+        let runs: Vec<_> = self.links.chunk_by(PartialEq::eq).map(run).collect();
+        let unknown: Vec<_> = (0..self.uniforms.len()).filter(|&number| self.uniforms[number].is_none()).collect();
+        let known: Vec<_> = self.uniforms.iter().map(|bits| bits.unwrap_or(0)).collect();
+        let Self { start, result, .. } = self;
         Box::new(move |out, inputs| {
-            vectors.run(inlined!(|is_widest| match is_widest {
-                true => self.run::<W, WIDEST>(out, inputs),
-                false => self.run::<W, N>(out, inputs),
-            }))
+            let (uniform, inputs) = inputs.split_at(unknown.len());
+            let mut all = SmallVec::<[u64; 16]>::new();
+            if !unknown.is_empty() {
+                all.extend_from_slice(&known);
+                unknown.iter().zip(uniform).for_each(|(&number, own)| all[number] = read_bits(&own[..size_of::<W>()]));
+            }
+            let operands = Operands { inputs, uniforms: if unknown.is_empty() { &known } else { &all } };
+            dispatch!(vectors.0, simd => run_chain::<_, W>(simd, (start, &runs, result), operands, out));
         })
     }
+}
 
-    #[inline(always)]
-    fn run<W: Work, const N: usize>(&self, out: &mut [u8], inputs: &[Input]) {
-        for (number, out) in out.chunks_exact_mut(N * self.result.size()).enumerate() {
-            let mut lanes = Lanes::<W, N> { values: [W::zeroed(); N], first: number * N, inputs: inputs.iter() };
-            W::start(&mut lanes, self.start);
-            for &(link, x, w) in &self.links {
-                match link {
-                    Link::Add => lanes.with_one(x, inlined!(|v, x| v.plus(x))),
-                    Link::Subtract => lanes.with_one(x, inlined!(|v, x| v.minus(x))),
-                    Link::Multiply => lanes.with_one(x, inlined!(|v, x| v.times(x))),
-                    Link::AddProduct => lanes.with_two(x, w, inlined!(|v, x, w| v.plus(x.times(w)))),
-                    _ => W::own_link(&mut lanes, link, x, w),
-                }
-            }
-            W::finish(&lanes.values, self.result, out);
-        }
+/// Those that are still to be read.
+#[derive(Clone, Copy)]
+struct Operands<'a> {
+    inputs: &'a [&'a [u8]],
+    uniforms: &'a [u64],
+}
+
+#[inline(always)]
+fn run_chain<S: Simd, W: Work>(
+    simd: S,
+    (start, runs, result): (Option<Ty>, &[Run], Ty),
+    operands: Operands,
+    out: &mut [u8],
+) {
+    // The vectors that go through a chain together take half of the registers. Of the widest, those are several groups.
+    let (mut first, end) = (0, out.len() / result.size());
+    if const { S::u8s::LEN == 64 && size_of::<W>() < 8 } {
+        first = run_lanes::<S, W, 16>(simd, (start, runs, result), operands, 0..end, out);
+    }
+    if const { 4 * <W::Vector<S>>::LEN == GROUP } {
+        run_lanes::<S, W, 4>(simd, (start, runs, result), operands, first..end, out);
+    } else {
+        run_lanes::<S, W, 8>(simd, (start, runs, result), operands, first..end, out);
     }
 }
 
-/// The values of `N` lanes on their way through a chain.
-struct Lanes<'a, W, const N: usize> {
-    values: [W; N],
+/// Takes `COUNT` vectors at a time, and returns the first lane that it has left.
+#[inline(always)]
+fn run_lanes<S: Simd, W: Work, const COUNT: usize>(
+    simd: S,
+    (start, runs, result): (Option<Ty>, &[Run], Ty),
+    operands: Operands,
+    Range { start: mut first, end }: Range<usize>,
+    out: &mut [u8],
+) -> usize {
+    let (len, size) = (Lanes::<S, W, COUNT>::LEN, result.size());
+    while end - first >= len {
+        let mut lanes =
+            Lanes::<S, W, COUNT> { simd, values: [W::Vector::splat(simd, W::zeroed()); COUNT], first, operands };
+        match start {
+            Some(ty) => W::start(&mut lanes, ty),
+            None => lanes.values = [lanes.next_uniform(); COUNT],
+        }
+        for &run in runs {
+            match run.link {
+                Link::Add => lanes.with_one(run, inlined!(|v, x| v + x)),
+                Link::Subtract => lanes.with_one(run, inlined!(|v, x| v - x)),
+                Link::Multiply => lanes.with_one(run, inlined!(|v, x| v * x)),
+                Link::AddProduct => lanes.with_two(run, inlined!(|v, x, w| v + x * w)),
+                _ => W::own_links(&mut lanes, run),
+            }
+        }
+        W::finish(&lanes, result, &mut out[first * size..]);
+        first += len;
+    }
+    first
+}
+
+/// Repeats an expression for the number of each vector. A loop that the compiler failed to unroll would put the vectors in
+/// memory.
+macro_rules! unrolled {
+    ($number:ident < $count:expr => $body:expr) => {
+        unrolled!([0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15], $number, $count, $body)
+    };
+    ([$($each:literal)*], $number:ident, $count:expr, $body:expr) => {{
+        $(if const { $each < $count } {
+            let $number: usize = $each;
+            $body;
+        })*
+    }};
+}
+
+/// The values of some lanes on their way through a chain.
+struct Lanes<'a, S: Simd, W: Work, const COUNT: usize> {
+    simd: S,
+    values: [W::Vector<S>; COUNT],
     first: usize,
-    /// Those that are still to be read.
-    inputs: std::slice::Iter<'a, Input<'a>>,
+    operands: Operands<'a>,
 }
 
-impl<'a, W: Work, const N: usize> Lanes<'a, W, N> {
+impl<'a, S: Simd, W: Work, const COUNT: usize> Lanes<'a, S, W, COUNT> {
+    const EACH: usize = <W::Vector<S>>::LEN;
+    const LEN: usize = COUNT * Self::EACH;
+
+    /// These lanes of the next input.
     #[inline(always)]
-    fn next_input(&mut self) -> Input<'a> {
-        *self.inputs.next().expect("each link has its operands")
+    fn next_input<T: Pod>(&mut self) -> &'a [u8] {
+        let input = self.operands.inputs.split_off_first().expect("each link has its operands");
+        &input[self.first * size_of::<T>()..(self.first + Self::LEN) * size_of::<T>()]
     }
 
     #[inline(always)]
-    fn update(&mut self, new: impl Fn(W, usize) -> W) {
-        for lane in 0..N {
-            self.values[lane] = new(self.values[lane], lane);
+    fn next_scalar(&mut self) -> W {
+        let bits = self.operands.uniforms.split_off_first().expect("each link has its operands");
+        low_bytes(*bits)
+    }
+
+    #[inline(always)]
+    fn next_uniform(&mut self) -> W::Vector<S> {
+        W::Vector::splat(self.simd, self.next_scalar())
+    }
+
+    #[inline(always)]
+    fn update(&mut self, new: impl Fn(W::Vector<S>) -> W::Vector<S>) {
+        unrolled!(number < COUNT => self.values[number] = new(self.values[number]));
+    }
+
+    #[inline(always)]
+    fn load<T: Source>(&mut self) {
+        let input = self.next_input::<T>();
+        unrolled!(number < COUNT => self.values[number] = W::read::<S, T>(self.simd, input, number));
+    }
+
+    #[inline(always)]
+    fn with_one(&mut self, run: Run, new: impl Fn(W::Vector<S>, W::Vector<S>) -> W::Vector<S>) {
+        self.with_x(run, inlined!(|_: &mut Self| ()), inlined!(|_: &Self, v, x, (), _| new(v, x)));
+    }
+
+    #[inline(always)]
+    fn with_two(&mut self, run: Run, new: impl Fn(W::Vector<S>, W::Vector<S>, W::Vector<S>) -> W::Vector<S>) {
+        match run.w {
+            Form::Uniform => self.with_x(run, Self::next_uniform, inlined!(|_: &Self, v, x, w, _| new(v, x, w))),
+            _ => self.with_x(
+                run,
+                Self::next_input::<W>,
+                inlined!(|own: &Self, v, x, w, number| new(v, x, vector(own.simd, w, number))),
+            ),
         }
     }
 
-    /// Updates each value from itself, an input's element and the lane's number.
+    /// Applies a run of links. `new` takes a vector of `v`, one of `x`, what `next_w` has given, and that vector's number.
     #[inline(always)]
-    fn update_from<T: Pod>(&mut self, input: Input, new: impl Fn(W, T, usize) -> W) {
-        let elements = input.lanes::<T, N>(self.first);
-        self.update(inlined!(|value, lane| new(value, elements[lane].0, lane)));
-    }
-
-    #[inline(always)]
-    fn update_by(&mut self, x: Input, form: Form, new: impl Fn(W, W, usize) -> W) {
-        let size = size_of::<W>();
-        match form {
-            Form::U8 if size <= 4 => self.update_from(x, inlined!(|v, x: u8, lane| new(v, W::of(x.into()), lane))),
-            Form::U16 if size == 4 => self.update_from(x, inlined!(|v, x: u16, lane| new(v, W::of(x.into()), lane))),
-            Form::I16 if size == 4 => self.update_from(x, inlined!(|v, x: i16, lane| new(v, W::of(x.into()), lane))),
-            Form::Uniform => {
-                let x = x.first();
-                self.update(inlined!(|v, lane| new(v, x, lane)));
-            }
-            _ => self.update_from(x, new),
+    fn with_x<Second: Copy>(
+        &mut self,
+        run: Run,
+        next_w: impl Fn(&mut Self) -> Second,
+        new: impl Fn(&Self, W::Vector<S>, W::Vector<S>, Second, usize) -> W::Vector<S>,
+    ) {
+        macro_rules! links {
+            ($next_x:expr, |$x:ident, $number:ident| $vector:expr) => {
+                for _ in 0..run.count {
+                    let ($x, w) = ($next_x, next_w(self));
+                    unrolled!($number < COUNT => self.values[$number] = new(self, self.values[$number], $vector, w, $number));
+                }
+            };
+            ($narrow:ty) => {
+                links!(self.next_input::<$narrow>(), |x, number| W::read::<S, $narrow>(self.simd, x, number))
+            };
+        }
+        match run.x {
+            Form::U8 if const { size_of::<W>() <= 4 } => links!(u8),
+            Form::U16 if const { size_of::<W>() == 4 } => links!(u16),
+            Form::I16 if const { size_of::<W>() == 4 } => links!(i16),
+            Form::Uniform => links!(self.next_uniform(), |x, _number| x),
+            _ => links!(self.next_input::<W>(), |x, number| vector(self.simd, x, number)),
         }
     }
 
+    /// Stores a vector for every `N` of its own, which `join` makes of those from some number on.
     #[inline(always)]
-    fn with_one(&mut self, form: Form, new: impl Fn(W, W) -> W) {
-        let x = self.next_input();
-        self.update_by(x, form, inlined!(|v, x, _| new(v, x)));
+    fn store<const N: usize, V: SimdBase<S, ByteVector = S::u8s>>(&self, out: &mut [u8], join: impl Fn(usize) -> V) {
+        let out = &mut out[..COUNT / N * S::u8s::LEN];
+        unrolled!(number < COUNT / N => join(number * N).to_bytes().store_slice(&mut out[number * S::u8s::LEN..][..S::u8s::LEN]));
     }
 
+    /// Stores the low bytes of some words. `words` gives a vector of those for every `N` of its own.
     #[inline(always)]
-    fn with_two(&mut self, form: Form, form_of_w: Form, new: impl Fn(W, W, W) -> W) {
-        let (x, w) = (self.next_input(), self.next_input());
-        if form_of_w == Form::Uniform {
-            let w = w.first();
-            self.update_by(x, form, inlined!(|v, x, _| new(v, x, w)));
-        } else {
-            let w = w.lanes::<W, N>(self.first);
-            self.update_by(x, form, inlined!(|v, x, lane: usize| new(v, x, w[lane].0)));
+    fn store_words<const N: usize, const N2: usize, const N4: usize>(
+        &self,
+        size: usize,
+        out: &mut [u8],
+        words: impl Fn(usize) -> S::u32s,
+    ) {
+        let halves = inlined!(|first: usize| words(first).narrow(words(first + N)));
+        match size {
+            1 => self.store::<N4, _>(out, inlined!(|first| halves(first).narrow(halves(first + N2)))),
+            2 => self.store::<N2, _>(out, halves),
+            _ => self.store::<N, _>(out, &words),
         }
-    }
-
-    #[inline(always)]
-    fn load<T: Pod + AsPrimitive<W>>(&mut self) {
-        let input = self.next_input();
-        self.update_from(input, inlined!(|_, element: T, _| element.as_()));
     }
 }
 
 /// A type that a chain works in.
 trait Work: Pod {
-    fn of(narrow: i32) -> Self;
-    fn plus(self, other: Self) -> Self;
-    fn minus(self, other: Self) -> Self;
-    fn times(self, other: Self) -> Self;
-    fn start<const N: usize>(lanes: &mut Lanes<Self, N>, ty: Ty);
-    /// A link that only integers have, or only floats.
-    fn own_link<const N: usize>(lanes: &mut Lanes<Self, N>, link: Link, x: Form, w: Form);
-    fn finish<const N: usize>(values: &[Self; N], ty: Ty, out: &mut [u8]);
+    type Vector<S: Simd>: SimdBase<S, Element = Self, ByteVector = S::u8s>;
+
+    fn read<S: Simd, T: Source>(simd: S, bytes: &[u8], number: usize) -> Self::Vector<S>;
+    fn start<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, ty: Ty);
+    /// Links that only integers have, or only floats.
+    fn own_links<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, run: Run);
+    fn finish<S: Simd, const COUNT: usize>(lanes: &Lanes<S, Self, COUNT>, ty: Ty, out: &mut [u8]);
 }
 
 macro_rules! integer_work {
-    ($($work:ty, $signed:ty, starts $starts:tt, results $results:tt;)*) => {$(
+    ($($work:ty, $vector:ident, $read:ident, starts $starts:tt, |$lanes:ident, $size:ident, $out:ident| $finish:expr;)*) => {$(
         impl Work for $work {
+            type Vector<S: Simd> = S::$vector;
+
             #[inline(always)]
-            fn of(narrow: i32) -> Self {
-                narrow as Self
+            fn read<S: Simd, T: Source>(simd: S, bytes: &[u8], number: usize) -> S::$vector {
+                T::$read(simd, bytes, number).bitcast()
             }
 
             #[inline(always)]
-            fn plus(self, other: Self) -> Self {
-                self.wrapping_add(other)
-            }
-
-            #[inline(always)]
-            fn minus(self, other: Self) -> Self {
-                self.wrapping_sub(other)
-            }
-
-            #[inline(always)]
-            fn times(self, other: Self) -> Self {
-                self.wrapping_mul(other)
-            }
-
-            #[inline(always)]
-            fn start<const N: usize>(lanes: &mut Lanes<Self, N>, ty: Ty) {
+            fn start<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, ty: Ty) {
                 with_type!(if ty.size() == size_of::<Self>() { ty.bits() } else { ty }, $starts, T => lanes.load::<T>())
             }
 
             #[inline(always)]
-            fn own_link<const N: usize>(lanes: &mut Lanes<Self, N>, link: Link, _: Form, _: Form) {
-                let x: Self = lanes.next_input().first();
-                match link {
-                    Link::And => lanes.update(inlined!(|v, _| v & x)),
-                    Link::ShiftRight => lanes.update(inlined!(|v: Self, _| v.wrapping_shr(x as u32))),
-                    Link::ShiftRightSigned => lanes.update(inlined!(|v, _| (v as $signed).wrapping_shr(x as u32) as Self)),
-                    _ => {
-                        let high: $signed = lanes.next_input().first();
-                        lanes.update(inlined!(|v, _| (v as $signed).max(x as $signed).min(high) as Self));
+            fn own_links<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, run: Run) {
+                for _ in 0..run.count {
+                    let x = lanes.next_scalar();
+                    match run.link {
+                        Link::And => lanes.update(inlined!(|v| v & x)),
+                        Link::ShiftRight => lanes.update(inlined!(|v| v >> x as u32)),
+                        Link::ShiftRightSigned => lanes.update(inlined!(|v: S::$vector| (v.cast_signed() >> x as u32).cast_unsigned())),
+                        _ => {
+                            let (low, high) = (x.cast_signed(), lanes.next_scalar().cast_signed());
+                            lanes.update(inlined!(|v: S::$vector| v.cast_signed().max(low).min(high).cast_unsigned()));
+                        }
                     }
                 }
             }
 
             #[inline(always)]
-            fn finish<const N: usize>(values: &[Self; N], ty: Ty, out: &mut [u8]) {
-                with_type!(ty.bits(), $results, T => store::<T, N>(out, inlined!(|lane: usize| values[lane] as T)))
+            fn finish<S: Simd, const COUNT: usize>($lanes: &Lanes<S, Self, COUNT>, ty: Ty, $out: &mut [u8]) {
+                match ty.size() {
+                    size if size == size_of::<Self>() => $lanes.store::<1, _>($out, inlined!(|number: usize| $lanes.values[number])),
+                    $size => $finish,
+                }
             }
         }
     )*};
 }
 
 integer_work! {
-    u16, i16, starts [U8 u8, I8 i8, U16 u16], results [U8 u8, U16 u16];
-    u32, i32, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32], results [U8 u8, U16 u16, U32 u32];
-    u64, i64, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, I64 u64], results [U8 u8, U16 u16, U32 u32, I64 u64];
+    u16, u16s, i16s, starts [U8 u8, I8 i8, U16 u16],
+        |lanes, _size, out| lanes.store::<2, _>(out, inlined!(|first: usize| lanes.values[first].narrow(lanes.values[first + 1])));
+    u32, u32s, i32s, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32],
+        |lanes, size, out| lanes.store_words::<1, 2, 4>(size, out, inlined!(|number: usize| lanes.values[number]));
+    u64, u64s, i64s, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, I64 i64],
+        |lanes, size, out| lanes.store_words::<2, 4, 8>(size, out, inlined!(|first: usize| lanes.values[first].narrow(lanes.values[first + 1])));
+}
+
+/// The bits of a result, whose NaN is always the positive quiet one. A compiler takes all NaNs to be the same, so the
+/// test is on integers.
+macro_rules! canonical {
+    ($value:expr, $float:ty) => {{
+        let (bits, infinity) = ($value.to_bits().cast_signed(), <$float>::INFINITY.to_bits().cast_signed());
+        let magnitude = bits & !(-0.0 as $float).to_bits().cast_signed();
+        magnitude.simd_gt(infinity).select(SimdBase::splat(bits.token(), infinity | infinity >> 1), bits)
+    }};
+}
+
+/// Floats rounded to even within the range of a type, with NaN as 0. The integers are the results' low bits, because around
+/// `$rounder` the floats are the integers.
+macro_rules! rounded {
+    ($value:expr, $ty:expr, $float:ty, $rounder:expr) => {{
+        let ((low, high), value) = ($ty.range(), $value);
+        let value =
+            if low < 0 { value.simd_eq(value).select(value, SimdBase::splat(value.token(), 0.0)) } else { value };
+        let value = value.simd_gt(low as $float).select(value, SimdBase::splat(value.token(), low as $float));
+        (value.min(high as $float) + $rounder as $float).to_bits()
+    }};
 }
 
 macro_rules! float_work {
-    ($($work:ty, $rounded:ident, $soft_fma:path, starts $starts:tt;)*) => {$(
+    ($($work:ty, $vector:ident, starts $starts:tt, $finish:ident;)*) => {$(
         impl Work for $work {
+            type Vector<S: Simd> = S::$vector;
+
             #[inline(always)]
-            fn of(narrow: i32) -> Self {
-                narrow as Self
+            fn read<S: Simd, T: Source>(simd: S, bytes: &[u8], number: usize) -> S::$vector {
+                T::$vector(simd, bytes, number)
             }
 
             #[inline(always)]
-            fn plus(self, other: Self) -> Self {
-                self + other
-            }
-
-            #[inline(always)]
-            fn minus(self, other: Self) -> Self {
-                self - other
-            }
-
-            #[inline(always)]
-            fn times(self, other: Self) -> Self {
-                self * other
-            }
-
-            #[inline(always)]
-            fn start<const N: usize>(lanes: &mut Lanes<Self, N>, ty: Ty) {
+            fn start<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, ty: Ty) {
                 with_type!(ty, $starts, T => lanes.load::<T>())
             }
 
             #[inline(always)]
-            fn own_link<const N: usize>(lanes: &mut Lanes<Self, N>, link: Link, x: Form, w: Form) {
-                // Without an instruction, `mul_add` calls the C library, and MinGW's rounds twice.
-                let is_mingw = cfg!(all(windows, target_env = "gnu"));
-                let fma = inlined!(|a: Self, b, c| if is_mingw { $soft_fma(a, b, c) } else { a.mul_add(b, c) });
-                match link {
-                    Link::Fma => lanes.with_two(x, w, inlined!(|v, x, w| fma(x, w, v))),
-                    Link::Horner => lanes.with_two(x, w, fma),
-                    _ => lanes.with_one(x, inlined!(|v, x| v / x)),
+            fn own_links<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, run: Run) {
+                match run.link {
+                    Link::Fma => lanes.with_two(run, inlined!(|v, x: S::$vector, w| x.mul_add_precise(w, v))),
+                    Link::Horner => lanes.with_two(run, inlined!(|v: S::$vector, x, w| v.mul_add_precise(w, x))),
+                    Link::Magnitude => lanes.update(inlined!(|v: S::$vector| v.abs())),
+                    _ => lanes.with_one(run, inlined!(|v, x| v / x)),
                 }
             }
 
             #[inline(always)]
-            fn finish<const N: usize>(values: &[Self; N], ty: Ty, out: &mut [u8]) {
-                let (at, wide) = (inlined!(|lane: usize| values[lane]), inlined!(|lane: usize| values[lane] as f64));
-                match ty {
-                    Ty::U8 => store::<_, N>(out, inlined!(|lane| $rounded(at(lane), 0.0, 255.0) as u8)),
-                    Ty::I8 => store::<_, N>(out, inlined!(|lane| $rounded(at(lane), -128.0, 127.0) as u8)),
-                    Ty::U16 => store::<_, N>(out, inlined!(|lane| $rounded(at(lane), 0.0, 65535.0) as u16)),
-                    Ty::I16 => store::<_, N>(out, inlined!(|lane| $rounded(at(lane), -32768.0, 32767.0) as u16)),
-                    Ty::U32 => store::<_, N>(out, inlined!(|lane| rounded_f64(wide(lane), 0.0, u32::MAX.into()) as u32)),
-                    Ty::I32 => {
-                        store::<_, N>(out, inlined!(|lane| rounded_f64(wide(lane), i32::MIN.into(), i32::MAX.into()) as u32))
-                    }
-                    Ty::F32 => store::<_, N>(out, inlined!(|lane| canonical_f32(at(lane) as f32))),
-                    _ => store::<_, N>(out, inlined!(|lane| canonical_f64(wide(lane)))),
-                }
+            fn finish<S: Simd, const COUNT: usize>(lanes: &Lanes<S, Self, COUNT>, ty: Ty, out: &mut [u8]) {
+                $finish(lanes, ty, out);
             }
         }
     )*};
 }
 
 float_work! {
-    f32, rounded_f32, libm::fmaf, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F32 f32];
-    f64, rounded_f64, libm::fma, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, I64 i64, F32 f32, F64 f64];
+    f32, f32s, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F32 f32], finish_f32;
+    f64, f64s, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, I64 i64, F32 f32, F64 f64], finish_f64;
+}
+
+#[inline(always)]
+fn finish_f32<S: Simd, const COUNT: usize>(lanes: &Lanes<S, f32, COUNT>, ty: Ty, out: &mut [u8]) {
+    macro_rules! narrow {
+        ($ty:expr) => {
+            lanes.store_words::<1, 2, 4>(
+                $ty.size(),
+                out,
+                inlined!(|own: usize| rounded!(lanes.values[own], $ty, f32, 3 << 22)),
+            )
+        };
+    }
+    let whole = inlined!(|number: usize| -> S::f32s { lanes.values[number].round_ties_even() });
+    match ty {
+        Ty::U8 => narrow!(Ty::U8),
+        Ty::I8 => narrow!(Ty::I8),
+        Ty::U16 => narrow!(Ty::U16),
+        Ty::I16 => narrow!(Ty::I16),
+        Ty::U32 => lanes.store::<1, S::u32s>(out, inlined!(|number| whole(number).to_int_precise())),
+        Ty::I32 => lanes.store::<1, S::i32s>(out, inlined!(|number| whole(number).to_int_precise())),
+        _ => lanes.store::<1, S::i32s>(out, inlined!(|number: usize| canonical!(lanes.values[number], f32))),
+    }
+}
+
+#[inline(always)]
+fn finish_f64<S: Simd, const COUNT: usize>(lanes: &Lanes<S, f64, COUNT>, ty: Ty, out: &mut [u8]) {
+    let values = &lanes.values;
+    let whole = inlined!(|number: usize| rounded!(values[number], ty, f64, 3u64 << 51));
+    match ty {
+        Ty::F64 => lanes.store::<1, S::i64s>(out, inlined!(|number: usize| canonical!(values[number], f64))),
+        Ty::F32 => lanes.store::<2, S::i32s>(
+            out,
+            inlined!(|first: usize| canonical!(values[first].narrow(values[first + 1]), f32)),
+        ),
+        _ => lanes.store_words::<2, 4, 8>(ty.size(), out, inlined!(|first| whole(first).narrow(whole(first + 1)))),
+    }
 }

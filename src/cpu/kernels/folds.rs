@@ -1,7 +1,7 @@
 //! The loops of reductions. Integers are folded in any order, and floats by the tree that [`SUM_RADIX`] defines.
 
 use bytemuck::Pod;
-use num_traits::AsPrimitive;
+use fearless_simd::{dispatch, prelude::*};
 
 use super::{
     Vectors, elements, inlined,
@@ -15,8 +15,8 @@ use crate::{
 
 /// So many terms of up to 16 bits have a sum that fits an i32.
 const NARROW_TERMS: usize = 1 << 15;
-/// The runs of floats that are added up side by side.
-const RUNS: usize = 16;
+/// The runs of floats whose sums go to the next level together.
+const RUNS: usize = 256;
 
 /// The total of no terms.
 pub(in crate::cpu) fn neutral(fold: Fold) -> i64 {
@@ -27,17 +27,23 @@ pub(in crate::cpu) fn neutral(fold: Fold) -> i64 {
     }
 }
 
+#[expect(clippy::useless_conversion, reason = "one body serves each type, the widest too")]
 impl Vectors {
     /// A total, with some more integers of a type.
     pub fn fold(self, fold: Fold, ty: Ty, total: i64, terms: &[u8]) -> i64 {
-        with_type!(ty, integers, T => self.run(inlined!(|_| match fold {
+        if (fold, ty) == (Fold::Sum, Ty::U8) {
+            return terms
+                .chunks(NARROW_TERMS)
+                .fold(total, |total, part| total + dispatch!(self.0, simd => sum_of_bytes(simd, part)));
+        }
+        with_type!(ty, integers, T => self.run(inlined!(|| match fold {
             Fold::Min => total.min(elements(terms).fold(T::MAX, T::min).into()),
             Fold::Max => total.max(elements(terms).fold(T::MIN, T::max).into()),
             Fold::Sum if size_of::<T>() > 2 => elements::<T>(terms).fold(total, |sum, term| sum.wrapping_add(term.into())),
             Fold::Sum => {
                 let mut total = total;
                 for part in terms.chunks(NARROW_TERMS * size_of::<T>()) {
-                    total += i64::from(elements::<T>(part).fold(0i32, |sum, term| sum.wrapping_add(term.as_())));
+                    total += i64::from(elements::<T>(part).fold(0i32, |sum, term| sum.wrapping_add(i64::from(term) as i32)));
                 }
                 total
             }
@@ -46,7 +52,7 @@ impl Vectors {
 
     /// Folds one more integer of a type into each of some totals.
     pub fn fold_each(self, fold: Fold, ty: Ty, totals: &mut [i64], terms: &[u8]) {
-        with_type!(ty, integers, T => self.run(inlined!(|_| {
+        with_type!(ty, integers, T => self.run(inlined!(|| {
             let pairs = totals.iter_mut().zip(elements::<T>(terms));
             match fold {
                 Fold::Sum => pairs.for_each(|(total, term)| *total = total.wrapping_add(term.into())),
@@ -58,27 +64,91 @@ impl Vectors {
 
     /// Adds one more float of a type to each of some sums.
     pub fn add_each(self, ty: Ty, sums: &mut [f64], terms: &[u8]) {
-        with_type!(ty, [F32 f32, F64 f64], T => self.run(inlined!(|_| {
+        with_type!(ty, [F32 f32, F64 f64], T => self.run(inlined!(|| {
             sums.iter_mut().zip(elements::<T>(terms)).for_each(|(sum, term)| *sum += f64::from(term));
         })))
     }
 
-    /// Fills `sums` with that of each run of terms, from left to right.
+    /// Fills `sums` with that of each run of floats, from left to right.
     fn add_runs<T: Pod + Into<f64>>(self, terms: &[u8], sums: &mut [f64]) {
-        let run_bytes = SUM_RADIX * size_of::<T>();
-        let (squares, rest) = sums.as_chunks_mut::<RUNS>();
-        let (first, last) = terms.split_at(squares.len() * RUNS * run_bytes);
-        self.run(inlined!(|_| {
-            for (sums, terms) in squares.iter_mut().zip(first.chunks_exact(RUNS * run_bytes)) {
-                for (sum, run) in sums.iter_mut().zip(terms.chunks_exact(run_bytes)) {
-                    *sum = elements::<T>(run).fold(0.0, |sum, term| sum + term.into());
-                }
-            }
-        }));
-        for (sum, run) in rest.iter_mut().zip(last.chunks_exact(run_bytes)) {
+        let done = dispatch!(self.0, simd => match size_of::<T>() {
+            4 => add_runs_of(simd, terms, sums, inlined!(|own| singles(simd, own))),
+            _ => add_runs_of(simd, terms, sums, inlined!(|own| doubles(simd, own))),
+        });
+        for (sum, run) in sums.iter_mut().zip(terms.chunks_exact(SUM_RADIX * size_of::<T>())).skip(done) {
             *sum = elements::<T>(run).fold(0.0, |sum, term| sum + term.into());
         }
     }
+}
+
+/// Takes as many runs at a time as a vector has lanes, and returns how many it has taken.
+#[inline(always)]
+fn add_runs_of<S: Simd, const N: usize>(
+    _: S,
+    terms: &[u8],
+    sums: &mut [f64],
+    add: impl Fn(&[u8]) -> [S::f64s; N],
+) -> usize {
+    let squares = terms.chunks_exact(SUM_RADIX * S::u8s::LEN);
+    let done = squares.len() * N * S::f64s::LEN;
+    for (sums, terms) in sums.chunks_exact_mut(N * S::f64s::LEN).zip(squares) {
+        for (sums, own) in sums.chunks_exact_mut(S::f64s::LEN).zip(add(terms)) {
+            own.store_slice(sums);
+        }
+    }
+    done
+}
+
+#[inline(always)]
+fn singles<S: Simd>(simd: S, terms: &[u8]) -> [S::f64s; 2] {
+    let mut sums = [S::f64s::splat(simd, 0.0); 2];
+    for column in columns::<S, S::f32s>(simd, terms) {
+        let (low, high) = column.widen();
+        sums = [sums[0] + low, sums[1] + high];
+    }
+    sums
+}
+
+#[inline(always)]
+fn doubles<S: Simd>(simd: S, terms: &[u8]) -> [S::f64s; 1] {
+    let mut sum = S::f64s::splat(simd, 0.0);
+    for column in columns::<S, S::f64s>(simd, terms) {
+        sum += column;
+    }
+    [sum]
+}
+
+/// The first term of each of some runs, then the second, and so on. Each round puts the even elements before the odd.
+#[inline(always)]
+fn columns<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(simd: S, terms: &[u8]) -> [V; SUM_RADIX] {
+    let mut vectors = [S::u8s::splat(simd, 0).bitcast::<V>(); SUM_RADIX];
+    for (vector, bytes) in vectors.iter_mut().zip(terms.chunks_exact(S::u8s::LEN)) {
+        *vector = S::u8s::from_slice(simd, bytes).bitcast();
+    }
+    let round = inlined!(|old: [V; SUM_RADIX]| {
+        let mut new = old;
+        for pair in 0..SUM_RADIX / 2 {
+            (new[pair], new[SUM_RADIX / 2 + pair]) = old[2 * pair].deinterleave(old[2 * pair + 1]);
+        }
+        new
+    });
+    round(round(round(round(vectors))))
+}
+
+/// The sum of some bytes. Their pairs are added in 16 bits, which hold so many.
+#[inline(always)]
+fn sum_of_bytes<S: Simd>(simd: S, terms: &[u8]) -> i64 {
+    const PAIRS: usize = 128;
+    let (whole, rest) = terms.split_at(terms.len() - terms.len() % S::u8s::LEN);
+    let mut words = S::u32s::splat(simd, 0);
+    for part in whole.chunks(PAIRS * S::u8s::LEN) {
+        let mut pairs = S::u16s::splat(simd, 0);
+        for bytes in part.chunks_exact(S::u8s::LEN) {
+            pairs += S::u8s::from_slice(simd, bytes).pairwise_widening_add();
+        }
+        words += pairs.pairwise_widening_add();
+    }
+    i64::from(words.reduce_sum()) + rest.iter().copied().map(i64::from).sum::<i64>()
 }
 
 /// The bits of a float sum.
@@ -103,8 +173,8 @@ impl Tree {
         let (head, rest) = terms.split_at(terms.len().min((SUM_RADIX - started) % SUM_RADIX * size));
         let (runs, tail) = rest.split_at(rest.len() - rest.len() % (SUM_RADIX * size));
         elements::<T>(head).for_each(|term| self.add_one(level, term.into()));
-        for part in runs.chunks(RUNS * RUNS * SUM_RADIX * size) {
-            let mut sums = [0.0; RUNS * RUNS];
+        for part in runs.chunks(RUNS * SUM_RADIX * size) {
+            let mut sums = [0.0; RUNS];
             let sums = &mut sums[..part.len() / size / SUM_RADIX];
             vectors.add_runs::<T>(part, sums);
             self.add_at::<f64>(vectors, level + 1, bytemuck::cast_slice(sums));

@@ -3,9 +3,10 @@
 use bytemuck::Pod;
 
 use super::{
-    GROUP, Input, Kernel, Vectors, inlined,
+    Kernel, Unaligned, Vectors, inlined, lanes, lanes_mut, low_bytes,
+    median::median_of_nine,
     scalar::{self, canonical_f32, canonical_f64, rounded_f32, rounded_f64},
-    store, with_type,
+    with_type,
 };
 use crate::{
     base::dtype::Ty,
@@ -19,10 +20,11 @@ pub(in crate::cpu) enum Lanewise {
     Of(Func),
     /// The third operand where this test of the first two holds, and else the fourth.
     SelectIf(Func),
-    /// The least of three, the greatest, and the one between.
+    /// The least of three integers, and the greatest.
     Least,
     Greatest,
-    Middle,
+    /// The median of nine integers.
+    MedianOfNine,
     /// A quotient of integers below 2^23, which f32 finds exactly.
     SmallQuotient,
     /// An f64 rounded to an i64.
@@ -32,21 +34,17 @@ pub(in crate::cpu) enum Lanewise {
 
 impl Vectors {
     /// The kernel of a function of `N` operands of one type.
-    fn each<T: Pod, U: Pod, const N: usize>(self, f: impl Fn([T; N]) -> U + Send + Sync + 'static) -> Kernel {
+    fn each<T: Pod, U: Pod, const N: usize>(self, f: impl Fn([T; N]) -> U + Copy + Send + Sync + 'static) -> Kernel {
         Box::new(move |out, inputs| {
-            let inputs: [Input; N] = inputs.try_into().expect("it has so many operands");
-            self.run(inlined!(|_| {
-                for (number, out) in out.chunks_exact_mut(GROUP * size_of::<U>()).enumerate() {
-                    let mut groups = [inputs[0].lanes::<T, GROUP>(number * GROUP); N];
-                    (1..N).for_each(inlined!(|own: usize| groups[own] = inputs[own].lanes(number * GROUP)));
-                    store::<U, GROUP>(
-                        out,
-                        inlined!(|lane: usize| {
-                            let mut operands = [T::zeroed(); N];
-                            (0..N).for_each(inlined!(|own: usize| operands[own] = groups[own][lane].0));
-                            f(operands)
-                        }),
-                    );
+            self.run(inlined!(|| {
+                // A copy, so that the compiler sees that no store changes what the function holds.
+                let (out, f) = (lanes_mut::<U>(out), f);
+                let mut operands = [&[][..]; N];
+                (0..N).for_each(inlined!(|own: usize| operands[own] = lanes::<T>(inputs[own], out.len())));
+                for lane in 0..out.len() {
+                    let mut own = [T::zeroed(); N];
+                    (0..N).for_each(inlined!(|number: usize| own[number] = operands[number][lane].0));
+                    out[lane] = Unaligned(f(own));
                 }
             }))
         })
@@ -54,12 +52,11 @@ impl Vectors {
 
     fn select<T: Pod>(self) -> Kernel {
         Box::new(move |out, inputs| {
-            self.run(inlined!(|_| {
-                for (number, out) in out.chunks_exact_mut(GROUP * size_of::<T>()).enumerate() {
-                    let mask = inputs[0].lanes::<u8, GROUP>(number * GROUP);
-                    let (a, b) =
-                        (inputs[1].lanes::<T, GROUP>(number * GROUP), inputs[2].lanes::<T, GROUP>(number * GROUP));
-                    store::<T, GROUP>(out, inlined!(|lane: usize| chosen(mask[lane].0 != 0, a[lane].0, b[lane].0)));
+            self.run(inlined!(|| {
+                let out = lanes_mut::<T>(out);
+                let pairs = lanes::<T>(inputs[1], out.len()).iter().zip(lanes::<T>(inputs[2], out.len()));
+                for ((&mask, (a, b)), out) in inputs[0][..out.len()].iter().zip(pairs).zip(out) {
+                    *out = Unaligned(chosen(mask != 0, a.0, b.0));
                 }
             }))
         })
@@ -123,7 +120,7 @@ impl Lanewise {
             Self::Of(Max) => each!(numbers, |a, b| greater(a, b)),
             Self::Least => each!(integers, |a, b, c| a.min(b).min(c)),
             Self::Greatest => each!(integers, |a, b, c| a.max(b).max(c)),
-            Self::Middle => each!(integers, |a, b, c| a.min(b).max(a.max(b).min(c))),
+            Self::MedianOfNine => median_of_nine(vectors, ty),
             Self::Of(Less) => each!(numbers, |a, b| truth(a < b)),
             Self::Of(LessEqual) => each!(numbers, |a, b| truth(a <= b)),
             Self::Of(Equal) => each!(numbers, |a, b| truth(a == b)),
@@ -166,16 +163,51 @@ impl Lanewise {
 }
 
 /// The kernel that adds its first input to the i32 totals that it is to fill, and takes its second from them.
+#[expect(clippy::useless_conversion, reason = "one body serves each type, the widest too")]
 pub(in crate::cpu) fn running_sum(vectors: Vectors, ty: Ty) -> Kernel {
     with_type!(ty, [U8 u8, I8 i8, U16 u16, I16 i16, U32 i32, I32 i32], T => Box::new(move |out, inputs| {
-        vectors.run(inlined!(|_| {
-            for (number, out) in out.chunks_exact_mut(GROUP * size_of::<i32>()).enumerate() {
-                let totals = *Input::of(out).lanes::<i32, GROUP>(0);
-                let (new, old) = (inputs[0].lanes::<T, GROUP>(number * GROUP), inputs[1].lanes::<T, GROUP>(number * GROUP));
-                store::<i32, GROUP>(out, inlined!(|lane: usize| {
-                    totals[lane].0.wrapping_add(new[lane].0.into()).wrapping_sub(old[lane].0.into())
-                }));
+        vectors.run(inlined!(|| {
+            let totals = lanes_mut::<i32>(out);
+            let pairs = lanes::<T>(inputs[0], totals.len()).iter().zip(lanes::<T>(inputs[1], totals.len()));
+            for (total, (new, old)) in totals.iter_mut().zip(pairs) {
+                *total = Unaligned({ total.0 }.wrapping_add(new.0.into()).wrapping_sub(old.0.into()));
             }
         }))
     }))
+}
+
+/// The kernel that gives the bits of one constant where its input lies within two others, and else those of a second. The
+/// result's type has one byte, or as many as the input's.
+pub(in crate::cpu) fn within(
+    vectors: Vectors,
+    [input, result]: [Ty; 2],
+    limits: [u64; 2],
+    choices: [u64; 2],
+) -> Kernel {
+    macro_rules! of {
+        ($bits:ty) => {{
+            let ([low, high], [inside, outside]) = (limits.map(low_bytes::<T>), choices.map(low_bytes::<$bits>));
+            // Of a choice between the two, the compiler would make a shift of the word that holds both.
+            let difference = inside ^ outside;
+            vectors.each(inlined!(move |[own]: [T; 1]| chosen((low <= own) & (own <= high), difference, 0) ^ outside))
+        }};
+    }
+    match (input.size(), result.size()) {
+        (_, 1) => with_type!(input, numbers, T => of!(u8)),
+        (2, _) => with_type!(input, [U16 u16, I16 i16], T => of!(u16)),
+        (4, _) => with_type!(input, [U32 u32, I32 i32, F32 f32], T => of!(u32)),
+        _ => with_type!(input, [I64 i64, F64 f64], T => of!(u64)),
+    }
+}
+
+impl Vectors {
+    /// Overwrites the elements of a type that a mask of u8 selects.
+    pub fn blend(self, ty: Ty, mask: &[u8], new: &[u8], old: &mut [u8]) {
+        with_type!(ty, bits, T => self.run(inlined!(|| {
+            let old: &mut [Unaligned<T>] = bytemuck::cast_slice_mut(old);
+            for ((old, new), &mask) in old.iter_mut().zip(lanes::<T>(new, mask.len())).zip(mask) {
+                *old = Unaligned(chosen(mask != 0, new.0, old.0));
+            }
+        })))
+    }
 }

@@ -1,15 +1,17 @@
 //! The loops of the CPU engine, and all of its arithmetic.
 //!
-//! A kernel takes whole groups of lanes, so no loop has a remainder. Each is written once, over plain arrays of a
-//! fixed length, and the compiler makes vector instructions of it for every instruction set. That needs the whole
-//! loop inside [`Vectors::run`], and so everything that it calls is `#[inline(always)]`.
+//! A kernel takes whole groups of lanes, so no loop has a remainder. Each is written once, as a plain loop or with the vectors
+//! of `fearless_simd`, and compiled for every instruction set. That needs the whole loop inside one function, and so
+//! everything that it calls is `#[inline(always)]`.
 
 pub(super) mod chain;
 pub(super) mod folds;
 pub(super) mod lanewise;
+mod median;
 pub(super) mod moves;
 mod scalar;
 pub(super) mod shuffles;
+mod widen;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
@@ -18,38 +20,15 @@ use crate::base::options::EngineOptions;
 
 /// The lanes that a kernel takes at once.
 pub(super) const GROUP: usize = 128;
+pub(super) const CACHE_LINE: usize = 64;
 
-/// Fills its first argument, a whole number of groups, from some inputs.
-pub(super) type Kernel = Box<dyn Fn(&mut [u8], &[Input]) + Send + Sync>;
-
-/// The elements of an operand, of which there may be more than a kernel needs.
-#[derive(Clone, Copy)]
-pub(super) struct Input<'a> {
-    pub bytes: &'a [u8],
-    /// No bits if all lanes have one value, so that the first group stands for every other. Otherwise all bits.
-    pub lane_mask: usize,
-}
+/// Fills its first argument, a whole number of groups, from some inputs that have at least as many lanes.
+pub(super) type Kernel = Box<dyn Fn(&mut [u8], &[&[u8]]) + Send + Sync>;
 
 /// An element at any address.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
 struct Unaligned<T>(T);
-
-impl<'a> Input<'a> {
-    pub fn of(bytes: &'a [u8]) -> Self {
-        Self { bytes, lane_mask: usize::MAX }
-    }
-
-    #[inline(always)]
-    fn lanes<T: Pod, const N: usize>(self, first: usize) -> &'a [Unaligned<T>; N] {
-        bytemuck::from_bytes(&self.bytes[(first & self.lane_mask) * size_of::<T>()..][..N * size_of::<T>()])
-    }
-
-    #[inline(always)]
-    pub fn first<T: Pod>(self) -> T {
-        self.lanes::<T, 1>(0)[0].0
-    }
-}
 
 /// The elements of some bytes.
 #[inline(always)]
@@ -57,13 +36,22 @@ pub(super) fn elements<T: Pod>(bytes: &[u8]) -> impl ExactSizeIterator<Item = T>
     bytemuck::cast_slice::<u8, Unaligned<T>>(bytes).iter().map(|element| element.0)
 }
 
-/// Writes the value of each of `N` lanes.
+/// The element that has some bits.
 #[inline(always)]
-fn store<T: Pod, const N: usize>(out: &mut [u8], value: impl Fn(usize) -> T) {
-    let out: &mut [Unaligned<T>; N] = bytemuck::from_bytes_mut(out);
-    for (lane, slot) in out.iter_mut().enumerate() {
-        *slot = Unaligned(value(lane));
-    }
+fn low_bytes<T: Pod>(bits: u64) -> T {
+    bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()])
+}
+
+/// The first so many of them, by their places.
+#[inline(always)]
+fn lanes<T: Pod>(bytes: &[u8], len: usize) -> &[Unaligned<T>] {
+    &bytemuck::cast_slice(&bytes[..len * size_of::<T>()])[..len]
+}
+
+/// The elements that a kernel fills. The compiler then knows that they are whole groups.
+#[inline(always)]
+fn lanes_mut<T: Pod>(bytes: &mut [u8]) -> &mut [Unaligned<T>] {
+    bytemuck::cast_slice_mut(bytes).as_chunks_mut::<GROUP>().0.as_flattened_mut()
 }
 
 /// Evaluates an expression with a name for the Rust type of a [`Ty`](crate::base::dtype::Ty), which is one of a list.
@@ -120,7 +108,7 @@ impl Vectors {
             Level::Neon(_) => "NEON",
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             Level::WasmSimd128(_) => "SIMD128",
-            _ => "scalar",
+            _ => "no vectors",
         }
     }
 
@@ -133,25 +121,31 @@ impl Vectors {
         false
     }
 
-    /// Runs the copy of some code that was compiled for these vectors. The code is told whether they are the widest.
+    /// Runs the copy of some code that was compiled for these vectors.
     /// NEON and wasm's vectors are a part of their targets, and need no copy of their own.
     #[inline(always)]
-    fn run<R>(self, code: impl FnOnce(bool) -> R) -> R {
+    fn run<R>(self, code: impl FnOnce() -> R) -> R {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         use fearless_simd::Simd;
         match self.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx512(simd) => simd.vectorize(
-                #[inline(always)]
-                || code(true),
-            ),
+            Level::Avx512(simd) => simd.vectorize(code),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx2(simd) => simd.vectorize(
-                #[inline(always)]
-                || code(false),
-            ),
-            _ => code(false),
+            Level::Avx2(simd) => simd.vectorize(code),
+            _ => code(),
         }
+    }
+}
+
+/// Asks for the line at an address to be brought into the cache, and does not wait for it.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has a stable way"))]
+pub(super) fn prefetch(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "the instruction has no safe form")]
+    // SAFETY: every x86-64 has the instruction, which takes any address and changes nothing that a program can see.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
     }
 }
 

@@ -1,11 +1,16 @@
 //! Moves elements one at a time, between places that lie far apart.
 
+use bytemuck::Pod;
+
 use super::{
-    Kernel, elements,
-    shuffles::{copy_within_bounds, within_bounds},
+    Kernel, Vectors, lanes,
+    shuffles::{copy_within_bounds, look_up_bytes, within_bounds},
     with_type,
 };
 use crate::base::dtype::Ty;
+
+/// The elements that a loop takes at once.
+const UNROLLED: usize = 8;
 
 /// Evaluates an expression with a name for a number of bytes, which the compiler knows if it is that of a common pixel.
 macro_rules! with_length {
@@ -45,7 +50,7 @@ impl Strided {
     }
 
     pub fn is_packed(&self) -> bool {
-        self.starts == [0] && self.stride == self.len as i64
+        matches!(self.starts[..], [0]) && self.stride == self.len as i64
     }
 
     /// Fills `out` with the lanes from a place on. Those beyond the ends of the source are left as they are.
@@ -81,20 +86,41 @@ impl Strided {
     }
 }
 
-/// The kernel that reads an element of a type from its first input for each index in its second. That index counts
-/// steps of `scale` bytes from `origin`.
-pub(in crate::cpu) fn gather(ty: Ty, index: Ty, origin: i64, scale: usize) -> Kernel {
-    with_type!(ty, bits, T => with_type!(index, [U8 u8, U16 u16, U32 u32, I64 i64], Index => Box::new(move |out, inputs| {
-        let (table, slots) = (inputs[0].bytes, out.as_chunks_mut::<{ size_of::<T>() }>().0);
-        let indices = elements::<Index>(&inputs[1].bytes[..slots.len() * size_of::<Index>()]);
+/// The kernel that reads 1, 2, 4 or 8 bytes from its first input for each index in its second. That index counts steps of
+/// `scale` bytes from `origin`.
+pub(in crate::cpu) fn gather(vectors: Vectors, len: usize, index: Ty, origin: i64, scale: usize) -> Kernel {
+    type Gather = fn(&[u8], &[u8], [i64; 2], &mut [u8]);
+    let each: Gather = with_type!(index, [U8 u8, U16 u16, U32 u32, I64 i64], Index => match len {
+        1 => gather_each::<Index, 1>,
+        2 => gather_each::<Index, 2>,
+        4 => gather_each::<Index, 4>,
+        _ => gather_each::<Index, 8>,
+    });
+    let is_of_bytes = (len, index, scale) == (1, Ty::U8, 1) && vectors.is_widest();
+    Box::new(move |out, inputs| match within_bounds(inputs[0], origin, 256).filter(|_| is_of_bytes) {
+        Some(table) => look_up_bytes(vectors, table, inputs[1], out),
+        None => each(inputs[0], inputs[1], [origin, scale as i64], out),
+    })
+}
+
+fn gather_each<Index: Pod + Into<i64>, const N: usize>(
+    table: &[u8],
+    indices: &[u8],
+    [origin, scale]: [i64; 2],
+    out: &mut [u8],
+) {
+    let slots = out.as_chunks_mut::<N>().0;
+    let indices = lanes::<Index>(indices, slots.len()).as_chunks::<UNROLLED>().0;
+    for (slots, indices) in slots.as_chunks_mut::<UNROLLED>().0.iter_mut().zip(indices) {
         for (slot, index) in slots.iter_mut().zip(indices) {
-            let place = i64::from(index).wrapping_mul(scale as i64).wrapping_add(origin);
-            match within_bounds(table, place, slot.len()) {
-                Some(element) => slot.copy_from_slice(element),
-                None => copy_within_bounds(table, place.min(table.len() as i64), slot),
+            let place = { index.0 }.into().wrapping_mul(scale).wrapping_add(origin);
+            if table.len() >= N && place.cast_unsigned() <= (table.len() - N) as u64 {
+                slot.copy_from_slice(&table[place as usize..][..N]);
+            } else {
+                copy_within_bounds(table, place.min(table.len() as i64), slot);
             }
         }
-    })))
+    }
 }
 
 /// Writes the low bytes of each number.

@@ -3,9 +3,9 @@
 //! The indices are data, so one loop serves elements of any size. A source is some bytes and a place in them, and
 //! whatever lies beyond its ends reads as zero.
 
-use fearless_simd::{Simd, SimdInt, dispatch, u8x16, u8x64};
+use fearless_simd::{Simd, SimdBase, SimdInt, dispatch, u8x16, u8x64};
 
-use super::{GROUP, Input, Kernel, Vectors, inlined};
+use super::{Kernel, Vectors, inlined};
 
 /// The most channels that [`pick`] takes apart, and that [`weave`] puts together.
 pub(in crate::cpu) const MAX_PICKED: usize = 4;
@@ -39,6 +39,7 @@ impl Vectors {
 }
 
 /// Copies the bytes from a place on, as far as there are any.
+#[inline(never)]
 pub(in crate::cpu) fn copy_within_bounds(source: &[u8], place: i64, out: &mut [u8]) {
     let [start, end] = [place, place + out.len() as i64].map(|end| end.clamp(0, source.len() as i64));
     if start < end {
@@ -62,22 +63,49 @@ fn window<'a>(source: &'a [u8], place: i64, len: usize, spare: &'a mut [u8]) -> 
     &spare[..len]
 }
 
-/// Takes every second, third or fourth element.
+/// The indices by which each pair of some vectors gives its part of one. `source` has the place of a byte among them all.
+fn indices_by_pairs(vectors: Vectors, count: usize, source: impl Fn(usize) -> usize) -> impl Iterator<Item = u8> {
+    let len = vectors.shuffled_bytes();
+    (0..count.div_ceil(2) * len).map(move |own| match source(own % len) {
+        place if place / (2 * len) == own / len => (place % (2 * len)) as u8,
+        _ => NOWHERE,
+    })
+}
+
+/// What some vectors give by those indices.
+#[inline(always)]
+fn merged<S: Simd, V: Bytes<S>, const K: usize>(vectors: &[V; K], indices: &[V; MAX_WOVEN / 2]) -> V {
+    let mut all = vectors[0].concat_swizzle_dyn_precise(vectors[1], indices[0]);
+    for pair in 1..K.div_ceil(2) {
+        all |= match vectors.get(2 * pair + 1) {
+            Some(&second) => vectors[2 * pair].concat_swizzle_dyn_precise(second, indices[pair]),
+            None => vectors[2 * pair].swizzle_dyn_precise(indices[pair]),
+        };
+    }
+    all
+}
+
+/// The first so many vectors of some bytes, and then zeros.
+#[inline(always)]
+fn vectors_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, bytes: &[u8], count: usize) -> [V; K] {
+    let mut vectors = [V::splat(simd, 0); K];
+    for (number, vector) in vectors[..count].iter_mut().enumerate() {
+        *vector = V::from_slice(simd, &bytes[number * V::LEN..][..V::LEN]);
+    }
+    vectors
+}
+
+/// Takes one of every two, three or four elements.
 pub(in crate::cpu) struct Pick {
     vectors: Vectors,
-    step: usize,
-    /// For each of `step` vectors of the source, what it gives to one of the result.
+    channels: usize,
     indices: Vec<u8>,
 }
 
 impl Pick {
-    pub fn new(vectors: Vectors, size: usize, step: usize) -> Self {
-        let len = vectors.shuffled_bytes();
-        let index = |(vector, byte): (usize, usize)| {
-            let place = byte / size * size * step + byte % size;
-            if place / len == vector { (place % len) as u8 } else { NOWHERE }
-        };
-        Self { vectors, step, indices: (0..step * len).map(|own| index((own / len, own % len))).collect() }
+    pub fn new(vectors: Vectors, size: usize, channel: usize, channels: usize) -> Self {
+        let source = |byte: usize| (byte / size * channels + channel) * size + byte % size;
+        Self { vectors, channels, indices: indices_by_pairs(vectors, channels, source).collect() }
     }
 
     pub fn run(&self, source: &[u8], place: i64, out: &mut [u8]) {
@@ -87,7 +115,7 @@ impl Pick {
 
 #[inline(always)]
 fn pick<S: Simd, V: Bytes<S>>(simd: S, own: &Pick, source: &[u8], place: i64, out: &mut [u8]) {
-    match own.step {
+    match own.channels {
         2 => pick_of::<S, V, 2>(simd, &own.indices, source, place, out),
         3 => pick_of::<S, V, 3>(simd, &own.indices, source, place, out),
         _ => pick_of::<S, V, MAX_PICKED>(simd, &own.indices, source, place, out),
@@ -96,49 +124,36 @@ fn pick<S: Simd, V: Bytes<S>>(simd: S, own: &Pick, source: &[u8], place: i64, ou
 
 #[inline(always)]
 fn pick_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, table: &[u8], source: &[u8], place: i64, out: &mut [u8]) {
-    let (indices, mut spare) = (vectors_of::<S, V, K>(simd, table), [0; GROUP * MAX_PICKED]);
-    for (number, out) in out.chunks_exact_mut(GROUP).enumerate() {
-        let window = window(source, place + (number * GROUP * K) as i64, GROUP * K, &mut spare);
-        for (out, window) in out.chunks_exact_mut(V::LEN).zip(window.chunks_exact(V::LEN * K)) {
-            merged(&vectors_of::<S, V, K>(simd, window), &indices).store_slice(out);
-        }
+    let indices = vectors_of(simd, table, K.div_ceil(2));
+    let one =
+        inlined!(|out: &mut [u8], own: &[u8]| merged(&vectors_of::<S, V, K>(simd, own, K), &indices).store_slice(out));
+    let inside = usize::try_from(place).ok().and_then(|place| source.get(place..)).unwrap_or_default();
+    let (first, rest) = out.split_at_mut(out.len().min(inside.len() / (K * V::LEN) * V::LEN));
+    for (out, own) in first.chunks_exact_mut(V::LEN).zip(inside.chunks_exact(K * V::LEN)) {
+        one(out, own);
     }
-}
-
-/// The first `K` vectors of some bytes.
-#[inline(always)]
-fn vectors_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, bytes: &[u8]) -> [V; K] {
-    let mut vectors = [V::splat(simd, 0); K];
-    for (number, vector) in vectors.iter_mut().enumerate() {
-        *vector = V::from_slice(simd, &bytes[number * V::LEN..][..V::LEN]);
+    for (number, out) in rest.chunks_exact_mut(V::LEN).enumerate() {
+        let place = place + (K * (first.len() + number * V::LEN)) as i64;
+        one(out, window(source, place, K * V::LEN, &mut [0; 64 * MAX_PICKED]));
     }
-    vectors
-}
-
-/// What each of some vectors gives by its own indices, together.
-#[inline(always)]
-fn merged<S: Simd, V: Bytes<S>, const K: usize>(vectors: &[V; K], indices: &[V; K]) -> V {
-    let mut all = vectors[0].swizzle_dyn_precise(indices[0]);
-    for number in 1..K {
-        all |= vectors[number].swizzle_dyn_precise(indices[number]);
-    }
-    all
 }
 
 /// The kernel that takes an element of each input in turn.
 pub(in crate::cpu) fn weave(vectors: Vectors, size: usize, channels: usize) -> Kernel {
     let len = vectors.shuffled_bytes();
-    // For each of `channels` vectors of the result, what one vector of each input gives to it.
-    let index = |own: usize| {
-        let (byte, channel) = (own / len / channels * len + own % len, own / len % channels);
-        if byte / size % channels == channel { (byte / size / channels * size + byte % size) as u8 } else { NOWHERE }
+    // One vector of each input gives as many of the result.
+    let of_vector = |vector: usize| {
+        indices_by_pairs(vectors, channels, move |byte| {
+            let element = (vector * len + byte) / size;
+            element % channels * len + element / channels * size + byte % size
+        })
     };
-    let indices: Vec<_> = (0..channels * channels * len).map(index).collect();
+    let indices: Vec<_> = (0..channels).flat_map(of_vector).collect();
     Box::new(move |out, inputs| with_vector!(vectors, weave_any(&indices, inputs, out)))
 }
 
 #[inline(always)]
-fn weave_any<S: Simd, V: Bytes<S>>(simd: S, table: &[u8], inputs: &[Input], out: &mut [u8]) {
+fn weave_any<S: Simd, V: Bytes<S>>(simd: S, table: &[u8], inputs: &[&[u8]], out: &mut [u8]) {
     match inputs.len() {
         2 => weave_of::<S, V, 2>(simd, table, inputs, out),
         3 => weave_of::<S, V, 3>(simd, table, inputs, out),
@@ -151,15 +166,15 @@ fn weave_any<S: Simd, V: Bytes<S>>(simd: S, table: &[u8], inputs: &[Input], out:
 }
 
 #[inline(always)]
-fn weave_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, table: &[u8], inputs: &[Input], out: &mut [u8]) {
-    let (inputs, mut planes) = (&inputs[..K], [V::splat(simd, 0); K]);
-    let mut indices = [planes; K];
+fn weave_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, table: &[u8], inputs: &[&[u8]], out: &mut [u8]) {
+    let (mut indices, mut planes) = ([[V::splat(simd, 0); MAX_WOVEN / 2]; K], [V::splat(simd, 0); K]);
     for (number, own) in indices.iter_mut().enumerate() {
-        *own = vectors_of(simd, &table[number * K * V::LEN..]);
+        *own = vectors_of(simd, &table[number * K.div_ceil(2) * V::LEN..], K.div_ceil(2));
     }
+    let inputs: [_; K] = std::array::from_fn(|number| &inputs[number][..out.len() / K]);
     for (number, out) in out.chunks_exact_mut(K * V::LEN).enumerate() {
         for (plane, input) in planes.iter_mut().zip(inputs) {
-            *plane = V::from_slice(simd, &input.bytes[(number * V::LEN) & input.lane_mask..][..V::LEN]);
+            *plane = V::from_slice(simd, &input[number * V::LEN..(number + 1) * V::LEN]);
         }
         for (out, indices) in out.chunks_exact_mut(V::LEN).zip(&indices) {
             merged(&planes, indices).store_slice(out);
@@ -167,39 +182,51 @@ fn weave_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, table: &[u8], inputs:
     }
 }
 
+/// Looks bytes up in a table of 256, which four of the widest vectors hold.
+pub(super) fn look_up_bytes(vectors: Vectors, table: &[u8], keys: &[u8], out: &mut [u8]) {
+    dispatch!(vectors.0, simd => {
+        let [a, b, c, d] = vectors_of::<_, u8x64<_>, 4>(simd, table, 4);
+        for (out, keys) in out.chunks_exact_mut(64).zip(keys.chunks_exact(64)) {
+            let keys = u8x64::from_slice(simd, keys);
+            (a.concat_swizzle_dyn_precise(b, keys) | c.concat_swizzle_dyn_precise(d, keys ^ 128)).store_slice(out);
+        }
+    });
+}
+
 /// Takes elements from any places. It is quick where those of neighbouring results lie close together.
 pub(in crate::cpu) struct Shuffle {
     vectors: Vectors,
-    /// Each piece has a vector of indices into the two vectors at its place in the source.
+    /// Each piece has a vector of indices into the one or two vectors at its place in the source.
     pieces: Vec<Piece>,
     indices: Vec<u8>,
+    needs_two: bool,
 }
 
 /// Two places, in bytes. A piece stores a whole vector, of which the next overwrites what it does not need.
 struct Piece {
     source: i64,
-    result: usize,
+    result: u32,
 }
 
 impl Shuffle {
     /// The positions count elements of a size.
     pub fn new(vectors: Vectors, size: usize, mut positions: &[i64]) -> Self {
         let (vector, len) = (vectors.shuffled_bytes(), positions.len() * size);
-        let mut shuffle = Self { vectors, pieces: Vec::new(), indices: Vec::with_capacity(2 * len) };
+        let (mut pieces, mut indices) = (Vec::new(), Vec::with_capacity(2 * len));
         while let Some(&first) = positions.first() {
             let spans = positions.iter().take(vector / size).scan((first, first), |(low, high), &position| {
                 (*low, *high) = (position.min(*low), position.max(*high));
                 (*high - *low < (2 * vector / size) as i64).then_some(*low)
             });
             let (last, low) = spans.enumerate().last().expect("one element fits");
-            shuffle.pieces.push(Piece { source: low * size as i64, result: len - positions.len() * size });
+            pieces.push(Piece { source: low * size as i64, result: (len - positions.len() * size) as u32 });
             for position in positions.split_off(..=last).expect("they were counted") {
                 let start = (position - low) as u8 * size as u8;
-                shuffle.indices.extend(start..start + size as u8);
+                indices.extend(start..start + size as u8);
             }
-            shuffle.indices.resize(shuffle.pieces.len() * vector, 0);
+            indices.resize(pieces.len() * vector, 0);
         }
-        shuffle
+        Self { vectors, pieces, needs_two: indices.iter().any(|&index| usize::from(index) >= vector), indices }
     }
 
     pub fn pieces(&self) -> usize {
@@ -219,19 +246,36 @@ impl Shuffle {
 
 #[inline(always)]
 fn shuffle<S: Simd, V: Bytes<S>>(simd: S, own: &Shuffle, source: &[u8], place: i64, steps: [i64; 2], out: &mut [u8]) {
-    let (mut spare, [advance, len]) = ([0; 128], steps);
-    for repeat in 0..out.len() as i64 / len {
-        let (place, out) = (place + repeat * advance, &mut out[(repeat * len) as usize..]);
+    match own.needs_two {
+        true => shuffle_of::<S, V, 2>(simd, own, (source, place), steps, out),
+        false => shuffle_of::<S, V, 1>(simd, own, (source, place), steps, out),
+    }
+}
+
+#[inline(always)]
+fn shuffle_of<S: Simd, V: Bytes<S>, const K: usize>(
+    simd: S,
+    own: &Shuffle,
+    (source, mut place): (&[u8], i64),
+    [advance, len]: [i64; 2],
+    mut out: &mut [u8],
+) {
+    let taken = inlined!(|window: &[u8], indices: &[u8]| {
+        let (vectors, indices) = (vectors_of::<S, V, K>(simd, window, K), V::from_slice(simd, indices));
+        if K == 1 { vectors[0].swizzle_dyn(indices) } else { vectors[0].concat_swizzle_dyn(vectors[K - 1], indices) }
+    });
+    let starts = (source.len() + 1).saturating_sub(K * V::LEN) as u64;
+    while !out.is_empty() {
         for (piece, indices) in own.pieces.iter().zip(own.indices.chunks_exact(V::LEN)) {
-            let [low, high] = vectors_of::<S, V, 2>(simd, window(source, place + piece.source, 2 * V::LEN, &mut spare));
-            let result = low.concat_swizzle_dyn(high, V::from_slice(simd, indices));
-            match out.get_mut(piece.result..piece.result + V::LEN) {
-                Some(out) => result.store_slice(out),
-                None => {
-                    result.store_slice(&mut spare[..V::LEN]);
-                    copy_within_bounds(&spare[..V::LEN], -(piece.result as i64), out);
-                }
+            let (from, to) = (place.wrapping_add(piece.source), piece.result as usize);
+            if from.cast_unsigned() < starts && to + V::LEN <= out.len() {
+                taken(&source[from as usize..from as usize + K * V::LEN], indices)
+                    .store_slice(&mut out[to..to + V::LEN]);
+            } else {
+                let result = taken(window(source, from, K * V::LEN, &mut [0; 128]), indices);
+                copy_within_bounds(result.as_slice(), -(to as i64), out);
             }
         }
+        (place, out) = (place + advance, &mut out[len as usize..]);
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     base::{dtype::Ty, memory::SharedBytes},
     cpu::{
         code::Feed,
-        kernels::{chain::Link, lanewise::Lanewise},
+        kernels::{chain::Link, lanewise::Lanewise, shuffles::MAX_PICKED},
         walk::{Access, Offsets},
     },
 };
@@ -55,6 +55,7 @@ pub(in crate::cpu) enum Op {
     Given(usize),
     /// All of a buffer, for a gather.
     Table(usize),
+    /// Its access counts bytes, and its offsets elements.
     Load(Memory, Access, Offsets),
     /// The position of a block's first element.
     Position(Access),
@@ -68,7 +69,12 @@ pub(in crate::cpu) enum Op {
     /// A link whose value so far is the first operand, except that an `Fma` has it last.
     Link(Link),
     Lanewise(Lanewise),
-    /// The element of a table at an index, which counts steps of `scale` bytes from `origin`.
+    /// The bits of one constant where its operand lies within two others, and else those of a second.
+    Within {
+        limits: [u64; 2],
+        chosen: [u64; 2],
+    },
+    /// The elements of a table from an index on, which counts steps of `scale` bytes from `origin`.
     Gather {
         origin: i64,
         scale: usize,
@@ -202,6 +208,18 @@ impl Dag {
         }
     }
 
+    /// The integer that another is made of by conversions that keep its value.
+    pub fn unconverted(&self, value: Value) -> Value {
+        match self[value] {
+            Node { op: Op::Convert, ref args, bounds, .. }
+                if bounds == self[args[0]].bounds && !self[args[0]].ty.is_float() =>
+            {
+                self.unconverted(args[0])
+            }
+            _ => value,
+        }
+    }
+
     /// A value so many rows earlier, and elements further on.
     pub fn moved(&self, value: Value, up: usize, right: usize) -> Value {
         let up = if self[value].rate == Rate::Row { value.up + up } else { 0 };
@@ -211,9 +229,24 @@ impl Dag {
     /// One of the channels whose elements a value has side by side.
     pub fn pick(&mut self, value: Value, channel: usize, channels: usize) -> Value {
         let Node { ty, bounds, width: Some(width), .. } = self[value] else { return value };
+        if ty.size() == 1 && channels > MAX_PICKED && channels.is_multiple_of(2) && value.right == 0 {
+            let pairs = self.reinterpreted(value, Ty::U16, width / 2);
+            let pair = self.pick(pairs, channel / 2, channels / 2);
+            return self.byte_of_pair(pair, channel % 2, ty);
+        }
         let node =
             Node { bounds, width: Some(width / channels), ..self.node(Op::Pick { channel, channels }, &[value], ty) };
         if channels == 1 { value } else { self.add_node(node) }
+    }
+
+    /// One byte of each u16, as a type. Picking pairs first, which two channels share, takes far fewer shuffles.
+    pub fn byte_of_pair(&mut self, pairs: Value, byte: usize, ty: Ty) -> Value {
+        let bytes = self.reinterpreted(pairs, ty, 2 * self[pairs].width.unwrap_or(1));
+        self.pick(bytes, byte, 2)
+    }
+
+    fn reinterpreted(&mut self, value: Value, ty: Ty, width: usize) -> Value {
+        self.add_node(Node { width: Some(width), ..self.node(Op::Bitcast, &[value], ty) })
     }
 
     /// Some channels of one type, side by side.

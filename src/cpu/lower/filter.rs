@@ -13,7 +13,7 @@ use crate::{
     base::{dtype::Ty, layout::Layout},
     cpu::{
         code::{Feed, Line},
-        kernels::shuffles::MAX_WOVEN,
+        kernels::{lanewise::Lanewise, shuffles::MAX_WOVEN},
         walk::{Access, LANES, ROWS, Walk},
     },
     fuse::{Filter, Fused, Origin, Part},
@@ -100,7 +100,7 @@ impl Lowering<'_> {
         let (rule, group, ty) = (&filter.rule, filter.part.shape[3], filter.source.pixel.ty());
         let image = Arc::new(rows_of(&filter.source, self.vectors, true));
         let line = |deep: usize| {
-            dag.feeds.push(Feed::Line(Line {
+            dag.feeds.push(Feed::Line(Box::new(Line {
                 image: image.clone(),
                 rule: rule.clone(),
                 corner,
@@ -108,11 +108,16 @@ impl Lowering<'_> {
                 step,
                 group,
                 ty,
-            }));
+            })));
             let pixels = dag.leaf(Op::Feed(dag.feeds.len() - 1), ty, Rate::Row, Some(step * group));
             (0..group).map(|channel| dag.pick(pixels, channel, group)).collect()
         };
         let lines: Vec<Vec<_>> = (0..rule.window.size[0]).map(line).collect();
+        if rule.is_median && rule.window.size == [1, 3, 3] {
+            let taps: Vec<_> =
+                rule.window.taps().map(|[_, up, right]| dag.moved(lines[0][0], up, right * rule.spacing)).collect();
+            return vec![dag.push(Op::Lanewise(Lanewise::MedianOfNine), &taps, ty)];
+        }
         let Some(stencil) = &rule.stencil else {
             let index = dag.leaf(Op::Position(corner[0]), Ty::I32, self.rate(&corner[0]), None);
             let mut last = rule.passes.iter().fold(lines, |lines, pass| self.pass(dag, filter, pass, index, &lines));

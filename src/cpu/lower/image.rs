@@ -51,70 +51,84 @@ pub(super) fn rows_of(source: &Source, vectors: Vectors, is_packed: bool) -> Ima
     }
 }
 
-/// A place in a source, as what it adds to the addresses of operands with any strides.
-pub(super) struct Spot {
-    /// The index along each axis.
-    indices: [Value; 6],
+/// The most bytes that one fetch takes.
+const WORD: usize = 8;
+
+/// The index of a tap along one axis: this many after a first one, among so many consecutive taps.
+#[derive(Clone, Copy)]
+pub(super) struct Tap {
+    pub first: Value,
+    pub number: usize,
+    pub count: usize,
 }
 
-impl Spot {
-    /// One that is moved into the image, if it lies outside.
-    pub fn new(dag: &mut Dag, source: &Source, [image, group, row, column]: [Value; 4]) -> Self {
+/// A pixel of a source. One that lies outside has any value.
+pub(super) struct Spot<'a> {
+    source: &'a Source,
+    /// The index of the first taps along each axis of its operands.
+    indices: [Value; 6],
+    taps: [Tap; 2],
+}
+
+impl<'a> Spot<'a> {
+    /// Along an axis with blocks, each tap is its own first.
+    pub fn new(dag: &mut Dag, source: &'a Source, [image, group]: [Value; 2], taps: [Tap; 2]) -> Self {
         let shape = &source.pixel.operands[0].layout.shape;
-        let mut within = |value, extent: usize| dag.clamp(value, (0, extent as i128 - 1));
-        let [image, group] = [(image, IMAGES), (group, GROUPS)].map(|(value, axis)| within(value, shape[axis]));
-        let places = [(row, 0), (column, 1)].map(|(value, side)| (within(value, source.extents[side]), side));
-        let [[row_block, row], [column_block, column]] = places.map(|(value, side)| {
-            let last = dag.integer(source.is_paired[side].into());
-            [dag.shift_right(value, source.is_paired[side].into()), dag.bitwise(Func::And, value, last)]
+        let [image, group] =
+            [(image, IMAGES), (group, GROUPS)].map(|(own, axis)| dag.clamp(own, (0, shape[axis] as i128 - 1)));
+        let [[row_block, row], [column_block, column]] = [0, 1].map(|side| {
+            let index = dag.clamp(taps[side].first, (1 - taps[side].count as i128, source.extents[side] as i128 - 1));
+            match source.is_paired[side] {
+                true => [dag.shift_right(index, 1), dag.masked(index, 1)],
+                false => [index, dag.integer(0)],
+            }
         });
-        Self { indices: [image, row_block, row, column_block, column, group] }
+        Self { source, indices: [image, row_block, row, column_block, column, group], taps }
     }
 
-    /// The channels of the pixel there.
-    pub fn pixel(&self, dag: &mut Dag, source: &Source) -> Vec<Value> {
-        let pixel = &source.pixel;
+    pub fn channels(&self, dag: &mut Dag) -> Vec<Value> {
+        let pixel = &self.source.pixel;
         let values = dag.program(&pixel.program, |dag, step, values| match step.func {
-            Func::Input(number) => Some(self.element(dag, source, &pixel.operands[usize::from(number)])),
+            Func::Input(number) => Some(self.element(dag, &pixel.operands[usize::from(number)])),
             Func::Lookup(func, number) => {
                 Some(dag.look_up(func, pixel.tables[usize::from(number)].1, values[usize::from(step.args()[0])]))
             }
             _ => None,
         });
-        channels(source).map(|step| values[step]).collect()
+        channels(self.source).map(|step| values[step]).collect()
     }
 
-    /// Narrow channels that lie side by side are fetched as one word.
-    fn element(&self, dag: &mut Dag, source: &Source, operand: &Operand) -> Value {
-        let (size, first) = (operand.ty.size() as i64, source.pixel.operands[source.window_of(operand)].layout.offset);
-        let is_shared = size < 4 && source.windows().len() < source.pixel.operands.len();
-        let skipped = if is_shared { (operand.layout.offset - first) * size % 4 } else { 0 };
-        let value = self.fetch(dag, operand, skipped, if is_shared { Ty::U32 } else { operand.ty });
-        if !is_shared {
-            return value;
+    /// The channels and the taps of a row that lie side by side share their fetches.
+    fn element(&self, dag: &mut Dag, operand: &Operand) -> Value {
+        let (source, layout, size, [row, column]) = (self.source, &operand.layout, operand.ty.size(), self.taps);
+        let Origin::Buffer(buffer) = operand.origin else { unreachable!("a source reads memory alone") };
+        let zero = dag.integer(0);
+        let add = |total, axis: usize| {
+            let term = dag.times(self.indices[axis], layout.strides[axis].into());
+            dag.sum(total, term)
+        };
+        let index = [IMAGES, GROUPS, ROW_BLOCKS, BLOCK_ROWS, COLUMN_BLOCKS, BLOCK_COLUMNS].into_iter().fold(zero, add);
+        // Counting from the lowest keeps indices unsigned.
+        let lowest = dag[index].bounds.0;
+        let bias = dag.integer(-lowest);
+        let index = dag.sum(index, bias);
+
+        // In elements: where the window of this row starts, how long it is, and the place of this element in it.
+        let (window, step) = (source.window_of(operand), layout.strides[COLUMN_BLOCKS]);
+        let sharers = source.pixel.operands.iter().filter(|other| source.window_of(other) == window);
+        let start = source.pixel.operands[window].layout.offset;
+        let mut len = sharers.map(|other| (other.layout.offset - start + 1) as usize).max().unwrap_or(1);
+        let (mut place, mut start) =
+            ((layout.offset - start) as usize, start + row.number as i64 * layout.strides[ROW_BLOCKS]);
+        if (1..(WORD / size) as i64).contains(&step) {
+            (len, place) = (len + (column.count - 1) * step as usize, place + column.number * step as usize);
+        } else {
+            start += column.number as i64 * step;
         }
-        let shifted = dag.shift_right(value, 8 * skipped as u32);
-        let bits = dag.wrap(shifted, operand.ty.bits());
-        dag.bitcast(bits, operand.ty)
-    }
-
-    /// The value of a type that starts some bytes before an operand's element.
-    fn fetch(&self, dag: &mut Dag, operand: &Operand, skipped: i64, ty: Ty) -> Value {
-        let (Origin::Buffer(buffer), layout, size) = (&operand.origin, &operand.layout, operand.ty.size()) else {
-            unreachable!("a source reads memory alone")
-        };
-        // Counting from the lowest element keeps indices unsigned. Taps of one row, and of one column, share a part.
-        let (low, _) = layout.span();
-        let start = dag.integer((layout.offset - low).into());
-        let mut part = |start: Value, axes: &[usize]| {
-            axes.iter().fold(start, |total, &axis| {
-                let term = dag.times(self.indices[axis], layout.strides[axis].into());
-                dag.sum(total, term)
-            })
-        };
-        let row = part(start, &[IMAGES, GROUPS, ROW_BLOCKS, BLOCK_ROWS]);
-        let index = part(row, &[COLUMN_BLOCKS, BLOCK_COLUMNS]);
-        let table = dag.leaf(Op::Table(*buffer), Ty::U8, Rate::Once, None);
-        dag.gather(table, low * size as i64 - skipped, size, index, ty)
+        let count = if dag[index].width.is_some() { len.next_power_of_two().min(WORD / size) } else { 1 };
+        let origin = (start + lowest as i64 + (place - place % count) as i64) * size as i64;
+        let table = dag.leaf(Op::Table(buffer), Ty::U8, Rate::Once, None);
+        let word = dag.gather(table, origin, size, index, operand.ty, count);
+        dag.pick(word, place % count, count)
     }
 }

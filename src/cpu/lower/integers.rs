@@ -1,6 +1,9 @@
 //! Arithmetic on integers, which works out their bounds, and leaves out whatever those make needless.
 
-use super::dag::{Bounds, Dag, Op, Value, bounds_of, holds, hull, narrowest, storage};
+use super::{
+    choices::TRUE,
+    dag::{Bounds, Dag, Op, Value, bounds_of, holds, hull, narrowest, storage},
+};
 use crate::{
     base::dtype::Ty,
     cpu::kernels::{chain::Link, lanewise::Lanewise},
@@ -9,7 +12,8 @@ use crate::{
 
 /// The dividends whose quotients are exact in f32.
 const SMALL_DIVIDENDS: i128 = 1 << 23;
-const TRUE: i128 = 255;
+/// A longer sum would not fit a narrower type anyway.
+const MAX_RESCALED_NODES: usize = 400;
 
 impl Dag {
     /// A node of integers, in as few bytes as its bounds allow.
@@ -27,7 +31,7 @@ impl Dag {
     }
 
     /// Two values in one type.
-    fn alike(&mut self, values: [Value; 2]) -> [Value; 2] {
+    pub fn alike(&mut self, values: [Value; 2]) -> [Value; 2] {
         let [a, b] = values.map(|value| &self[value]);
         let ty = if a.ty.is_float() { a.ty } else { narrowest(hull(a.bounds, b.bounds)) };
         values.map(|value| self.stored(value, ty))
@@ -131,45 +135,6 @@ impl Dag {
         self.push_within(Op::Lanewise(Lanewise::Of(func)), &args, self[args[0]].ty, bounds)
     }
 
-    /// A comparison of integers, or of floats of one type other than halves.
-    pub fn test(&mut self, func: Func, a: Value, b: Value) -> Value {
-        let ((a0, a1), (b0, b1)) = (self[a].bounds, self[b].bounds);
-        let (always, never) = match func {
-            _ if self[a].ty.is_float() => (false, false),
-            Func::Less => (a1 < b0, a0 >= b1),
-            Func::LessEqual => (a1 <= b0, a0 > b1),
-            _ => ((a0, a1) == (b1, b0), a1 < b0 || b1 < a0),
-        };
-        if always || never {
-            return self.integer(if always { TRUE } else { 0 });
-        }
-        let args = self.alike([a, b]);
-        self.push(Op::Lanewise(Lanewise::Of(func)), &args, Ty::U8)
-    }
-
-    /// Whether an integer lies within some bounds.
-    pub fn is_within(&mut self, value: Value, (low, high): Bounds) -> Value {
-        let [low, high] = [low, high].map(|end| self.integer(end));
-        let [above, below] = [(low, value), (value, high)].map(|(a, b)| self.test(Func::LessEqual, a, b));
-        self.bitwise(Func::And, above, below)
-    }
-
-    /// `a` where an integer is not zero, and else `b`. Those may be floats.
-    pub fn select(&mut self, mask: Value, a: Value, b: Value) -> Value {
-        let is_never_zero = !holds(self[mask].bounds, (0, 0));
-        if is_never_zero || a == b || self.known(mask).is_some() {
-            return if is_never_zero { a } else { b };
-        }
-        if self[mask].ty.size() > 1 {
-            let zero = self.integer(0);
-            let is_zero = self.test(Func::Equal, mask, zero);
-            return self.select(is_zero, b, a);
-        }
-        let [a, b] = self.alike([a, b]);
-        let bounds = hull(self[a].bounds, self[b].bounds);
-        self.push_within(Op::Lanewise(Lanewise::Of(Func::Select)), &[mask, a, b], self[a].ty, bounds)
-    }
-
     /// [`Func::And`], [`Func::Or`] or [`Func::Xor`] of integers.
     pub fn bitwise(&mut self, func: Func, a: Value, b: Value) -> Value {
         let all = hull(self[a].bounds, self[b].bounds);
@@ -178,6 +143,9 @@ impl Dag {
             (Func::Or, Some(a), Some(b)) => self.integer(a | b),
             (_, Some(a), Some(b)) => self.integer(a ^ b),
             (_, Some(_), None) => self.bitwise(func, b, a),
+            (_, _, Some(_)) if matches!(self[a].op, Op::Within { .. }) => {
+                self.with_other_choices(a, |dag, own| dag.bitwise(func, own, b))
+            }
             (Func::And, _, Some(mask)) if self[a].ty.size() > 1 || mask == TRUE || self.is_test(a) => {
                 self.masked(a, mask)
             }
@@ -191,11 +159,8 @@ impl Dag {
         }
     }
 
-    pub fn is_test(&self, value: Value) -> bool {
-        matches!(self[value].op, Op::Lanewise(Lanewise::Of(Func::Less | Func::LessEqual | Func::Equal)))
-    }
-
-    fn masked(&mut self, value: Value, mask: i128) -> Value {
+    /// The bits of an integer that a constant has too.
+    pub fn masked(&mut self, value: Value, mask: i128) -> Value {
         let (own, constant) = (self[value].bounds, self.integer(mask));
         let bounds = match mask {
             0xFF => return self.wrap(value, Ty::U8),
@@ -211,10 +176,40 @@ impl Dag {
         self.bounded(Op::Link(Link::And), &[value, constant], bounds)
     }
 
+    /// The powers of two that all terms of a sum have are taken out of their weights, so that it may fit a narrower type.
     pub fn shift_right(&mut self, value: Value, bits: u32) -> Value {
+        let zeros = self.low_zeros(value, &mut MAX_RESCALED_NODES.clone()).min(bits);
+        let (value, bits) = (self.without_zeros(value, zeros), bits - zeros);
         let ((low, high), count) = (self[value].bounds, self.integer(bits.into()));
         let link = if low < 0 { Link::ShiftRightSigned } else { Link::ShiftRight };
         if bits == 0 { value } else { self.bounded(Op::Link(link), &[value, count], (low >> bits, high >> bits)) }
+    }
+
+    /// Some low bits of an integer that are always zero, as far as a search of so many nodes can tell.
+    fn low_zeros(&self, value: Value, nodes: &mut usize) -> u32 {
+        let (node, is_open) = (&self[value], *nodes > 0 && self[value].bounds != bounds_of(self[value].ty));
+        *nodes = nodes.saturating_sub(1);
+        let mut zeros = node.args.iter().map(|&arg| self.low_zeros(arg, nodes));
+        match node.op {
+            Op::Constant(_) => node.bounds.0.trailing_zeros(),
+            Op::Link(Link::Add | Link::Subtract) if is_open => zeros.min().unwrap_or(0),
+            Op::Link(Link::Multiply) if is_open => zeros.by_ref().sum(),
+            _ => 0,
+        }
+    }
+
+    /// An integer without so many of its [low zeros](Self::low_zeros).
+    fn without_zeros(&mut self, value: Value, zeros: u32) -> Value {
+        let (link, [a, b]) = match (&self[value].op, &self[value].args[..]) {
+            _ if zeros == 0 => return value,
+            (&Op::Link(link), &[a, b]) => (link, [a, b].map(|arg| self.moved(arg, value.up, value.right))),
+            _ => return self.integer(self[value].bounds.0 >> zeros),
+        };
+        let of_a =
+            if link == Link::Multiply { self.low_zeros(a, &mut MAX_RESCALED_NODES.clone()).min(zeros) } else { zeros };
+        let of_b = if link == Link::Multiply { zeros - of_a } else { zeros };
+        let [a, b] = [(a, of_a), (b, of_b)].map(|(own, zeros)| self.without_zeros(own, zeros));
+        self.wrapping(link, a, b, Ty::I64)
     }
 
     /// [`Func::ShiftLeft`] or [`Func::ShiftRight`] in a type of 32 or 64 bits.
@@ -236,6 +231,7 @@ impl Dag {
     /// [`Func::Quotient`] of words that are not negative.
     pub fn quotient(&mut self, a: Value, b: Value) -> Value {
         let ((_, most), (least, greatest)) = (self[a].bounds, self[b].bounds);
+        let most = most.max(0);
         if let Some(power) = self.known(b).filter(|divisor| divisor.count_ones() == 1) {
             return self.shift_right(a, power.ilog2());
         }

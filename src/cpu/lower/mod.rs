@@ -1,5 +1,6 @@
 //! Turns a fused program into values over the lanes of a walk.
 
+mod choices;
 pub(super) mod dag;
 mod filter;
 mod image;
@@ -11,7 +12,7 @@ use foldhash::HashMap;
 
 use self::dag::{Dag, Memory, Node, Op, Rate, Value, storage};
 use super::{
-    kernels::Vectors,
+    kernels::{Vectors, shuffles::MAX_PICKED},
     walk::{Access, LANES, Offsets, ROWS, Walk},
 };
 use crate::{
@@ -98,7 +99,20 @@ impl<'a> Lowering<'a> {
         let (access, offsets) = (self.walk.access(&layout), self.walk.joined_offsets(&layout));
         let (rate, width) = (self.rate(&access), width_of(&access, &offsets));
         match &operand.origin {
-            &Origin::Buffer(buffer) => dag.leaf(Op::Load(Memory::Buffer(buffer), access, offsets), ty, rate, width),
+            &Origin::Buffer(buffer) => {
+                // Channels are read from the start of their pixel, which is more often aligned.
+                let (step, is_pairs) =
+                    (access.strides[LANES], ty.size() == 1 && matches!(access.strides[LANES], 6 | 8));
+                let is_picked = offsets.len() == 1 && (is_pairs || (2..=MAX_PICKED as i64).contains(&step));
+                let channel = if is_picked { access.offset.rem_euclid(step) } else { 0 };
+                let pixel = access.advanced(-channel).scaled(ty.size());
+                let load = |offsets| Op::Load(Memory::Buffer(buffer), pixel, offsets);
+                if is_picked && is_pairs {
+                    let pairs = dag.leaf(load(smallvec::smallvec![channel / 2]), Ty::U16, rate, width);
+                    return dag.byte_of_pair(pairs, channel as usize % 2, ty);
+                }
+                dag.leaf(load(offsets.iter().map(|offset| offset + channel).collect()), ty, rate, width)
+            }
             Origin::List(bytes) => {
                 let mut entries = bytes.chunks(ty.size()).map(read_bits);
                 if layout.is_uniform() {
@@ -106,7 +120,11 @@ impl<'a> Lowering<'a> {
                 }
                 let numbers = entries.map(|bits| i128::from(ty.decode_int(bits)));
                 let bounds = numbers.fold((i128::MAX, i128::MIN), |(low, high), own| (low.min(own), high.max(own)));
-                let load = dag.node(Op::Load(Memory::List(bytes.clone()), access, offsets), &[], storage(ty));
+                let load = dag.node(
+                    Op::Load(Memory::List(bytes.clone()), access.scaled(ty.size()), offsets),
+                    &[],
+                    storage(ty),
+                );
                 let list = dag.add_node(Node { bounds, rate, width, ..load });
                 if ty.is_float() { list } else { dag.narrowed(list) }
             }
@@ -167,5 +185,5 @@ fn tabulated(dag: &mut Dag, fused: &Fused, ty: Ty, key: Value, channel: Value) -
     let (table, key) = (dag.weave(&entries), dag.wrap(key, Ty::U8));
     let first = dag.times(key, *channels as i128);
     let index = dag.sum(first, channel);
-    dag.gather(table, 0, ty.size(), index, ty)
+    dag.gather(table, 0, ty.size(), index, ty, 1)
 }

@@ -6,7 +6,7 @@
 use super::{
     Lowering,
     dag::{Dag, Node, Op, Rate, Value},
-    image::{Spot, rows_of},
+    image::{Spot, Tap, rows_of},
 };
 use crate::{
     base::dtype::Ty,
@@ -86,7 +86,7 @@ impl Lowering<'_> {
             && across.centres.is_none_or(|centres| centres.step < SPARSE * across.most() as f64);
         let results = if shares_rows {
             let (own, ty, bounds) = self.across(sample, dag[x].ty, channels);
-            dag.feeds.push(Feed::Across(own));
+            dag.feeds.push(Feed::Across(Box::new(own)));
             let op = Op::Feed(dag.feeds.len() - 1);
             totals(dag, (down, &rows), start, |dag, _, row| {
                 let [image, channel, row] = [image, channel, row].map(|own| dag.stored(own, Ty::I32));
@@ -135,16 +135,28 @@ fn fetched(
 ) -> Vec<Value> {
     let ([down, across], source) = (&sample.sampler.axes, &sample.source);
     let (columns, is_filled) = (turns(dag, across, sample.tables[1], x), sample.sampler.extra == Extra::Fill);
-    let is_inside = |dag: &mut Dag, side: usize, index| dag.is_within(index, (0, source.extents[side] as i128 - 1));
+    let is_inside = |dag: &mut Dag, side: usize, Tap { first, number, .. }| {
+        dag.is_within(first, (-(number as i128), source.extents[side] as i128 - 1 - number as i128))
+    };
     let or_else = |dag: &mut Dag, [row, column]: [Value; 2], values: Vec<Value>, others: &[Value]| {
         let both = dag.bitwise(Func::And, row, column);
         values.into_iter().zip(others).map(|(value, &other)| dag.select(both, value, other)).collect()
     };
-    let results = totals(dag, (down, rows), start, |dag, _, row| {
+    let tap = |side: usize, turns: &[Turn], number: usize, index: Value| {
+        let taps = &sample.sampler.axes[side];
+        match taps.are_consecutive && !source.is_paired[side] {
+            true => {
+                Tap { first: turns[number / taps.count].indices[0], number: number % taps.count, count: taps.count }
+            }
+            false => Tap { first: index, number: 0, count: 1 },
+        }
+    };
+    let results = totals(dag, (down, rows), start, |dag, row_number, row| {
         let start = zeros(dag, across, extras.len());
-        totals(dag, (across, &columns), start, |dag, _, column| {
-            let pixel = Spot::new(dag, source, [image, channel, row, column]).pixel(dag, source);
-            let tests = [is_inside(dag, 0, row), is_inside(dag, 1, column)];
+        totals(dag, (across, &columns), start, |dag, number, column| {
+            let taps = [tap(0, rows, row_number, row), tap(1, &columns, number, column)];
+            let pixel = Spot::new(dag, source, [image, channel], taps).channels(dag);
+            let tests = [is_inside(dag, 0, taps[0]), is_inside(dag, 1, taps[1])];
             if is_filled { or_else(dag, tests, pixel, extras) } else { pixel }
         })
     });

@@ -78,6 +78,13 @@ impl Dag {
             Func::Min | Func::Max => self.extreme(func, args[0], args[1]),
             Func::Less | Func::LessEqual | Func::Equal => self.compare(func, args[0], args[1]),
             Func::Select | Func::Blend => self.select(args[0], args[1], args[2]),
+            Func::And
+                if ty.is_float()
+                    && matches!(self[args[0]].op, Op::Link(_))
+                    && self[args[1]].op == Op::Constant(ty.all_bits() >> 1) =>
+            {
+                self.push(Op::Link(Link::Magnitude), &args[..1], ty)
+            }
             Func::And | Func::Or | Func::Xor if ty.is_float() => self.push(lanewise, &args, ty),
             Func::And | Func::Or | Func::Xor => {
                 let [a, b] = [0, 1].map(|number| bits(self, number)).map(|value| self.bitcast(value, ty));
@@ -93,8 +100,7 @@ impl Dag {
             }
             Func::ShiftLeft | Func::ShiftRight => self.shift(func, args[0], args[1], ty),
             Func::Quotient => {
-                let [a, b] = [0, 1].map(|number| self.wrap(args[number], type_of(number).bits()));
-                let quotient = self.quotient(a, b);
+                let quotient = self.quotient(args[0], args[1]);
                 self.wrap(quotient, ty)
             }
             Func::Field => {
@@ -174,16 +180,26 @@ impl Dag {
     pub fn cast(&mut self, value: Value, ty: Ty) -> Value {
         let value = self.widened(value);
         let Node { op, args, ty: from, .. } = self[value].clone();
+        let op_is_constant = matches!(op, Op::Constant(_));
         match ty {
             _ if !from.is_float() && !ty.is_float() => self.clamp(value, bounds_of(ty)),
             // The conversion can then end the chain that gives the float.
             _ if op == Op::Lanewise(Lanewise::Of(Func::Select))
                 && ty.size() < from.size()
-                && self.known(args[2]).is_some() =>
+                && args[1..].iter().any(|&own| self.known(own).is_some()) =>
             {
                 let [a, b] = [args[1], args[2]].map(|own| self.cast(own, ty));
                 let chosen = self.select(args[0], a, b);
                 self.moved(chosen, value.up, value.right)
+            }
+            // So can a sum of two narrow integers, which is exact in f32.
+            Ty::F32
+                if matches!(op, Op::Link(Link::Add | Link::Subtract))
+                    && args.iter().all(|&own| self[own].ty.size() <= 2 && !matches!(self[own].op, Op::Link(_))) =>
+            {
+                let terms = [args[0], args[1]].map(|own| self.cast(own, ty));
+                let sum = self.push(op, &terms, ty);
+                self.moved(sum, value.up, value.right)
             }
             Ty::F16 => {
                 let single = self.cast(value, Ty::F32);
@@ -192,6 +208,9 @@ impl Dag {
             Ty::F32 if from == Ty::I64 => {
                 let double = self.cast(value, Ty::F64);
                 self.cast(double, ty)
+            }
+            Ty::F32 | Ty::F64 if !from.is_float() && op_is_constant => {
+                self.constant(ty, ty.encode(self[value].bounds.0 as f64))
             }
             Ty::I64 => {
                 let double = self.cast(value, Ty::F64);
@@ -236,7 +255,7 @@ impl Dag {
         let (memory, size) = (self.leaf(Op::Table(table.buffer), Ty::U8, Rate::Once, None), table.ty.size());
         let entry = |dag: &mut Self, position: Value| {
             let position = dag.clamp(position, (0, table.len as i128 - 1));
-            dag.gather(memory, table.offset * size as i64, size, position, table.ty)
+            dag.gather(memory, table.offset * size as i64, size, position, table.ty, 1)
         };
         if func == TableFunc::Entry {
             return entry(self, operand);
@@ -250,14 +269,14 @@ impl Dag {
         self.saturating(Func::Subtract, guess, excess, Ty::U8)
     }
 
-    /// The elements of a type that start `origin + index * scale` bytes into a table.
-    pub fn gather(&mut self, table: Value, origin: i64, scale: usize, index: Value, ty: Ty) -> Value {
+    /// For each index, so many elements of a type that start `origin + index * scale` bytes into a table.
+    pub fn gather(&mut self, table: Value, origin: i64, scale: usize, index: Value, ty: Ty, count: usize) -> Value {
         let index = if self[index].bounds.0 < 0 {
             self.stored(index, Ty::I64)
         } else {
             self.stored(index, self[index].ty.bits())
         };
         let node = self.node(Op::Gather { origin, scale }, &[table, index], storage(ty));
-        self.add_node(Node { width: self[index].width, ..node })
+        self.add_node(Node { width: self[index].width.map(|width| width * count), ..node })
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Machine, Supplies, image::ImageRows};
+use super::{Machine, Supplies, ahead::Ahead, image::ImageRows};
 use crate::{
     base::error::Result,
     cpu::{
@@ -45,7 +45,7 @@ impl<'a> AcrossRows<'a> {
             (across.channels, (across.image.extents[1].next_multiple_of(GROUP) + 2 * GROUP) * across.size);
         Ok(Self {
             across,
-            machine: Machine::new(&across.code, lanes, supplies)?,
+            machine: Machine::nested(&across.code, lanes, supplies)?,
             rows: ImageRows::new(&across.image, supplies)?,
             columns: 0..0,
             taps: Vec::new(),
@@ -53,6 +53,10 @@ impl<'a> AcrossRows<'a> {
             entries: vec![None; rows],
             totals: supplies.scratch.take(rows * channels * lanes * across.code.results[0].lane_bytes)?,
         })
+    }
+
+    pub fn ahead(&mut self) -> &mut Ahead {
+        self.rows.ahead()
     }
 
     pub fn kept(&self) -> &[u8] {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Supplies, image::ImageRows};
+use super::{Supplies, ahead::Ahead, image::ImageRows};
 use crate::{
     base::error::Result,
     cpu::{code::Line, kernels::moves::fill, walk::Cursor},
@@ -26,6 +26,7 @@ pub(super) struct Lines<'a> {
 }
 
 /// The index that a position reads; `None` beyond a constant border.
+#[inline(always)]
 fn bordered(border: Border, position: i64, extent: usize) -> Option<usize> {
     let (last, inside) = (extent as i64 - 1, usize::try_from(position).ok().filter(|&own| own < extent));
     inside.or_else(|| {
@@ -42,11 +43,16 @@ impl<'a> Lines<'a> {
         Ok(Self { line, rows: ImageRows::new(&line.image, supplies)?, columns: 0..0, margins: Vec::new() })
     }
 
+    pub fn ahead(&mut self) -> &mut Ahead {
+        self.rows.ahead()
+    }
+
     /// Puts the line of a block at the start of `out`.
     pub fn read(&mut self, at: &Cursor, out: &mut [u8]) {
         let Line { rule, corner, deep, step, group, ty, image } = self.line;
-        let ([own_image, row, column], [height, width]) = (corner.map(|own| own.at(at)), image.extents);
-        let in_volume = own_image.rem_euclid(rule.depth as i64);
+        let ([own_image, row, column], [height, width]) =
+            ([corner[0].at(at), corner[1].at(at), corner[2].at(at)], image.extents);
+        let in_volume = if rule.depth > 1 { own_image.rem_euclid(rule.depth as i64) } else { 0 };
         let read_image = bordered(rule.border, in_volume + *deep as i64 - rule.window.anchor[0] as i64, rule.depth);
         let filled = |out: &mut [u8]| fill(out, *ty, std::iter::repeat(rule.fill.cast_signed()));
         let Some((read_image, row)) =

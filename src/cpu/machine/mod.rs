@@ -1,20 +1,23 @@
 //! Runs a pass's code on one thread, a block at a time.
 
 mod across;
+mod ahead;
 mod image;
 mod line;
 
-use smallvec::SmallVec;
-
-use self::{across::AcrossRows, line::Lines};
+use self::{across::AcrossRows, ahead::Ahead, line::Lines};
 use super::{
     code::{Code, Feed, Instruction, Operand, Reading, Register, Work},
-    kernels::{Input, moves::fill, shuffles::within_bounds},
+    kernels::{elements, moves::fill, shuffles::within_bounds},
     lower::dag::{Memory, Rate},
     memory::{Block, Pool},
-    walk::{Cursor, ROWS},
+    walk::{Cursor, LANES, ROWS},
 };
 use crate::base::error::Result;
+
+const FEW_INPUTS: usize = 10;
+/// Memory brings a byte in about the time that kernels take for so much of their cost.
+const COST_PER_BYTE: usize = 2;
 
 /// What a machine reads, and where its registers come from.
 #[derive(Clone, Copy)]
@@ -36,7 +39,7 @@ enum Slot<'a> {
 }
 
 enum Feeder<'a> {
-    Line(Lines<'a>),
+    Line(Box<Lines<'a>>),
     Across(Box<AcrossRows<'a>>),
 }
 
@@ -45,8 +48,11 @@ pub(super) struct Machine<'a> {
     buffers: &'a [&'a [u8]],
     /// The most lanes of a block.
     lanes: usize,
+    /// Whether the results go to another machine.
+    is_nested: bool,
+    ahead: Ahead,
     registers: Block,
-    slots: SmallVec<[Slot<'a>; 8]>,
+    slots: Vec<Slot<'a>>,
     feeders: Vec<Feeder<'a>>,
 }
 
@@ -60,8 +66,8 @@ struct Readable<'m, 'a> {
 }
 
 impl<'m> Readable<'m, '_> {
-    #[inline]
-    fn input(&self, operand: &Operand) -> Input<'m> {
+    #[inline(always)]
+    fn input(&self, operand: &Operand) -> &'m [u8] {
         let bytes = match self.slots[operand.slot] {
             Slot::Register(start) if start < self.after.0 => &self.before[start..],
             Slot::Register(start) => &self.after.1[start - self.after.0..],
@@ -71,7 +77,7 @@ impl<'m> Readable<'m, '_> {
                 Feeder::Line(_) => unreachable!("it keeps nothing"),
             },
         };
-        Input { bytes: &bytes[operand.skipped..], lane_mask: operand.lane_mask }
+        &bytes[operand.skipped..]
     }
 }
 
@@ -80,7 +86,7 @@ impl<'a> Machine<'a> {
     pub fn new(code: &'a Code, lanes: usize, supplies: Supplies<'a>) -> Result<Self> {
         let feeder = |(number, feed): (usize, &'a Feed)| {
             Ok(match feed {
-                Feed::Line(line) => Feeder::Line(Lines::new(line, supplies)?),
+                Feed::Line(line) => Feeder::Line(Box::new(Lines::new(line, supplies)?)),
                 Feed::Across(across) => {
                     let is_own = |own: &&Instruction| matches!(own.work, Work::Feed(feed) if feed == number);
                     let rows = code.sections[Rate::Row as usize].iter().filter(is_own).count();
@@ -92,6 +98,8 @@ impl<'a> Machine<'a> {
             code,
             buffers: supplies.buffers,
             lanes,
+            is_nested: false,
+            ahead: Ahead::default(),
             registers: supplies.scratch.take(code.end.start(lanes + code.margin))?,
             slots: code.slots.iter().map(|register| Slot::Register(register.start(lanes + code.margin))).collect(),
             feeders: code.feeds.iter().enumerate().map(feeder).collect::<Result<_>>()?,
@@ -100,11 +108,17 @@ impl<'a> Machine<'a> {
         Ok(machine)
     }
 
+    /// One that feeds another, row by row.
+    fn nested(code: &'a Code, lanes: usize, supplies: Supplies<'a>) -> Result<Self> {
+        Ok(Self { is_nested: true, ..Self::new(code, lanes, supplies)? })
+    }
+
     pub fn lanes(&self) -> usize {
         self.lanes
     }
 
     /// The register for a given value, if the code reads that.
+    #[inline]
     pub fn given(&mut self, number: usize) -> Option<&mut [u8]> {
         let operand = (*self.code.given.get(number)?)?;
         let start = self.register(operand.slot);
@@ -131,14 +145,21 @@ impl<'a> Machine<'a> {
         for early in (1..=self.code.lead()).rev() {
             let mut at = *first;
             at.index[ROWS] -= early as i64;
-            instructions.iter().filter(|own| own.lead >= early).for_each(|own| self.execute(own, &at, None));
+            instructions.iter().filter(|own| own.lead >= early).for_each(|own| self.execute_seldom(own, &at));
         }
     }
 
     /// Computes a block, and puts its first few results at the starts of some slices. It may overwrite the rest of those.
     pub fn run(&mut self, at: &Cursor, outs: &mut [&mut [u8]]) {
+        self.ahead.clear();
+        if self.code.prefetches && !self.is_nested {
+            outs.iter().for_each(|out| self.ahead.add(out));
+        }
         let mut written = 0u64;
         for instruction in &self.code.sections[Rate::Row as usize] {
+            if self.code.prefetches {
+                self.ahead.fetch(instruction.cost * at.lanes / COST_PER_BYTE);
+            }
             let direct = instruction.result.and_then(|result| {
                 let out = outs.get_mut(result)?.get_mut(..instruction.bytes(at.lanes))?;
                 written |= 1u64.checked_shl(result as u32)?;
@@ -157,7 +178,7 @@ impl<'a> Machine<'a> {
     /// So many lanes of a result that has not been put elsewhere.
     pub fn result(&self, number: usize, lanes: usize) -> &[u8] {
         let operand = &self.code.results[number];
-        &self.readable().input(operand).bytes[..lanes * operand.lane_bytes]
+        &self.readable().input(operand)[..lanes * operand.lane_bytes]
     }
 
     fn readable(&self) -> Readable<'_, 'a> {
@@ -165,10 +186,16 @@ impl<'a> Machine<'a> {
     }
 
     fn run_section(&mut self, rate: Rate, at: &Cursor) {
-        self.code.sections[rate as usize].iter().for_each(|instruction| self.execute(instruction, at, None));
+        self.code.sections[rate as usize].iter().for_each(|instruction| self.execute_seldom(instruction, at));
+    }
+
+    #[inline(never)]
+    fn execute_seldom(&mut self, instruction: &'a Instruction, at: &Cursor) {
+        self.execute(instruction, at, None);
     }
 
     /// The start of a slot's register, even if its elements are elsewhere.
+    #[inline(always)]
     fn register(&self, slot: usize) -> usize {
         match self.slots[slot] {
             Slot::Register(start) => start,
@@ -177,6 +204,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs an instruction, which fills `direct` if that is given, and else its register.
+    #[inline(always)]
     fn execute(&mut self, instruction: &'a Instruction, at: &Cursor, direct: Option<&mut [u8]>) {
         let (slot, len) = (instruction.out.slot, instruction.bytes(at.lanes));
         if instruction.history > 0 {
@@ -195,20 +223,29 @@ impl<'a> Machine<'a> {
                 };
                 let readable = Readable { slots: &self.slots, feeders: &self.feeders, before, after };
                 match &instruction.inputs[..] {
-                    [a] => kernel(out, &[readable.input(a)]),
-                    [a, b] => kernel(out, &[readable.input(a), readable.input(b)]),
-                    [a, b, c] => kernel(out, &[readable.input(a), readable.input(b), readable.input(c)]),
-                    many => kernel(out, &many.iter().map(|own| readable.input(own)).collect::<SmallVec<[_; 32]>>()),
+                    few if few.len() <= FEW_INPUTS => {
+                        let mut inputs = [&[][..]; FEW_INPUTS];
+                        for (input, own) in inputs.iter_mut().zip(few) {
+                            *input = readable.input(own);
+                        }
+                        kernel(out, &inputs[..few.len()]);
+                    }
+                    many => kernel(out, &many.iter().map(|own| readable.input(own)).collect::<Vec<_>>()),
                 }
             }
             Work::Given(_) => {}
             &Work::Table(buffer) => self.slots[slot] = Slot::Memory(self.buffers[buffer]),
-            Work::Load { memory, access, size, reading } => {
+            Work::Load { memory, access, reading, leads } => {
                 let source: &'a [u8] = match memory {
                     &Memory::Buffer(buffer) => self.buffers[buffer],
                     Memory::List(bytes) => bytes,
                 };
-                let place = access.at(at) * *size as i64;
+                let place = access.at(at);
+                if *leads {
+                    let span = access.strides[LANES] * at.lanes as i64;
+                    let next = place + span.min(0) + if at.goes_along { span } else { access.strides[ROWS] };
+                    self.ahead.add(within_bounds(source, next, span.unsigned_abs() as usize).unwrap_or_default());
+                }
                 let is_in_place = matches!(reading, Reading::Packed) && direct.is_none();
                 let in_place = within_bounds(source, place, len).filter(|_| is_in_place);
                 self.slots[slot] = in_place.map_or(Slot::Register(start), Slot::Memory);
@@ -231,11 +268,14 @@ impl<'a> Machine<'a> {
             Feeder::Line(lines) => {
                 let at = Cursor { lanes: at.lanes + instruction.extra, ..*at };
                 lines.read(&at, &mut self.registers[start..][..instruction.bytes(at.lanes - instruction.extra)]);
+                self.ahead.take_over(lines.ahead());
             }
             Feeder::Across(rows) => {
                 let [coordinate, places @ ..] = [0, 1, 2, 3].map(|number| readable.input(&instruction.inputs[number]));
-                let starts = rows.find(at, coordinate.bytes, places.map(Input::first));
+                let starts =
+                    rows.find(at, coordinate, places.map(|own| elements::<i32>(&own[..size_of::<i32>()]).sum()));
                 (slot..).zip(starts).for_each(|(slot, start)| self.slots[slot] = Slot::Kept { feed, start });
+                self.ahead.take_over(rows.ahead());
             }
         }
     }

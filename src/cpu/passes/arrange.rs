@@ -4,7 +4,10 @@ use super::pieces::is_choice_along;
 use crate::{
     base::layout::{Layout, Shape, count},
     cpu::{
-        kernels::shuffles::{MAX_PICKED, MAX_WOVEN},
+        kernels::{
+            CACHE_LINE,
+            shuffles::{MAX_PICKED, MAX_WOVEN},
+        },
         lower::{FilterAxes, filter_axes, suits_filters},
         walk::Walk,
     },
@@ -15,7 +18,6 @@ use crate::{
 /// The most elements of a lane, and the most copies of a program.
 const MAX_JOINED: usize = 16;
 const MAX_SITES: usize = 16;
-const CACHE_LINE: usize = 64;
 
 /// `None` if no walk suits the program's filters. The lanes are the destination's innermost loop.
 pub(super) fn arrange(fused: &Fused, destination: &Layout) -> Option<Walk> {

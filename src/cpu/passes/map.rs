@@ -1,18 +1,18 @@
 //! Passes that store every element that they compute.
 
-use std::{marker::PhantomData, ops::Range};
+use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
 use super::{Context, Job, arrange::arrange, pieces::pieces};
 use crate::{
-    base::{error::Result, layout::Layout},
+    base::{dtype::Ty, error::Result, layout::Layout},
     cpu::{
         code::Code,
-        kernels::{GROUP, moves::Strided, shuffles::MAX_WOVEN},
+        kernels::{GROUP, Vectors, lanewise::Lanewise, moves::Strided, shuffles::MAX_WOVEN},
         lower::{
             Lowering,
-            dag::{Dag, Op, Rate},
+            dag::{Dag, Node, Op, Rate, Value},
         },
         machine::{Machine, Supplies},
         threads::{TASKS_PER_THREAD, Threads},
@@ -34,16 +34,19 @@ pub(in crate::cpu) struct Map {
     /// Where each result's first element goes, in bytes. A result's old elements are the given value of its number.
     stores: Vec<Access>,
     lanes: Strided,
+    /// Set if the first result is a mask, which says which elements of the second to store. Old ones then need no copy.
+    masked: Option<(Ty, Vectors)>,
 }
 
 impl Map {
     /// The pieces that store a program, which reads its destination only where it writes. `None` if it has filters that
     /// have to be stored first.
-    pub fn plan(context: Context, mut fused: Fused, destination: &Place) -> Option<Vec<Self>> {
+    pub fn plan(context: Context, fused: Fused, destination: &Place) -> Option<Vec<Self>> {
         assert!(destination.layout.is_nested(), "threads would share a part of the destination");
-        if fused.program.steps.len() > FEW_STEPS && fused.samples.is_empty() {
-            fused.tabulate(true);
-        }
+        let mut tabulated = (fused.program.steps.len() > FEW_STEPS && fused.samples.is_empty()).then(|| fused.clone());
+        tabulated.iter_mut().for_each(|own| own.tabulate(true));
+        let saves_much = |own: &Fused| own.tabulated.as_ref().is_some_and(|table| table.steps.len() > FEW_STEPS);
+        let fused = tabulated.filter(saves_much).unwrap_or(fused);
         let piece = |(mut fused, mut layout): (Fused, Layout)| {
             fused.follow(&mut layout);
             let walk = arrange(&fused, &layout)?;
@@ -73,23 +76,22 @@ impl Map {
             dag.weave(&channels)
         };
         let results: Vec<_> = (0..sites.len() / woven).map(&mut result).collect();
-
-        let size = ty.size() as i64;
-        let store = |&site: &i64| Access {
-            offset: (access.offset + site) * size,
-            strides: access.strides.map(|own| own * size),
-        };
         let stride = if walk.extents[LANES] > 1 { stride } else { offsets[offsets.len() - 1] + 1 };
+        let lanes = Strided::new(ty.size(), stride, offsets);
+        let masked = (results.len() == 1 && lanes.is_packed()).then(|| masked(&mut dag, results[0])).flatten();
+
+        let store = |&site: &i64| access.advanced(site).scaled(ty.size());
         let is_transpose = walk.goes_down
             && !fused.program.steps.iter().any(|step| matches!(step.func, Func::Sample(_)))
             && !fused.operands.iter().any(|own| matches!(own.origin, Origin::Filter(_)));
-        let mut job = Job::new(Code::new(dag, &results, context.vectors), walk);
+        let mut job = Job::new(Code::new(dag, masked.as_ref().map_or(&results, |own| own), context.vectors), walk);
         // Each lane of a transpose has a line of the cache to itself.
         job.lanes = if is_transpose { GROUP } else { job.lanes };
         Self {
             job,
             stores: sites.iter().step_by(woven).map(store).collect(),
-            lanes: Strided::new(ty.size(), stride, offsets),
+            lanes,
+            masked: masked.map(|_| (ty, context.vectors)),
         }
     }
 
@@ -133,13 +135,20 @@ impl Map {
             (at.lanes - 1) * strided.stride as usize + strided.starts[strided.starts.len() - 1] as usize + strided.len;
         // SAFETY: the destination is nested, and the lanes are its innermost loop. So what a block spans holds no element
         // of another block. Below, the parts of one block are alive together only if they are packed, and so apart.
-        let part = |store: &Access| unsafe { destination.part(store.at(at) as usize..store.at(at) as usize + len) };
+        let part = |store: &Access| unsafe { destination.part(store.at(at) as usize, len) };
         for (number, store) in self.stores.iter().enumerate() {
             if let Some(old) = machine.given(number) {
                 strided.gather(part(store), 0, &mut old[..at.lanes * lane_bytes]);
             }
         }
+        if let Some((ty, vectors)) = self.masked {
+            machine.run(at, &mut []);
+            return vectors.blend(ty, machine.result(0, at.lanes), machine.result(1, at.lanes), part(&self.stores[0]));
+        }
         if strided.is_packed() {
+            if let [only] = &self.stores[..] {
+                return machine.run(at, &mut [part(only)]);
+            }
             return machine.run(at, &mut self.stores.iter().map(part).collect::<SmallVec<[_; 4]>>());
         }
         machine.run(at, &mut []);
@@ -147,6 +156,16 @@ impl Map {
             strided.scatter(machine.result(number, at.lanes), part(store));
         }
     }
+}
+
+/// The mask and the new elements of a result that keeps its old ones elsewhere.
+fn masked(dag: &mut Dag, result: Value) -> Option<[Value; 2]> {
+    let Node { op: Op::Lanewise(Lanewise::Of(Func::Select)), ref args, ty, width: Some(width), .. } = dag[result]
+    else {
+        return None;
+    };
+    let [mask, new, old] = [0, 1, 2].map(|number| dag.moved(args[number], result.up, result.right));
+    matches!(dag[old].op, Op::Given(_)).then(|| [dag.spread(mask, dag[mask].ty, width), dag.spread(new, ty, width)])
 }
 
 /// Bytes of which several threads each write their own.
@@ -169,9 +188,9 @@ impl<'a> Shared<'a> {
     ///
     /// No other part that overlaps this one is alive meanwhile.
     #[expect(unsafe_code, reason = "the parts of a strided layout are no chunks of a slice")]
-    unsafe fn part(&self, range: Range<usize>) -> &'a mut [u8] {
-        assert!(range.start <= range.end && range.end <= self.len, "{range:?} is outside the destination");
+    unsafe fn part(&self, start: usize, len: usize) -> &'a mut [u8] {
+        assert!(start <= self.len && len <= self.len - start, "{len} bytes at {start} are outside the destination");
         // SAFETY: the range lies within the borrowed bytes, and the caller has it to itself.
-        unsafe { std::slice::from_raw_parts_mut(self.start.add(range.start), range.len()) }
+        unsafe { std::slice::from_raw_parts_mut(self.start.add(start), len) }
     }
 }

@@ -6,6 +6,7 @@ mod map;
 mod pieces;
 mod reduce;
 mod scan;
+mod search;
 
 use smallvec::SmallVec;
 
@@ -23,8 +24,8 @@ pub(super) use self::{count::Count, map::Map, reduce::Reduce, scan::Scan};
 pub(super) enum Pass {
     /// The pieces of a destination.
     Map(Vec<Map>),
-    Reduce(Reduce),
-    Count(Count),
+    Reduce(Box<Reduce>),
+    Count(Box<Count>),
     Scan(Scan),
 }
 
@@ -41,7 +42,8 @@ impl Pass {
         let of = |job: &Job| job.code.sections.iter().map(Vec::len).sum();
         match self {
             Self::Map(pieces) => pieces.iter().map(|piece| of(&piece.job)).sum(),
-            Self::Reduce(Reduce { job, .. }) | Self::Count(Count { job, .. }) => of(job),
+            Self::Reduce(reduce) => of(&reduce.job),
+            Self::Count(count) => of(&count.job),
             Self::Scan(_) => 0,
         }
     }

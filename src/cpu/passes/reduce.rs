@@ -8,7 +8,7 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::{Context, Job};
+use super::{Context, Job, search::Screen};
 use crate::{
     base::{
         dtype::Ty,
@@ -18,7 +18,7 @@ use crate::{
     cpu::{
         code::Code,
         kernels::{
-            Vectors,
+            GROUP, Vectors,
             folds::{Tree, bits_of_sum, neutral},
             moves::fill,
         },
@@ -33,6 +33,7 @@ use crate::{
 
 /// Fewer lanes than these leave most of a group idle.
 const FEW_LANES: usize = 32;
+const CHUNKS_PER_THREAD: usize = 2;
 /// The totals that a thread gathers before it writes them.
 const BATCH: usize = 4096;
 const TOTAL_BYTES: usize = 8;
@@ -44,6 +45,7 @@ pub(in crate::cpu) struct Reduce {
     vectors: Vectors,
     /// Its loops have the terms before the results, except that a walk *across* has lanes that are results.
     pub(super) job: Job,
+    screen: Option<Screen>,
     is_across: bool,
     /// Where the totals of the first chunk go, and what each unrolled index adds.
     totals: Access,
@@ -53,8 +55,14 @@ pub(in crate::cpu) struct Reduce {
     chunk: usize,
 }
 
-/// One thread's machine, and the places and bits of the totals that it has yet to write.
-type Worker<'a> = (Machine<'a>, Vec<(i64, i64)>);
+/// What one thread has.
+struct Worker<'a> {
+    machine: Machine<'a>,
+    /// That of the screen.
+    keys: Option<Machine<'a>>,
+    /// The places and bits of the totals that it has yet to write.
+    found: Vec<(i64, i64)>,
+}
 
 impl Reduce {
     /// The pass that folds some axes of a program's shape into packed totals, a set for each [chunk](Self::chunks).
@@ -83,13 +91,26 @@ impl Reduce {
         let sites = walk.unrolled_offsets(&totals);
         let values: Vec<_> = (0..sites.len()).map(|site| lowering.result(&mut dag, site, None)).collect();
         let (ty, values) = dag.terms(&values);
+        let screen =
+            (fold == Fold::Min && ty == Ty::I64 && !is_across).then(|| Screen::of(context, &fused, &walk)).flatten();
         let (totals, job) = (walk.access(&totals), Job::new(Code::new(dag, &values, context.vectors), walk));
-        let mut reduce =
-            Self { fold, ty, vectors: context.vectors, job, is_across, totals, sites, results, terms, chunk: terms };
-        let tasks = reduce.threads(context.threads) * TASKS_PER_THREAD;
-        if may_split && tasks > TASKS_PER_THREAD && reduce.units() < tasks {
-            let most = (terms * reduce.units() / tasks).max(SUM_RADIX);
-            reduce.chunk = if is_float { SUM_RADIX.pow(most.ilog(SUM_RADIX)) } else { most.next_power_of_two() };
+        let mut reduce = Self {
+            fold,
+            ty,
+            vectors: context.vectors,
+            job,
+            screen,
+            is_across,
+            totals,
+            sites,
+            results,
+            terms,
+            chunk: terms,
+        };
+        let tasks = reduce.threads(context.threads) * CHUNKS_PER_THREAD;
+        if may_split && tasks > CHUNKS_PER_THREAD && reduce.units() < tasks {
+            let most = (terms * reduce.units()).div_ceil(tasks).max(SUM_RADIX);
+            reduce.chunk = if is_float { SUM_RADIX.pow(most.ilog(SUM_RADIX)) } else { most.next_multiple_of(GROUP) };
         }
         reduce
     }
@@ -104,7 +125,10 @@ impl Reduce {
     }
 
     fn threads(&self, threads: &Threads) -> usize {
-        self.job.threads(threads, self.sites.len() * self.ty.size())
+        match &self.screen {
+            Some(screen) => threads.wanted(self.job.walk.lanes().saturating_mul(screen.code.cost + self.sites.len())),
+            None => self.job.threads(threads, self.sites.len() * self.ty.size()),
+        }
     }
 
     /// The sets of results that are found together.
@@ -113,10 +137,15 @@ impl Reduce {
         if self.is_across { all / width * width.div_ceil(self.job.lanes) } else { all }
     }
 
-    pub fn run(&self, supplies: Supplies, threads: &Threads, destination: &mut [u8]) -> Result<()> {
+    pub fn run<'a>(&'a self, supplies: Supplies<'a>, threads: &Threads, destination: &mut [u8]) -> Result<()> {
         let (count, chunks, destination) = (self.threads(threads), self.chunks(), Mutex::new(destination));
-        let mut workers: SmallVec<[Worker; 1]> =
-            self.job.machines(count, supplies)?.into_iter().map(|own| (own, Vec::new())).collect();
+        let worker = |machine| {
+            let keys = |screen: &'a Screen| {
+                Machine::new(&screen.code, screen.code.lanes(self.job.walk.extents[LANES]), supplies)
+            };
+            Ok(Worker { machine, keys: self.screen.as_ref().map(keys).transpose()?, found: Vec::new() })
+        };
+        let mut workers = self.job.machines(count, supplies)?.into_iter().map(worker).collect::<Result<Vec<_>>>()?;
         let write = |totals: &mut Vec<(i64, i64)>| {
             let mut destination = destination.lock();
             for (place, bits) in totals.drain(..) {
@@ -135,36 +164,44 @@ impl Reduce {
                 } else {
                     self.along(worker, unit, terms, start)
                 }
-                if worker.1.len() >= BATCH {
-                    write(&mut worker.1);
+                if worker.found.len() >= BATCH {
+                    write(&mut worker.found);
                 }
             }
         });
-        workers.iter_mut().for_each(|(_, totals)| write(totals));
+        workers.iter_mut().for_each(|worker| write(&mut worker.found));
         Ok(())
     }
 
     /// Folds some terms of one result, or of one for each unrolled index.
-    fn along(&self, (machine, found): &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
-        let mut totals: SmallVec<[_; 4]> = self.sites.iter().map(|_| (neutral(self.fold), Tree::default())).collect();
-        let (first, mut place) = (unit * self.terms, 0);
-        for at in self.job.walk.blocks(first + terms.start..first + terms.end, self.job.lanes) {
-            machine.run(&at, &mut []);
-            place = start + self.totals.at(&at);
-            for (site, (total, tree)) in totals.iter_mut().enumerate() {
-                match self.ty.is_float() {
-                    true => tree.add(self.vectors, self.ty, machine.result(site, at.lanes)),
-                    false => *total = self.vectors.fold(self.fold, self.ty, *total, machine.result(site, at.lanes)),
+    fn along(&self, Worker { machine, keys, found }: &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
+        let (walk, lanes) = (&self.job.walk, unit * self.terms + terms.start..unit * self.terms + terms.end);
+        let place = start + self.totals.at(&walk.cursor(lanes.start));
+        let mut totals = SmallVec::<[_; 4]>::from_elem(neutral(self.fold), self.sites.len());
+        if let Some((screen, keys)) = self.screen.as_ref().zip(keys.as_mut()) {
+            screen.search(walk, [machine, keys], lanes, &mut totals);
+        } else if self.ty.is_float() {
+            let mut trees: SmallVec<[_; 4]> = self.sites.iter().map(|_| Tree::default()).collect();
+            for at in walk.blocks(lanes, self.job.lanes) {
+                machine.run(&at, &mut []);
+                (0..)
+                    .zip(&mut trees)
+                    .for_each(|(site, tree)| tree.add(self.vectors, self.ty, machine.result(site, at.lanes)));
+            }
+            totals = trees.iter_mut().map(|tree| bits_of_sum(tree.take())).collect();
+        } else {
+            for at in walk.blocks(lanes, self.job.lanes) {
+                machine.run(&at, &mut []);
+                for (site, total) in totals.iter_mut().enumerate() {
+                    *total = self.vectors.fold(self.fold, self.ty, *total, machine.result(site, at.lanes));
                 }
             }
         }
-        for (site, (total, tree)) in self.sites.iter().zip(&mut totals) {
-            found.push((place + site, if self.ty.is_float() { bits_of_sum(tree.take()) } else { *total }));
-        }
+        found.extend(self.sites.iter().map(|site| place + site).zip(totals));
     }
 
     /// Folds some terms of each result of a block.
-    fn across(&self, (machine, found): &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
+    fn across(&self, Worker { machine, found, .. }: &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
         let (walk, most) = (&self.job.walk, self.job.lanes);
         let (width, strips) = (walk.extents[LANES], walk.extents[LANES].div_ceil(most));
         let (outer, left) = (unit / strips, unit % strips * most);

@@ -120,6 +120,10 @@ impl Stage for Median {
         self.window.taps().map(|tap| Turn::new(tap, &[])).collect()
     }
 
+    fn is_median(&self) -> bool {
+        true
+    }
+
     fn rounds(&self) -> usize {
         8 * self.ty.size()
     }
