@@ -4,12 +4,12 @@ use wgpix::{Array, Engine};
 
 pub type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// The best engine, announced.
+/// The fastest engine, announced.
 pub fn engine() -> Outcome<Engine> {
-    let engine = Engine::new()?;
+    let engine = Engine::fastest()?;
     match engine.info().adapter {
         adapter if adapter.backend == wgpix::Backend::Cpu => {
-            println!("No GPU adapter was found, so this runs on the CPU engine.")
+            println!("No GPU was found, so this runs on the CPU engine.")
         }
         adapter => println!("Running on {} ({}).", adapter.name, adapter.backend),
     }

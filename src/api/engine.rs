@@ -31,13 +31,29 @@ pub struct Engine(pub(crate) Device);
 
 #[cfg(not(target_family = "wasm"))]
 impl Engine {
-    /// The best GPU, or the CPU engine with a logged warning if there is none.
+    /// The best GPU, even a software driver, or the CPU engine with a logged warning if there is none.
     ///
     /// # Errors
     ///
     /// Fails instead of falling back when `WGPU_BACKEND` or `WGPU_ADAPTER_NAME` is set.
     pub fn new() -> Result<Self> {
-        Self::gpu().map(Self::warn_of_software).or_else(Self::fall_back)
+        Self::gpu().map(Self::warn_of_software).or_else(|error| Self::fall_back(error, &EngineOptions::new()))
+    }
+
+    /// The best GPU that is real hardware, or else the CPU engine with a logged warning. That is many times as fast as the
+    /// software driver that [`new`](Self::new) would take. With `WGPU_BACKEND` or `WGPU_ADAPTER_NAME` set, it is `new`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if those variables allow no adapter.
+    pub fn fastest() -> Result<Self> {
+        Self::fastest_with_threads(0)
+    }
+
+    /// Likewise, with [so many threads](EngineOptions::threads) if it is the CPU engine.
+    #[doc(hidden)]
+    pub fn fastest_with_threads(threads: usize) -> Result<Self> {
+        pollster::block_on(Self::open_fastest(threads, Waiting::Block))
     }
 
     /// The best GPU that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow.
@@ -80,7 +96,15 @@ impl Engine {
 
     /// The best GPU, or the CPU engine with a logged warning, without blocking.
     pub async fn new_async() -> Result<Self> {
-        Self::gpu_async().await.map(Self::warn_of_software).or_else(Self::fall_back)
+        Self::gpu_async()
+            .await
+            .map(Self::warn_of_software)
+            .or_else(|error| Self::fall_back(error, &EngineOptions::new()))
+    }
+
+    /// The best GPU that is real hardware, or else the CPU engine with a logged warning, without blocking.
+    pub async fn fastest_async() -> Result<Self> {
+        Self::open_fastest(0, Waiting::Yield).await
     }
 
     /// The best GPU, without blocking.
@@ -198,12 +222,17 @@ impl Engine {
         Device::open(&options, waiting).await.map(Self)
     }
 
-    fn fall_back(error: Error) -> Result<Self> {
+    async fn open_fastest(threads: usize, waiting: Waiting) -> Result<Self> {
+        let options = EngineOptions { hardware_only: !is_chosen_by_environment(), threads, ..EngineOptions::new() };
+        Self::open(options.clone(), waiting).await.or_else(|error| Self::fall_back(error, &options))
+    }
+
+    fn fall_back(error: Error, options: &EngineOptions) -> Result<Self> {
         if is_chosen_by_environment() {
             return Err(error);
         }
         log::warn!("{error}; using the CPU engine");
-        Ok(Self::cpu())
+        Ok(Self(Device::cpu(options)))
     }
 
     /// Why the machine's GPU is out of reach and what mends that, if a slower engine stands in for it.

@@ -95,6 +95,8 @@ pub struct EngineOptions {
     pub(crate) binding_limit: u64,
     pub(crate) pipeline_capacity: usize,
     pub(crate) threads: usize,
+    /// Whether adapters that run on the CPU are left out.
+    pub(crate) hardware_only: bool,
 }
 
 impl Default for EngineOptions {
@@ -109,6 +111,7 @@ impl Default for EngineOptions {
             binding_limit: u64::MAX,
             pipeline_capacity: 1024,
             threads: 0,
+            hardware_only: false,
         }
     }
 }

@@ -104,6 +104,7 @@ pub(super) async fn ranked(options: &EngineOptions) -> Result<Vec<wgpu::Adapter>
         found.extend(enumerate(backends & Backends::GL).await);
     }
     let mut allowed: Vec<_> = found.iter().filter(matches).cloned().collect();
+    allowed.retain(|adapter| !options.hardware_only || adapter.get_info().device_type != DeviceType::Cpu);
     allowed.sort_by_key(rank);
     if !allowed.is_empty() {
         return Ok(allowed);
@@ -113,8 +114,10 @@ pub(super) async fn ranked(options: &EngineOptions) -> Result<Vec<wgpu::Adapter>
         (Some(name), ..) if !names.is_empty() => format!("no adapter's name contains {name:?}; found {names:?}"),
         (_, Some(backend), _) => format!("the {backend} back end has none"),
         (_, _, Ok(backend)) => format!("WGPU_BACKEND={backend} has none"),
-        _ => super::unreachable_gpu()
-            .unwrap_or_else(|| "no Vulkan, Metal, DX12, OpenGL ES 3.1 or WebGPU driver was found".to_owned()),
+        _ => super::unreachable_gpu().unwrap_or_else(|| match names.is_empty() {
+            true => "no Vulkan, Metal, DX12, OpenGL ES 3.1 or WebGPU driver was found".to_owned(),
+            false => "the only drivers are software ones".to_owned(),
+        }),
     }))
 }
 
