@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Array, Engine};
 use crate::{
     base::{error::Result, layout::Layout},
-    device::Storage,
+    device::{Device, Storage},
     gpu::plan::{Limits, Plan, plan},
     graph::{Op, Place},
     term::{Term, numbering::Graph},
@@ -25,6 +25,17 @@ pub(crate) fn to_array(term: &Term) -> Result<Array> {
     array.storage.evaluate(&graph.nodes, &buffers, place, true)?;
     drop(buffers);
     Ok(array)
+}
+
+/// Evaluates a term straight into the caller's bytes, if those fit it and it is on the CPU engine. Returns whether it did.
+pub(crate) fn to_host(term: &Term, bytes: &mut [u8]) -> Result<bool> {
+    let graph = Graph::of(term);
+    let Device::Cpu(cpu) = graph.device("eval")? else { return Ok(false) };
+    if bytes.is_empty() || bytes.len() as u64 != term.bytes() {
+        return Ok(false);
+    }
+    let place = Place { buffer: graph.buffers.items.len(), ty: term.ty, layout: Layout::contiguous(&term.shape) };
+    cpu.write(&graph.nodes, &graph.buffers.items, place, true, bytes).map(|()| true)
 }
 
 /// Writes a term to an array of its shape and type.

@@ -58,10 +58,17 @@ impl Cpu {
         }
     }
 
-    /// Its instruction set and its threads, in words.
-    pub fn describe(&self) -> String {
-        let threads = self.threads.count();
-        format!("{}, {threads} thread{}", self.vectors.name(), if threads == 1 { "" } else { "s" })
+    /// The name of its instruction set.
+    pub fn vectors(&self) -> &'static str {
+        self.vectors.name()
+    }
+
+    /// Its threads, in words.
+    pub fn threads(&self) -> String {
+        match self.threads.count() {
+            1 => "1 thread".to_owned(),
+            count => format!("{count} threads"),
+        }
     }
 
     pub fn stats(&self) -> Stats {

@@ -2,9 +2,10 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use parking_lot::{RwLock, RwLockReadGuard};
+use parking_lot::RwLock;
 use smallvec::SmallVec;
 
+use super::Storage;
 use crate::{
     base::{error::Result, options::EngineOptions},
     cpu::{Block, Cpu},
@@ -37,31 +38,86 @@ impl PartialEq for CpuDevice {
 
 impl Eq for CpuDevice {}
 
+/// Bytes that belong to a caller.
+pub type Lent = Box<dyn AsRef<[u8]> + Send + Sync>;
+
+enum Contents {
+    Own(Block),
+    Lent(Lent),
+}
+
+impl Contents {
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Own(block) => block,
+            Self::Lent(bytes) => (**bytes).as_ref(),
+        }
+    }
+
+    /// A caller's bytes are copied first.
+    fn bytes_mut(&mut self, cpu: &Cpu) -> Result<&mut [u8]> {
+        if let Self::Lent(_) = self {
+            let mut copy = cpu.allocate(self.bytes().len())?;
+            copy.copy_from_slice(self.bytes());
+            *self = Self::Own(copy);
+        }
+        let Self::Own(block) = self else { unreachable!("it has its own bytes by now") };
+        Ok(block)
+    }
+}
+
 pub(crate) struct CpuStorage {
     pub(super) cpu: CpuDevice,
     pub(super) bytes: u64,
-    pub(super) contents: RwLock<Block>,
+    contents: RwLock<Contents>,
 }
 
 impl CpuStorage {
     pub(super) fn allocate(cpu: &CpuDevice, bytes: u64) -> Result<Self> {
-        Ok(Self { contents: RwLock::new(cpu.allocate(bytes as usize)?), cpu: cpu.clone(), bytes })
+        Ok(Self { contents: RwLock::new(Contents::Own(cpu.allocate(bytes as usize)?)), cpu: cpu.clone(), bytes })
     }
 
-    /// Writes a graph's last node to a place in this memory, which is among `buffers`.
-    pub(super) fn evaluate(&self, nodes: &[Node], buffers: &[&Self], place: Place, fresh: bool) -> Result<()> {
+    pub(super) fn upload(&self, bytes: &[u8]) -> Result<()> {
+        self.contents.write().bytes_mut(&self.cpu).map(|own| own.copy_from_slice(bytes))
+    }
+
+    pub(super) fn download(&self, offset: u64, out: &mut [u8]) {
+        out.copy_from_slice(&self.contents.read().bytes()[offset as usize..][..out.len()]);
+    }
+}
+
+impl CpuDevice {
+    pub fn borrow(&self, bytes: Lent) -> CpuStorage {
+        CpuStorage {
+            cpu: self.clone(),
+            bytes: (*bytes).as_ref().len() as u64,
+            contents: RwLock::new(Contents::Lent(bytes)),
+        }
+    }
+
+    /// Writes a graph's last node to a place, which is not empty. That is in one of the buffers, or else in `host`, which
+    /// is numbered after them.
+    pub fn write(
+        &self,
+        nodes: &[Node],
+        buffers: &[&Storage],
+        place: Place,
+        fresh: bool,
+        host: &mut [u8],
+    ) -> Result<()> {
         // Threads that all lock in the order of addresses cannot wait for each other in a circle.
-        let mut order: SmallVec<[usize; 8]> = (0..buffers.len()).collect();
-        order.sort_unstable_by_key(|&number| std::ptr::from_ref(buffers[number]));
-        let (mut guards, mut destination) = (SmallVec::<[(usize, RwLockReadGuard<Block>); 8]>::new(), None);
-        for number in order {
+        let mut order: SmallVec<[_; 8]> = buffers.iter().filter_map(|own| own.as_cpu()).enumerate().collect();
+        order.sort_unstable_by_key(|&(_, own)| std::ptr::from_ref(own));
+        let (mut guards, mut written) = (SmallVec::<[_; 8]>::new(), None);
+        for (number, own) in order {
             match number == place.buffer {
-                true => destination = Some(self.contents.write()),
-                false => guards.push((number, buffers[number].contents.read())),
+                true => written = Some(own.contents.write()),
+                false => guards.push((number, own.contents.read())),
             }
         }
-        let mut sources: SmallVec<[&[u8]; 8]> = SmallVec::from_elem(&[][..], buffers.len());
-        guards.iter().for_each(|(number, guard)| sources[*number] = guard);
-        self.cpu.evaluate(nodes, &sources, &mut destination.expect("it is among the buffers"), place, fresh)
+        let mut sources: SmallVec<[&[u8]; 8]> = SmallVec::from_elem(&[][..], buffers.len().max(place.buffer + 1));
+        guards.iter().for_each(|(number, guard)| sources[*number] = guard.bytes());
+        let destination = written.as_mut().map_or(Ok(host), |own| own.bytes_mut(self))?;
+        self.evaluate(nodes, &sources, destination, place, fresh)
     }
 }

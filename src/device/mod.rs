@@ -21,6 +21,7 @@ use crate::{
 };
 
 pub(crate) use self::{
+    cpu::Lent,
     gpu::{GpuDevice, GpuStorage},
     storage::Storage,
 };
@@ -62,7 +63,7 @@ impl Device {
     pub fn info(&self) -> Info {
         match self {
             Self::Gpu(gpu) => gpu.info(),
-            Self::Cpu(cpu) => host::info(Backend::Cpu, "CPU", cpu.describe()),
+            Self::Cpu(cpu) => host::info(Backend::Cpu, &format!("CPU with {}", cpu.vectors()), cpu.threads()),
             Self::Reference(_) => host::info(Backend::Reference, "CPU reference", "wgpix".into()),
         }
     }

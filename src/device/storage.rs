@@ -28,7 +28,7 @@ impl Storage {
         if let Self::Gpu(own) = self { Some(own) } else { None }
     }
 
-    fn as_cpu(&self) -> Option<&CpuStorage> {
+    pub(super) fn as_cpu(&self) -> Option<&CpuStorage> {
         if let Self::Cpu(own) = self { Some(own) } else { None }
     }
 
@@ -54,7 +54,7 @@ impl Storage {
     pub fn upload(&self, bytes: &[u8]) -> Result<()> {
         match self {
             Self::Gpu(own) => own.gpu.upload(&own.block, bytes)?,
-            Self::Cpu(own) => own.contents.write().copy_from_slice(bytes),
+            Self::Cpu(own) => own.upload(bytes)?,
             Self::Host(own) => own.contents.write().copy_from_slice(bytes),
         }
         Ok(())
@@ -64,7 +64,7 @@ impl Storage {
     pub async fn download(&self, offset: u64, out: &mut [u8], waiting: Waiting) -> Result<()> {
         match self {
             Self::Gpu(own) => own.gpu.download(&own.block, offset, out, waiting).await?,
-            Self::Cpu(own) => out.copy_from_slice(&own.contents.read()[offset as usize..][..out.len()]),
+            Self::Cpu(own) => own.download(offset, out),
             Self::Host(own) => out.copy_from_slice(&own.contents.read()[offset as usize..][..out.len()]),
         }
         Ok(())
@@ -83,10 +83,7 @@ impl Storage {
                 own.gpu.evaluate(nodes, &sizes, &blocks, place, fresh)
             }
             Self::Cpu(_) | Self::Host(_) if is_empty => Ok(()),
-            Self::Cpu(own) => {
-                let buffers: SmallVec<[_; 8]> = buffers.iter().filter_map(|buffer| buffer.as_cpu()).collect();
-                own.evaluate(nodes, &buffers, place, fresh)
-            }
+            Self::Cpu(own) => own.cpu.write(nodes, buffers, place, fresh, &mut []),
             Self::Host(own) => {
                 let buffers: SmallVec<[_; 8]> = buffers.iter().filter_map(|buffer| buffer.as_host()).collect();
                 own.evaluate(nodes, &buffers, &place)

@@ -1,10 +1,12 @@
 //! What the command and the Python package are built on. Any release may change it.
 
 mod catalogue;
+mod host;
 mod trace;
 
 pub use self::{
     catalogue::{GROUPS, find, operations},
+    host::{borrow, cpu_engines},
     trace::{Outcome, Scope, Tensor, Trace},
 };
 pub use crate::base::options::Profile;

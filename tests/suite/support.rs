@@ -39,15 +39,7 @@ pub static BASIC: LazyLock<Engine> = LazyLock::new(|| imitating("no-fma,no-f64,d
 pub static TINY: LazyLock<Engine> = LazyLock::new(|| open(EngineOptions::new().binding_limit(1 << 16)));
 pub static REFERENCE: LazyLock<Engine> = LazyLock::new(Engine::reference);
 /// The CPU engine with each instruction set that this machine has, widest first. Each has another number of threads.
-pub static CPUS: LazyLock<Vec<Engine>> = LazyLock::new(|| {
-    let options = EngineOptions::new().backend(Backend::Cpu);
-    let lacking = |names: &str| options.clone().profile(names.parse().unwrap());
-    let all = [options.clone(), lacking("no-avx512"), lacking("no-avx2"), options.clone().portable(true)];
-    let open = |(threads, options): (usize, EngineOptions)| Engine::with_options(options.threads(threads)).unwrap();
-    let mut engines: Vec<_> = [3, 1, 2, 5].into_iter().zip(all).map(open).collect();
-    engines.dedup_by_key(|engine| engine.info().adapter.driver.split(',').next().unwrap().to_owned());
-    engines
-});
+pub static CPUS: LazyLock<Vec<Engine>> = LazyLock::new(|| wgpix::script::cpu_engines([3, 1, 2, 5]));
 
 /// The GPU with each way of doing floats.
 pub fn profiles() -> [&'static Engine; 4] {

@@ -140,6 +140,12 @@ impl Call {
         evaluate::to_array(&self.term()?)
     }
 
+    /// See [`evaluate::to_host`].
+    pub fn eval_to_host(&self, bytes: &mut [u8]) -> Result<bool> {
+        self.prepare_inputs()?;
+        evaluate::to_host(&self.term()?, bytes)
+    }
+
     pub fn write_to(&self, destination: &Array) -> Result<()> {
         self.prepare_inputs()?;
         let value = self.unmasked()?;

@@ -112,6 +112,13 @@ impl Tensor {
         if input.node.is_pending() && !self.is_whole() { Call::copy_of(input).eval() } else { input.store() }
     }
 
+    /// On the CPU engine, computes its elements straight into some bytes that fit them, and leaves it as pending as it was.
+    /// Returns whether it did.
+    pub fn compute_into(&self, bytes: &mut [u8]) -> Result<bool> {
+        let _shared = self.trace().0.gate.read();
+        Call::copy_of(self.input()).eval_to_host(bytes)
+    }
+
     /// It works on the layout alone, so it fails just as it would on a stored array.
     pub(super) fn view(&self, new: Views) -> Result<Self> {
         let layout = slice::viewed(&self.window.layout, &new)?;
