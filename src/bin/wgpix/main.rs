@@ -61,18 +61,23 @@ struct EngineChoice {
     /// Force software floats and WebGPU's default limits
     #[arg(long, global = true)]
     portable: bool,
-    /// Run the code for a GPU that lacks these: fast-math, no-fma, no-f64, default-limits
+    /// The most threads of the CPU engine; by default one for each core
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<usize>,
+    /// Run the code for a device that lacks these: fast-math, no-fma, no-f64, default-limits, no-avx512, no-avx2
     #[arg(long, global = true, hide = true)]
     profile: Option<Profile>,
 }
 
 impl EngineChoice {
-    fn open(&self) -> wgpix::Result<Engine> {
+    /// `unchosen` opens the engine if no option chooses one.
+    fn open(&self, unchosen: impl FnOnce() -> wgpix::Result<Engine>) -> wgpix::Result<Engine> {
         let options = EngineOptions::new().portable(self.portable).profile(self.profile.unwrap_or_default());
+        let options = options.threads(self.threads.unwrap_or(0));
         match self.backend {
             Some(backend) => Engine::with_options(options.backend(backend)),
             None if self.portable || self.profile.is_some() => Engine::with_options(options),
-            None => Engine::new(),
+            None => unchosen(),
         }
     }
 }
@@ -82,8 +87,8 @@ fn info(engine: &Engine) -> Outcome<()> {
     writeln!(out, "Adapters")?;
     let adapters = Engine::adapters();
     let advice = adapters.iter().all(|adapter| adapter.software).then(|| engine.unreachable_gpu()).flatten();
-    for adapter in adapters.into_iter().chain([Engine::cpu(), Engine::reference()].map(|engine| engine.info().adapter))
-    {
+    let cpu = if info.adapter.backend == Backend::Cpu { engine.clone() } else { Engine::cpu() };
+    for adapter in adapters.into_iter().chain([cpu, Engine::reference()].map(|engine| engine.info().adapter)) {
         let (mark, kind) =
             (if adapter == info.adapter { '*' } else { ' ' }, if adapter.software { ", software" } else { "" });
         writeln!(out, "{mark} {:9} {} ({}{kind})", adapter.backend, adapter.name, adapter.driver)?;
@@ -141,9 +146,10 @@ fn main() -> ExitCode {
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
     let Command { action, engine } = Command::parse();
-    let open = || engine.open().map_err(Into::into);
+    let open = || engine.open(Engine::new).map_err(Into::into);
+    let fastest = || Engine::fastest_with_threads(engine.threads.unwrap_or(0));
     let status = match action {
-        Action::Eval(eval) => eval.run(open),
+        Action::Eval(eval) => eval.run(|| Ok(engine.open(fastest)?)),
         Action::Info => report(open().and_then(|engine| info(&engine))),
         Action::Formats => report(formats()),
         Action::Catalogue => report(writeln!(std::io::stdout(), "{}", catalogue::describe()).map_err(Into::into)),

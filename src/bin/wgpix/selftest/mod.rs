@@ -8,8 +8,8 @@ use std::io::Write;
 use clap::Args;
 use indicatif::ProgressBar;
 use wgpix::{
-    DType, Engine,
-    script::{GROUPS, Group, Operation},
+    Backend, DType, Engine,
+    script::{GROUPS, Group, Operation, cpu_engines},
 };
 
 use crate::{
@@ -85,10 +85,12 @@ impl Selftest {
         }
         let cells = sections.iter().flat_map(|section| &section.rows).flat_map(|row| &row.cells);
         let progress = ProgressBar::new(cells.map(|programs| programs.len() as u64).sum());
-        let mut checker = Checker { engine, progress, failures: Vec::new() };
+        let mut checker = Checker { engines: with_other_vectors(engine), progress, failures: Vec::new() };
 
-        let adapter = engine.info().adapter;
-        let mut table = format!("{} ({}, {})\n\n{:24}", adapter.name, adapter.backend, adapter.driver, "");
+        let adapters = checker.engines.iter().map(|engine| engine.info().adapter);
+        let mut table: String =
+            adapters.map(|own| format!("{} ({}, {})\n", own.name, own.backend, own.driver)).collect();
+        table += &format!("\n{:24}", "");
         table.extend(DType::ALL.iter().map(|dtype| format!(" {dtype:>4}")));
         let mut digests = String::new();
         for section in &sections {
@@ -105,20 +107,29 @@ impl Selftest {
     }
 }
 
-struct Checker<'a> {
-    engine: &'a Engine,
+/// An engine and, if it is the CPU's, one for each other instruction set that the machine has.
+fn with_other_vectors(engine: &Engine) -> Vec<Engine> {
+    let adapter = engine.info().adapter;
+    let mut others = if adapter.backend == Backend::Cpu { cpu_engines(std::iter::repeat(0)) } else { Vec::new() };
+    others.retain(|other| other.info().adapter.name != adapter.name);
+    [vec![engine.clone()], others].concat()
+}
+
+struct Checker {
+    /// The digests are those of the first.
+    engines: Vec<Engine>,
     progress: ProgressBar,
     failures: Vec<String>,
 }
 
-impl Checker<'_> {
+impl Checker {
     /// Runs a row, and gives its line of the table.
     fn row(&mut self, row: &Row, digest: &mut Digest) -> String {
         let mut line = format!("\n{:24}", row.name);
         for (&dtype, programs) in DType::ALL.iter().zip(&row.cells) {
             let mut verdict = if programs.is_empty() { "-" } else { "ok" };
             for program in programs {
-                if let Err(error) = check(self.engine, program, dtype, digest) {
+                if let Err(error) = check(&self.engines, program, dtype, digest) {
                     self.failures.push(format!("{dtype}: {program}: {error}"));
                     verdict = "FAIL";
                 }
@@ -130,14 +141,18 @@ impl Checker<'_> {
     }
 }
 
-fn check(engine: &Engine, text: &str, dtype: DType, digest: &mut Digest) -> Outcome<()> {
+fn check(engines: &[Engine], text: &str, dtype: DType, digest: &mut Digest) -> Outcome<()> {
     let hosts = inputs::inputs(dtype);
     let (program, inputs) = (Program::parse(text)?, hosts.each_ref().map(|(name, host)| (*name, host)));
-    let result = answer(&program, engine, &inputs)?;
+    let result = answer(&program, &engines[0], &inputs)?;
     match &result {
         _ if program.is_approximate() => {}
         Answer::Array(host) => digest.absorb(&host.bytes),
         Answer::Json(json) => digest.absorb(json.to_string().as_bytes()),
     }
-    verify(&program, &result, &inputs)
+    verify(&program, &result, &inputs)?;
+    engines[1..].iter().try_for_each(|engine| {
+        verify(&program, &answer(&program, engine, &inputs)?, &inputs)
+            .map_err(|error| format!("{engine:?}: {error}").into())
+    })
 }
