@@ -1,17 +1,9 @@
-//! Engines, and what becomes of them in a forked child.
+//! Engines, and the calls on them.
 
-use std::{
-    collections::HashMap,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::collections::HashMap;
 
 use numpy::PyReadonlyArray1;
-use pyo3::{
-    IntoPyObjectExt,
-    exceptions::{PyRuntimeError, PyValueError},
-    prelude::*,
-    types::PyTuple,
-};
+use pyo3::{IntoPyObjectExt, exceptions::PyValueError, prelude::*, types::PyTuple};
 use wgpix::{
     Backend, EngineOptions,
     script::{self, Field, Kind, Outcome, Trace},
@@ -20,46 +12,28 @@ use wgpix::{
 use crate::{
     OrRaise,
     arguments::{self, argument},
+    forks::{Held, check_opening, detached, is_gpu},
     scope,
     value::Value,
 };
 
-static DRIVER_LOADED: AtomicBool = AtomicBool::new(false);
-static ABANDONED: AtomicBool = AtomicBool::new(false);
-
-/// Called in a forked child, which has the driver's locks but not its threads.
-#[pyfunction]
-pub fn abandon_devices() {
-    ABANDONED.store(DRIVER_LOADED.load(Relaxed), Relaxed);
+/// The memory of a NumPy array, which lives as long as this does.
+struct Borrowed {
+    _owner: Py<PyAny>,
+    start: *const u8,
+    len: usize,
 }
 
-pub fn check_process() -> PyResult<()> {
-    if ABANDONED.load(Relaxed) {
-        return Err(PyRuntimeError::new_err(
-            "wgpix cannot be used in a process forked after a GPU was opened; use multiprocessing's 'spawn' start method",
-        ));
-    }
-    Ok(())
-}
+// SAFETY: it only reads the bytes, and `Py` may be on any thread.
+unsafe impl Send for Borrowed {}
+// SAFETY: likewise.
+unsafe impl Sync for Borrowed {}
 
-/// Something that holds a device. In a forked child it is leaked, since freeing it could hang.
-pub struct Held<T>(Option<T>);
-
-impl<T> Held<T> {
-    pub fn new(value: T) -> Self {
-        Self(Some(value))
-    }
-
-    pub fn get(&self) -> PyResult<&T> {
-        check_process().map(|()| self.0.as_ref().expect("it is taken only when dropped"))
-    }
-}
-
-impl<T> Drop for Held<T> {
-    fn drop(&mut self) {
-        if ABANDONED.load(Relaxed) {
-            std::mem::forget(self.0.take());
-        }
+impl AsRef<[u8]> for Borrowed {
+    fn as_ref(&self) -> &[u8] {
+        // SAFETY: they are the bytes of a slice of the owner, and NumPy neither frees nor moves the memory of an array that
+        // has references. As with any native call, no other thread may write it meanwhile. A safe borrow would need the GIL.
+        unsafe { std::slice::from_raw_parts(self.start, self.len) }
     }
 }
 
@@ -68,7 +42,8 @@ pub struct Engine(Held<Trace>);
 
 impl Engine {
     fn of(engine: wgpix::Engine) -> Self {
-        Self(Held::new(Trace::new(engine)))
+        let on_gpu = is_gpu(engine.info().adapter.backend);
+        Self(Held::new(Trace::new(engine), on_gpu))
     }
 
     fn engine(&self) -> PyResult<&wgpix::Engine> {
@@ -85,23 +60,22 @@ impl Engine {
         adapter: Option<&str>,
         portable: bool,
         pool_bytes: Option<u64>,
+        threads: usize,
     ) -> PyResult<Self> {
-        check_process()?;
         let backend = backend.filter(|&name| name != "gpu").map(str::parse::<Backend>).transpose().or_raise()?;
-        DRIVER_LOADED.fetch_or(!matches!(backend, Some(Backend::Cpu | Backend::Reference)), Relaxed);
-        let mut options = EngineOptions::new().portable(portable);
+        check_opening(backend.is_none_or(is_gpu))?;
+        let mut options = EngineOptions::new().portable(portable).threads(threads);
         options = backend.into_iter().fold(options, EngineOptions::backend);
         options = adapter.into_iter().fold(options, EngineOptions::adapter);
         options = pool_bytes.into_iter().fold(options, EngineOptions::pool_bytes);
-        py.detach(|| wgpix::Engine::with_options(options)).or_raise().map(Self::of)
+        detached(py, || wgpix::Engine::with_options(options)).or_raise().map(Self::of)
     }
 
-    /// The best GPU, or else the CPU engine.
+    /// The best GPU that is real hardware, or else the CPU engine.
     #[staticmethod]
-    fn best(py: Python<'_>) -> PyResult<Self> {
-        check_process()?;
-        DRIVER_LOADED.store(true, Relaxed);
-        py.detach(wgpix::Engine::new).or_raise().map(Self::of)
+    fn fastest(py: Python<'_>, threads: usize) -> PyResult<Self> {
+        check_opening(true)?;
+        detached(py, || wgpix::Engine::fastest_with_threads(threads)).or_raise().map(Self::of)
     }
 
     /// The adapter's name, and the back end's.
@@ -120,12 +94,12 @@ impl Engine {
 
     fn synchronize(&self, py: Python<'_>) -> PyResult<()> {
         let engine = self.engine()?;
-        py.detach(|| engine.synchronize()).or_raise()
+        detached(py, || engine.synchronize()).or_raise()
     }
 
     fn trim(&self, py: Python<'_>) -> PyResult<()> {
         let engine = self.engine()?;
-        py.detach(|| engine.trim()).or_raise()
+        detached(py, || engine.trim()).or_raise()
     }
 
     fn upload(
@@ -136,8 +110,23 @@ impl Engine {
         dtype: &str,
     ) -> PyResult<Value> {
         let (trace, bytes) = (self.0.get()?, bytes.as_slice()?);
-        let array = py.detach(|| trace.engine().upload_bytes(bytes, shape, dtype.parse()?)).or_raise()?;
-        Ok(Value::new(trace.hold(array)))
+        let array = detached(py, || trace.engine().upload_bytes(bytes, shape, dtype.parse()?)).or_raise()?;
+        Ok(Value::new(trace.hold(array), self.0.on_gpu))
+    }
+
+    /// Like `upload`, but the CPU engine reads the bytes where they are. They must not change while the value is in use.
+    fn borrow(
+        &self,
+        py: Python<'_>,
+        bytes: PyReadonlyArray1<'_, u8>,
+        shape: Vec<usize>,
+        dtype: &str,
+    ) -> PyResult<Value> {
+        let (trace, slice) = (self.0.get()?, bytes.as_slice()?);
+        let lent =
+            Box::new(Borrowed { _owner: bytes.as_any().clone().unbind(), start: slice.as_ptr(), len: slice.len() });
+        let array = detached(py, || script::borrow(trace.engine(), lent, &shape, dtype.parse()?)).or_raise()?;
+        Ok(Value::new(trace.hold(array), self.0.on_gpu))
     }
 
     /// Calls any operation of the catalogue. `arguments` are for its own parameters, and may stop
@@ -163,8 +152,8 @@ impl Engine {
             Field::Number(number) => number.into_py_any(py),
             Field::Indices(indices) => PyTuple::new(py, indices)?.into_py_any(py),
         };
-        match scope::run(py, |scope| trace.call(operation, all, scope))? {
-            Outcome::Array(tensor) => Value::new(tensor).into_py_any(py),
+        match scope::run(py, self.0.on_gpu, |scope| trace.call(operation, all, scope))? {
+            Outcome::Array(tensor) => Value::new(tensor, self.0.on_gpu).into_py_any(py),
             Outcome::Number(number) => number.into_py_any(py),
             Outcome::Record(_, None) => Ok(py.None()),
             Outcome::Record(_, Some(fields)) => {

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod engine;
+mod forks;
 mod kernels;
 mod scope;
 mod value;
@@ -38,7 +39,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("version", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<engine::Engine>()?;
     module.add_class::<value::Value>()?;
-    module.add_function(wrap_pyfunction!(engine::abandon_devices, module)?)?;
+    module.add_function(wrap_pyfunction!(forks::abandon_devices, module)?)?;
     module.add_function(wrap_pyfunction!(kernels::gaussian_kernel, module)?)?;
     module.add_function(wrap_pyfunction!(kernels::structuring_element, module)?)?;
     module.add_function(wrap_pyfunction!(scope::open_scope, module)?)?;

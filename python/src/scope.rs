@@ -1,22 +1,29 @@
 //! The scope of the `fuse` call that a thread is in.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use pyo3::prelude::*;
 use wgpix::script::Scope;
 
-use crate::{OrRaise, engine::check_process};
+use crate::{
+    OrRaise,
+    forks::{check_process, detached},
+};
 
 thread_local! {
     static SCOPE: RefCell<Option<Scope>> = const { RefCell::new(None) };
+    /// Whether that scope has had a statement on a GPU.
+    static ON_GPU: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs a statement without the GIL, and in this thread's scope if it has one.
 pub fn run<T: Send>(
     py: Python<'_>,
+    on_gpu: bool,
     statement: impl FnOnce(Option<&mut Scope>) -> wgpix::Result<T> + Send,
 ) -> PyResult<T> {
-    py.detach(|| SCOPE.with_borrow_mut(|scope| statement(scope.as_mut()))).or_raise()
+    ON_GPU.set(ON_GPU.get() || on_gpu);
+    detached(py, || SCOPE.with_borrow_mut(|scope| statement(scope.as_mut()))).or_raise()
 }
 
 /// Postpones this thread's calls. Returns false if they already are.
@@ -25,6 +32,7 @@ pub fn open_scope() -> bool {
     SCOPE.with_borrow_mut(|scope| {
         let is_outermost = scope.is_none();
         scope.get_or_insert_default();
+        ON_GPU.set(ON_GPU.get() && !is_outermost);
         is_outermost
     })
 }
@@ -33,6 +41,6 @@ pub fn open_scope() -> bool {
 #[pyfunction]
 pub fn close_scope(py: Python<'_>) -> PyResult<()> {
     let scope = SCOPE.take();
-    check_process()?;
-    py.detach(|| scope.map_or(Ok(()), Scope::finish)).or_raise()
+    check_process(ON_GPU.get())?;
+    detached(py, || scope.map_or(Ok(()), Scope::finish)).or_raise()
 }

@@ -8,14 +8,19 @@ use pyo3::{
 };
 use wgpix::{DType, Slice, f16, script::Tensor};
 
-use crate::{OrRaise, arguments::operand, engine::Held, scope};
+use crate::{
+    OrRaise,
+    arguments::operand,
+    forks::{Held, detached},
+    scope,
+};
 
 #[pyclass(frozen, module = "wgpix._core")]
 pub struct Value(Held<Tensor>);
 
 impl Value {
-    pub fn new(tensor: Tensor) -> Self {
-        Self(Held::new(tensor))
+    pub fn new(tensor: Tensor, on_gpu: bool) -> Self {
+        Self(Held::new(tensor, on_gpu))
     }
 
     pub fn tensor(&self) -> PyResult<&Tensor> {
@@ -43,24 +48,31 @@ impl Value {
 
     fn slice(&self, py: Python<'_>, keys: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
         let (tensor, slices) = (self.tensor()?, keys.iter().map(slice_of).collect::<PyResult<Vec<_>>>()?);
-        py.detach(|| tensor.slice(&slices)).or_raise().map(Self::new)
+        detached(py, || tensor.slice(&slices)).or_raise().map(|view| Self::new(view, self.0.on_gpu))
     }
 
     fn transposed(&self, py: Python<'_>) -> PyResult<Self> {
         let tensor = self.tensor()?;
-        py.detach(|| tensor.transposed()).or_raise().map(Self::new)
+        detached(py, || tensor.transposed()).or_raise().map(|view| Self::new(view, self.0.on_gpu))
     }
 
     /// `engine` is the `wgpix.Engine` that a host array goes to.
     fn assign(&self, value: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult<()> {
         let (out, value) = (self.tensor()?, operand(value, engine)?);
-        scope::run(engine.py(), |scope| out.trace().assign(out, value, scope))
+        scope::run(engine.py(), self.0.on_gpu, |scope| out.trace().assign(out, value, scope))
+    }
+
+    /// On the CPU engine, computes the elements straight into the bytes of a NumPy array that they do not depend on, and
+    /// returns whether it did.
+    fn compute_into(&self, py: Python<'_>, mut bytes: PyReadwriteArray1<'_, u8>) -> PyResult<bool> {
+        let (tensor, bytes) = (self.tensor()?, bytes.as_slice_mut()?);
+        detached(py, || tensor.compute_into(bytes)).or_raise()
     }
 
     /// Fills the bytes of a new NumPy array of this one's type and size.
     fn read_into(&self, py: Python<'_>, mut bytes: PyReadwriteArray1<'_, u8>) -> PyResult<()> {
         let (tensor, bytes) = (self.tensor()?, bytes.as_slice_mut()?);
-        let array = py.detach(|| tensor.read()).or_raise()?;
+        let array = detached(py, || tensor.read()).or_raise()?;
         macro_rules! read {
             ($($dtype:ident $rust:ty),*) => {
                 match array.dtype() {
@@ -69,7 +81,7 @@ impl Value {
                 }
             };
         }
-        let read = py.detach(|| read!(U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64));
+        let read = detached(py, || read!(U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64));
         read.ok_or_else(|| PyValueError::new_err("the bytes do not fit the array's type"))?.or_raise()
     }
 }

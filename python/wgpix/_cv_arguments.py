@@ -5,9 +5,11 @@ An image of three axes has channels on the last. Any other has one channel, and 
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from enum import Enum, auto
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +18,16 @@ from . import _functions as ops
 from ._array import Array, Operand, asarray, engine_of
 from ._cv_flags import BORDER_ISOLATED, CV_32U
 from ._fuse import fuse
+from ._types import bytes_of
 
 Mat: TypeAlias = "Array | NDArray[Any]"
 Shape: TypeAlias = tuple[int, ...]
 
+_P = ParamSpec("_P")
 _T = TypeVar("_T")
+
+#: The NumPy arrays that the call in progress reads where they are. It may, if it leaves nothing on the device.
+_lent: ContextVar[list[NDArray[Any]] | None] = ContextVar("lent", default=None)
 
 _ARRAY_TYPES = (Array, np.ndarray)
 _DEPTHS = dict(enumerate(["u8", "i8", "u16", "i16", "i32", "f32", "f64", "f16"])) | {CV_32U: "u32"}
@@ -41,6 +48,25 @@ class Rule(Enum):
     BOUNDS = auto()
 
 
+def _called(ends_on_host: bool, function: Callable[_P, _T], *args: _P.args, **keywords: _P.kwargs) -> _T:
+    token = _lent.set((_lent.get() or []) if ends_on_host else None)
+    try:
+        return function(*args, **keywords)
+    finally:
+        _lent.reset(token)
+
+
+def reads_at_once(function: Callable[_P, _T]) -> Callable[_P, _T]:
+    """Marks a function whose result is on the host, unless an argument is on the device."""
+
+    @functools.wraps(function)
+    def marked(*args: _P.args, **keywords: _P.kwargs) -> _T:
+        given = (x for own in (*args, *keywords.values()) for x in (own if isinstance(own, list | tuple) else [own]))
+        return _called(not any(isinstance(x, Array) for x in given), function, *args, **keywords)
+
+    return marked
+
+
 def is_bool(x: object) -> bool:
     return isinstance(x, np.ndarray) and x.dtype == np.bool_
 
@@ -52,7 +78,14 @@ def counted(x: Mat) -> Mat:
 
 def image_of(x: Mat, *others: object) -> Array:
     """An image on the device, on the engine of the others. One channel has no axis of its own."""
-    image = asarray(x, engine=None if isinstance(x, Array) else engine_of(others))
+    if isinstance(x, Array):
+        image = x
+    elif (lent := _lent.get()) is None:
+        image = asarray(x, engine=engine_of(others))
+    else:
+        engine = engine_of(others)
+        image = Array(engine, engine._borrow(x))
+        lent.append(x)
     return image[..., 0] if image.ndim == 3 and image.shape[2] == 1 else image
 
 
@@ -169,9 +202,20 @@ def _shaped(image: Array, shape: Shape) -> Array:
 
 
 @fuse
-def _fused(run: Callable[[], Array]) -> Array:
+def _fused(run: Callable[[], Mat]) -> Mat:
     """Decorating a function anew for each call would take longer than a small kernel."""
     return run()
+
+
+def _on_host(value: Array, dst: Mat | None) -> Mat:
+    """A result that the CPU engine has computed straight into a NumPy array: `dst`, if it can. Otherwise the value."""
+    if value.engine.backend != "cpu":
+        return value
+    if isinstance(dst, np.ndarray) and dst.flags.carray:
+        if not any(np.may_share_memory(x, dst) for x in _lent.get() or []):
+            return dst if value._native.compute_into(bytes_of(np.asarray(dst))) else value
+    host = np.empty(value.shape, value.dtype)
+    return host if value._native.compute_into(bytes_of(host)) else value
 
 
 def deliver(
@@ -190,7 +234,7 @@ def deliver(
     gives_bool = keeps_type and all(map(is_bool, arrays))
     filled = False
 
-    def run() -> Array:
+    def run() -> Mat:
         nonlocal filled
         value = compute()
         if gives_bool:
@@ -201,14 +245,15 @@ def deliver(
         # Without a mask, a NumPy destination's old values need not travel.
         if dst is not None and filled and (isinstance(dst, Array) or mask is not None):
             return ops.copy(value, mask=mask_for(value, mask), out=_shaped(image_of(dst, value), value.shape))
-        return ops.copy(value, mask=mask_for(value, mask))
+        value = ops.copy(value, mask=mask_for(value, mask))
+        return value if on_device or gives_bool else _on_host(value, dst if filled else None)
 
-    result = _fused(run)
+    result = _called(not on_device, _fused, run)
     if dst is not None and filled:
-        if not isinstance(dst, Array):
-            dst[...] = result.numpy().reshape(dst.shape)
+        if not isinstance(dst, Array) and result is not dst:
+            dst[...] = np.asarray(result).reshape(dst.shape)
         return dst
-    return result if on_device else result.numpy(dtype=bool if gives_bool else None)
+    return result if on_device or not isinstance(result, Array) else result.numpy(dtype=bool if gives_bool else None)
 
 
 def flag(what: str, value: int, known: Mapping[int, _T]) -> _T:

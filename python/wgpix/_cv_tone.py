@@ -10,7 +10,7 @@ import numpy as np
 from . import _functions as ops
 from . import _reductions as reductions
 from ._array import Array
-from ._cv_arguments import Mat, apply, channels_of, deliver, depth_of, flag, image_of, mask_for
+from ._cv_arguments import Mat, apply, channels_of, deliver, depth_of, flag, image_of, mask_for, reads_at_once
 from ._cv_flags import NORM_INF, NORM_L1, NORM_L2, NORM_MINMAX
 
 __all__ = [
@@ -142,6 +142,7 @@ def _offsets(plane: Array, bins: int, bounds: Sequence[float], stride: int, in_f
     return ops.select((plane >= low) & (plane < high), offset, _OUTSIDE)
 
 
+@reads_at_once
 def calcHist(
     images: Sequence[Mat],
     channels: Sequence[int],

@@ -20,6 +20,8 @@ from ._types import bytes_of, packed, short_name
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
 _default: Engine | None = None
 _opening = threading.Lock()
+_has_found_no_gpu = False
+_CHOOSING_VARIABLES = {"WGPU_BACKEND", "WGPU_ADAPTER_NAME"}
 
 
 class Engine:
@@ -27,9 +29,9 @@ class Engine:
 
     `backend` is "vulkan", "metal", "dx12", "gl", "cpu", "gpu" for the best GPU, or "reference" for
     the slow oracle that results are checked against. `adapter` is part of an adapter's name. With
-    no argument at all it takes the best GPU, or else warns and uses the CPU. `portable` forces
-    software floats and WebGPU's default limits, and `pool_bytes` caps the idle memory that is kept
-    for reuse.
+    no argument, or only `threads`, it takes the best GPU that is real hardware, or else the CPU, of
+    which it warns once. `portable` forces software floats and WebGPU's default limits, `pool_bytes`
+    caps the idle memory that is kept for reuse, and `threads` caps those of the CPU engine.
     """
 
     def __init__(
@@ -39,15 +41,18 @@ class Engine:
         adapter: str | None = None,
         portable: bool = False,
         pool_bytes: int | None = None,
+        threads: int | None = None,
     ) -> None:
-        chosen = (backend, adapter, portable, pool_bytes) != (None, None, False, None)
-        self._core = _core.Engine(backend, adapter, portable, pool_bytes) if chosen else _core.Engine.best()
+        if threads is not None and threads < 1:
+            raise ValueError(f"an engine needs at least one thread, not {threads}")
+        chosen, most = (backend, adapter, portable, pool_bytes) != (None, None, False, None), threads or 0
+        if chosen or (_has_found_no_gpu and not _CHOOSING_VARIABLES & os.environ.keys()):
+            self._core = _core.Engine(backend if chosen else "cpu", adapter, portable, pool_bytes, most)
+        else:
+            self._core = _core.Engine.fastest(most)
         self.adapter, self.backend = self._core.adapter()
-        advice = None if chosen else self._core.unreachable_gpu()
-        if advice or (self.backend == "cpu" and not chosen):
-            stand_in = "its CPU engine" if self.backend == "cpu" else "a software driver"
-            message = f"no GPU adapter was found; wgpix is using {stand_in}, which is slow"
-            warnings.warn(f"{message}: {advice}" if advice else message, RuntimeWarning, stacklevel=2)
+        if self.backend == "cpu" and not chosen:
+            _note_no_gpu(self._core.unreachable_gpu())
         _engines.add(self)
 
     def synchronize(self) -> None:
@@ -66,6 +71,11 @@ class Engine:
         host = packed(x)
         return self._core.upload(bytes_of(host), host.shape, short_name(host.dtype))
 
+    def _borrow(self, x: ArrayLike) -> _core.Value:
+        """Like `_upload`, for elements that do not change while the value is in use."""
+        host = packed(x)
+        return self._core.borrow(bytes_of(host), host.shape, short_name(host.dtype))
+
     def _load(self, x: ArrayLike) -> _core.Value | float:
         """The native module calls this for an operand of a type that it does not know."""
         return float(x) if isinstance(x, np.number | np.bool_) else self._upload(x)
@@ -83,6 +93,14 @@ class Engine:
 
     def __repr__(self) -> str:
         return f"<wgpix.Engine {self.adapter} ({self.backend})>"
+
+
+def _note_no_gpu(advice: str | None) -> None:
+    global _has_found_no_gpu
+    is_news, _has_found_no_gpu = not _has_found_no_gpu, True
+    if is_news:
+        message = "no GPU was found; wgpix is using its CPU engine"
+        warnings.warn(f"{message}: {advice}" if advice else message, RuntimeWarning, stacklevel=3)
 
 
 def get_engine() -> Engine:

@@ -30,6 +30,7 @@ from ._cv_arguments import (
     is_bool,
     mask_for,
     one_image,
+    reads_at_once,
 )
 from ._cv_codes import *
 from ._cv_colour import *
@@ -177,6 +178,7 @@ def convertScaleAbs(src: Mat, dst: Mat | None = None, alpha: float = 1.0, beta: 
     return apply(ops.convert_scale_abs, (src,), dst, keeps_type=False, alpha=alpha, beta=beta)
 
 
+@reads_at_once
 def LUT(src: Mat, lut: Mat, dst: Mat | None = None) -> Mat:
     """Looks each element up in a table with one channel, or as many as the image."""
     table = image_of(lut, src)
@@ -215,12 +217,14 @@ def transpose(src: Mat, dst: Mat | None = None) -> Mat:
     return apply(transposed, (src,), dst)
 
 
+@reads_at_once
 def split(m: Mat, mv: Sequence[Mat] | None = None) -> tuple[Mat, ...]:
     """Each channel as an image of its own."""
     planes, targets = _planes(image_of(m)), iter(mv or ())
     return tuple(deliver(plane.copy, (m,), next(targets, None)) for plane in planes)
 
 
+@reads_at_once
 def merge(mv: Sequence[Mat], dst: Mat | None = None) -> Mat:
     """The channels of several images, in one."""
     planes = [plane for x in mv for plane in _planes(image_of(counted(x), *mv))]
@@ -239,11 +243,13 @@ def _per_channel(reduce: Callable[..., Array], src: Mat, mask: Mat | None) -> tu
     return (*values.numpy().ravel().tolist(), 0.0, 0.0, 0.0)[:4]
 
 
+@reads_at_once
 def sumElems(src: Mat) -> tuple[float, ...]:
     """The sum of each channel, as four numbers."""
     return _per_channel(reductions.sum, counted(src), None)
 
 
+@reads_at_once
 def mean(src: Mat, mask: Mat | None = None) -> tuple[float, ...]:
     """The mean of each channel, as four numbers."""
     return _per_channel(reductions.mean, src, mask)
@@ -256,6 +262,7 @@ def _one_channel(src: Mat, *others: object) -> Array:
     return image
 
 
+@reads_at_once
 def minMaxLoc(src: Mat, mask: Mat | None = None) -> tuple[float, float, Point, Point]:
     """The least and greatest element of one channel, and the (x, y) where each first occurs."""
     image = _one_channel(src, mask)
@@ -268,11 +275,13 @@ def minMaxLoc(src: Mat, mask: Mat | None = None) -> tuple[float, float, Point, P
     return found.min, found.max, (low_x, low_y), (high_x, high_y)
 
 
+@reads_at_once
 def countNonZero(src: Mat) -> int:
     """The elements of one channel that are not zero."""
     return int(reductions.count_nonzero(_one_channel(src)))
 
 
+@reads_at_once
 def norm(src1: Mat, *args: Any, **keywords: Any) -> float:
     """`norm(src1, normType=NORM_L2, mask=None)`, or `norm(src1, src2, normType=NORM_L2, mask=None)`."""
     has_second = "src2" in keywords or (args and isinstance(args[0], Array | np.ndarray))
