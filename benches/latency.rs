@@ -1,6 +1,6 @@
 //! Times what is not bandwidth: small operations, first calls, transfers, and growth with size.
 //!
-//!     cargo bench --bench latency
+//!     cargo bench --bench latency [-- --cpu]
 //!
 //! For honest first calls, turn the driver's cache off: `__GL_SHADER_DISK_CACHE=0` on NVIDIA,
 //! `MESA_SHADER_CACHE_DISABLE=true` on Mesa.
@@ -126,7 +126,9 @@ fn growth(engine: &Engine) -> Result<()> {
 
 fn main() -> Result<()> {
     let start = Instant::now();
-    let engine = Engine::gpu()?;
+    let is_on_cpu = std::env::args().any(|argument| argument == "--cpu");
+    let engine = if is_on_cpu { Engine::cpu() } else { Engine::gpu()? };
     println!("{engine:?}\n\n| Work | Result |\n|---|---|\n| Opening the engine | {} ms |", start.elapsed().as_millis());
-    [first_calls, small_operations, transfers, growth].iter().try_for_each(|part| part(&engine))
+    let parts = [first_calls, small_operations, transfers, growth];
+    parts[..if is_on_cpu { 2 } else { 4 }].iter().try_for_each(|part| part(&engine))
 }
