@@ -5,6 +5,7 @@ mod catalogue;
 mod chains;
 mod colour;
 mod command;
+mod cpu;
 mod engine;
 mod faults;
 mod field_cases;
