@@ -3,10 +3,8 @@
 //! A filter is defined by its passes, which loop over taps. It may also have a stencil, which gives the same
 //! results as straight-line code, and shares work between neighbouring windows.
 
-use std::collections::BTreeSet;
-
 use super::{
-    Func, Step,
+    Func,
     border::Border,
     sampler::{Routine, TABLES},
 };
@@ -124,30 +122,5 @@ impl Filter {
 
     pub fn has_entries(&self) -> bool {
         self.routines().flat_map(|routine| &routine.program.steps).any(|step| matches!(step.func, Func::Lookup(..)))
-    }
-}
-
-/// The columns at which each step of a stencil is needed, for the first `lanes` columns of its last.
-pub(crate) fn columns_needed(steps: &[Step], lanes: usize, spacing: usize) -> Vec<BTreeSet<usize>> {
-    let mut needed = vec![BTreeSet::new(); steps.len()];
-    needed[steps.len() - 1].extend(0..lanes);
-    for (index, step) in steps.iter().enumerate().rev() {
-        let (earlier, own) = needed.split_at_mut(index);
-        for &column in &own[0] {
-            match same_as(step, column, spacing) {
-                Some((arg, column)) => earlier[arg].extend([column]),
-                None => step.args().iter().for_each(|&arg| earlier[usize::from(arg)].extend([column])),
-            }
-        }
-    }
-    needed
-}
-
-/// The step and the column that a stencil's step merely stands for at a column.
-pub(crate) fn same_as(step: &Step, column: usize, spacing: usize) -> Option<(usize, usize)> {
-    match step.func {
-        Func::Right(pixels) => Some((step.args()[0].into(), column + usize::from(pixels) * spacing)),
-        Func::Either => Some((step.args()[column / spacing % 2].into(), column)),
-        _ => None,
     }
 }

@@ -32,6 +32,7 @@ use crate::{
 };
 
 pub(crate) use self::{
+    filter::columns::{columns_needed, same_as},
     kernel::*,
     params::*,
     work::{DISCRETE_BUDGET, INTEGRATED_BUDGET},

@@ -2,12 +2,12 @@
 //!
 //! More lanes share more of their taps, but take registers and time to compile.
 
-use super::{Course, FEW_TURNS, courses};
+use super::{Course, FEW_TURNS, columns::columns_needed, courses};
 use crate::{
     base::dtype::Ty,
     fuse::Filter,
     gpu::plan::{CHUNK_BYTES, Limits, Planner, sweep::Rows},
-    graph::{Func, Program, Step, filter::columns_needed},
+    graph::{Func, Program, Step},
 };
 
 /// The registers that a kernel's stencils may keep from turn to turn, and the instructions that a turn should have.

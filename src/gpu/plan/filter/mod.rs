@@ -1,5 +1,6 @@
 //! Plans kernels that filter. They are sweeps, which go along the rows of their filters and down the columns.
 
+pub(super) mod columns;
 mod describe;
 mod forms;
 mod strips;

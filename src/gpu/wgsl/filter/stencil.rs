@@ -6,7 +6,7 @@
 use super::Form;
 use crate::{
     gpu::{
-        plan::Stencil,
+        plan::{Stencil, columns_needed, same_as},
         wgsl::{
             calls::{Calls, Effort},
             lanes::{lane_type, words_in},
@@ -14,10 +14,7 @@ use crate::{
             routine::kernel_of,
         },
     },
-    graph::{
-        Func, Step, ancestors,
-        filter::{columns_needed, same_as},
-    },
+    graph::{Func, Step, ancestors},
 };
 
 impl Form<'_> {
