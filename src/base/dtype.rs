@@ -61,7 +61,7 @@ impl FromStr for DType {
     fn from_str(name: &str) -> Result<Self, Error> {
         let lower = name.to_ascii_lowercase();
         let short = lower.replace("uint", "u").replace("int", "i").replace("float", "f");
-        let found = Self::ALL.iter().find(|dtype| dtype.to_string() == short);
+        let found = Self::ALL.iter().find(|dtype| Ty::from(**dtype).name() == short);
         found.copied().ok_or_else(|| {
             error!(Type, "dtype", "unknown element type {name:?}; use u8, i8, u16, i16, u32, i32, f16, f32 or f64")
         })
@@ -240,9 +240,27 @@ impl Ty {
     }
 }
 
+impl Ty {
+    fn name(self) -> &'static str {
+        match self {
+            Self::U8 => "u8",
+            Self::I8 => "i8",
+            Self::U16 => "u16",
+            Self::I16 => "i16",
+            Self::I24 => "i24",
+            Self::U32 => "u32",
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::F16 => "f16",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+}
+
 impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+        f.pad(self.name())
     }
 }
 

@@ -13,9 +13,12 @@ use crate::{
 
 /// Refuses an array of any but these types. `what` is the array, or what it is for.
 pub(super) fn check_type(operation: &'static str, what: &str, a: &Term, types: &[Ty]) -> Result<()> {
-    let mut names = types.iter().map(Ty::to_string).collect::<Vec<_>>().join(", ");
-    names.rfind(',').inspect(|&last| names.replace_range(last..=last, " or"));
-    ensure!(types.contains(&a.ty), Type, operation, "{what} must be {names}, not {}", a.ty);
+    let names = || {
+        let mut names = types.iter().map(Ty::to_string).collect::<Vec<_>>().join(", ");
+        names.rfind(',').inspect(|&last| names.replace_range(last..=last, " or"));
+        names
+    };
+    ensure!(types.contains(&a.ty), Type, operation, "{what} must be {}, not {}", names(), a.ty);
     Ok(())
 }
 
