@@ -48,9 +48,10 @@ fn first_line(corner: vec4i, data: u32) -> vec4i {
     return corner + vec4i(0, 0, i32(height_of(data) - 1u - params.family.lead), 0);
 }
 
-// The row after that of a place, or one near it, to be fetched ahead of time.
-fn row_ahead(place: vec4i, data: u32) -> i32 {
-    return clamp(place.z + 1, 0, i32(params.data[data + 1u].x) - 1);
+// The row so many after that of a place, to be fetched ahead of time; or the last that a strip or its image has.
+fn row_ahead(place: vec4i, rows: u32, turn: u32, data: u32) -> i32 {
+    let left = params.family.lead + params.family.turns - 1u - turn;
+    return clamp(place.z + i32(min(rows, left)), 0, i32(params.data[data + 1u].x) - 1);
 }
 
 // The place of the row that leaves a running sum as that of another enters it.
@@ -112,9 +113,9 @@ fn columns_of(data: u32) -> i32 {
     return i32(params.data[data + 2u].x * spacing_of(data));
 }
 
-// Whether any of some consecutive columns lies beyond an edge.
-fn crosses_edge(first: i32, count: i32, data: u32) -> bool {
-    return (first < 0) | (first + count > columns_of(data));
+// It is negative if any of some consecutive columns lies beyond an edge.
+fn crosses_edge(first: i32, count: i32, data: u32) -> i32 {
+    return first | (columns_of(data) - first - count);
 }
 
 // Those that do and that a result needs, counted from the first: the ones before `x`, and those from `y` up to `z`.

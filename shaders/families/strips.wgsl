@@ -23,6 +23,9 @@ struct StripParams {
     edge_turns: u32,
     left: u32,
     right: u32,
+    padding: vec3u,
+    // 2^stack consecutive lines have the same rows of consecutive images, whose taps a volume's filter shares.
+    stack: u32,
 }
 
 // 1 if a skewed run gets the end of its last word from the next run, rather than computing more lanes.
@@ -85,25 +88,26 @@ fn strips_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index
         strip = inner_strip(group - own.edge_groups, thread, runs);
     }
     let bands = (rows + turns - 1u) / turns;
-    let image = strip.band / bands;
+    let stacked = strip.band >> own.stack;
+    let image = insertBits((stacked / bands) << own.stack, strip.band, 0u, own.stack);
     let top = first_cursor(min(image, own.images - 1u), strip.run);
-    let first = (strip.band - image * bands) * turns;
-    let end = select(0u, rows, strip.is_stored && image < own.images);
+    let first = stacked % bands * turns;
+    let stored = select(0u, rows - first, strip.is_stored && image < own.images);
+    var start = row_start(at_row(top, first));
     start_filters(at_row(top, first));
     for (var turn = 0u; turn < own.lead + turns; turn++) {
+        fetch_ahead(thread, turn);
         descend_filters(turn);
         if turn >= own.lead {
-            let row = first + turn - own.lead;
-            let at = at_row(top, min(row, rows - 1u));
-            var run = evaluate(at, Run());
-            // This adds zero. It uses the last turn's early reads, so that no compiler drops them.
-            run[0] += fetched_ahead() & params.grid.zero;
+            let row = turn - own.lead;
+            var run = evaluate(at_row(top, min(first + row, rows - 1u)), Run());
+            // This adds zero. It uses the early reads, so that no compiler drops them.
+            run[0] += fetched & params.grid.zero;
             let next = follower(run, thread, turn);
-            if row < end {
-                store_swept(run, next, row_start(at), at.along);
+            if row < stored {
+                store_swept(run, next, start, top.along);
             }
+            start += params.walk.axes[SWEPT_AXIS].z;
         }
-        // Starts reads of later rows. A compiler may put a read off until it is needed, but not into the next turn.
-        fetch_ahead();
     }
 }

@@ -82,6 +82,8 @@ pub(crate) struct Neighbours<'a> {
     images: Vec<Value<'a>>,
     /// The columns from one pixel to the next.
     pub spacing: usize,
+    /// Whether they are the taps of the source itself, whose earlier rows can be read again.
+    pub is_source: bool,
     known: HashMap<[usize; 3], Value<'a>>,
 }
 
@@ -93,7 +95,7 @@ impl<'a> Neighbours<'a> {
     /// The neighbours of what a formula makes of each element.
     pub fn map(&self, formula: impl Fn(Value<'a>) -> Value<'a>) -> Self {
         let images = self.images.iter().map(|&value| formula(value)).collect();
-        Self { images, spacing: self.spacing, known: HashMap::default() }
+        Self { images, spacing: self.spacing, is_source: false, known: HashMap::default() }
     }
 
     /// The value in an image, so many rows up and pixels to the right.
@@ -227,10 +229,11 @@ fn pass_of(stage: &dyn Stage, ty: Ty, group: usize, words: &mut Vec<u32>, finish
 /// `None` unless all the stages have stencils, and those fit a kernel together.
 fn stencil_of(stages: &[&dyn Stage], ty: Ty, window: Window, spacing: usize, finish: Finish) -> Option<Routine> {
     let stencil = routine(&vec![ty; window.size[0]], |images| {
-        let apply = |images: Vec<_>, stage: &&dyn Stage| {
-            Some(vec![stage.stencil(&mut Neighbours { images, spacing, known: HashMap::default() })?])
+        let apply = |images: Vec<_>, (number, stage): (usize, &&dyn Stage)| {
+            let is_source = number == 0;
+            Some(vec![stage.stencil(&mut Neighbours { images, spacing, is_source, known: HashMap::default() })?])
         };
-        let result = stages.iter().try_fold(images.to_vec(), apply).map(|results| finish(results[0]));
+        let result = stages.iter().enumerate().try_fold(images.to_vec(), apply).map(|results| finish(results[0]));
         result.map(|result| result.call(Func::Bitcast, result.ty(), &[])).into_iter().collect()
     });
     let fits =

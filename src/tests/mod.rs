@@ -25,6 +25,7 @@ const LIMITS: Limits = Limits {
     bindings: 8,
     workgroup_bytes: 16384,
     short_loops: false,
+    compares_pairs: false,
     work: DISCRETE_BUDGET,
     f32: EXACT,
     f64: EXACT,

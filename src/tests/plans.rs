@@ -4,7 +4,7 @@ use super::{LIMITS, plan_assign, plan_eval, zeros};
 use crate::{
     api::evaluate,
     base::dtype::DType::*,
-    gpu::plan::{Core, Counters, Family, Feed, INTEGRATED_BUDGET, Limits, Plan},
+    gpu::plan::{Core, Counters, Family, Feed, Held, INTEGRATED_BUDGET, Limits, Plan},
     graph::Fold,
     *,
 };
@@ -307,6 +307,30 @@ fn a_separable_filter_of_31_taps_is_one_stencil_with_no_temporary() {
             assert!(plan.buffers[2..].iter().all(|buffer| buffer.constant.is_some()), "{number} of {a:?}");
         }
     }
+}
+
+#[test]
+fn a_stencil_holds_small_integers_as_pairs_or_floats() {
+    let holds = |filter: Expr, limits: Limits| {
+        let plan = plan_eval(filter, limits);
+        let Core::Stencil(stencil) = &plan.dispatches[0].kernel.filters[0].core else { panic!("it has no stencil") };
+        [Held::Pair, Held::Float].map(|form| stencil.held.contains(&form))
+    };
+    let (bytes, with_halves) = (zeros(&[40, 64], U8), Limits { compares_pairs: true, ..LIMITS });
+    assert_eq!(holds(gaussian_blur(&bytes, 5).into(), LIMITS), [true, false]);
+    assert!(holds(gaussian_blur(&bytes, 21).into(), LIMITS)[1]);
+    assert_eq!(holds(erode(&bytes).into(), with_halves), [true, false]);
+    assert_eq!(holds(erode(&bytes).into(), LIMITS), [false, false]);
+    assert_eq!(holds(gaussian_blur(zeros(&[40, 64], U16), 21).into(), LIMITS), [false, false]);
+}
+
+#[test]
+fn lines_are_read_by_chunks_where_all_start_alike() {
+    let alignment = |width: usize| {
+        let plan = plan_eval(gaussian_blur(zeros(&[40, width], U8), 3), LIMITS);
+        plan.dispatches[0].kernel.filters[0].image.windows[0].alignment
+    };
+    assert_eq!([64, 65].map(alignment), [Some((16, 15)), None]);
 }
 
 #[test]

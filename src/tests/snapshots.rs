@@ -79,6 +79,7 @@ fn sweep_kernels() {
 #[test]
 fn filter_kernels() {
     check("strips_skewed_sobel", plan_eval(sobel(zeros(&[40, 51], U8), [0, 1]).dtype(I16), LIMITS), NATIVE);
+    check("strips_paired_gaussian", plan_eval(gaussian_blur(zeros(&[40, 48], U8), 3), LIMITS), NATIVE);
     check("strips_checked_gaussian", plan_eval(gaussian_blur(zeros(&[40, 48], F32), 3), LIMITS), NATIVE);
 }
 

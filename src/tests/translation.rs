@@ -2,27 +2,29 @@
 
 use naga::{Module, back, valid};
 
-use super::{EXACT, LIMITS, NATIVE};
+use super::{EXACT, LIMITS, NATIVE, plan_eval, zeros};
 use crate::{
     api::evaluate,
     base::dtype::Ty,
     gpu::{
-        plan::{Grid, PARAMS_BYTES, SHARED_STRUCTS, WalkParams},
+        plan::{Grid, Limits, PARAMS_BYTES, SHARED_STRUCTS, WalkParams},
         wgsl::{self, Behaviour, Shader, assemble, flatten, library::Library, probe},
     },
     *,
 };
 
+const CAPABILITIES: valid::Capabilities =
+    valid::Capabilities::FLOAT64.union(valid::Capabilities::SHADER_INT64).union(valid::Capabilities::SHADER_FLOAT16);
+
 fn validate(source: &str) -> (Module, valid::ModuleInfo) {
     let module =
         naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let capabilities = valid::Capabilities::FLOAT64 | valid::Capabilities::SHADER_INT64;
-    let info = valid::Validator::new(valid::ValidationFlags::all(), capabilities).validate(&module);
+    let info = valid::Validator::new(valid::ValidationFlags::all(), CAPABILITIES).validate(&module);
     let info = info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     (module, info)
 }
 
-/// Writes SPIR-V and, unless the shader uses f64, MSL, HLSL and GLSL ES.
+/// Writes SPIR-V and, unless the shader uses f64 or f16, MSL, HLSL and GLSL ES.
 fn translate(shader: &Shader) {
     let (module, info) = validate(&shader.source);
     let (stage, name) = (naga::ShaderStage::Compute, shader.entry_point);
@@ -30,10 +32,9 @@ fn translate(shader: &Shader) {
     let (module, info) =
         back::pipeline_constants::process_overrides(&module, &info, Some((stage, name)), &constants).unwrap();
     let flat = flatten(shader).unwrap();
-    let capabilities = valid::Capabilities::FLOAT64 | valid::Capabilities::SHADER_INT64;
-    let flat_info = valid::Validator::new(valid::ValidationFlags::all(), capabilities).validate(&flat).unwrap();
+    let flat_info = valid::Validator::new(valid::ValidationFlags::all(), CAPABILITIES).validate(&flat).unwrap();
     assert!(!back::spv::write_vec(&flat, &flat_info, &Default::default(), None).unwrap().is_empty());
-    if shader.source.starts_with("enable wgpu_f64") {
+    if shader.source.starts_with("enable ") {
         return;
     }
     let options = back::msl::Options { lang_version: (2, 0), ..Default::default() };
@@ -133,6 +134,15 @@ fn every_family_translates_for_every_type() -> Result<()> {
         }
     }
     assert_eq!(entry_points.len(), 10);
+    Ok(())
+}
+
+#[test]
+fn comparisons_of_pairs_translate() -> Result<()> {
+    let plan = plan_eval(median_blur(zeros(&[40, 64], DType::U8), 3), Limits { compares_pairs: true, ..LIMITS });
+    let shader = assemble(&plan.dispatches[0].kernel, NATIVE)?;
+    assert!(shader.source.starts_with("enable f16"));
+    translate(&shader);
     Ok(())
 }
 

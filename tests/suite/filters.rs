@@ -22,6 +22,7 @@ fn anchor(rng: &mut Rng, size: [usize; 2]) -> [usize; 2] {
 
 const SUMS: &[Case] = &[
     ("Gaussian", U8, 1, |a, border, rng| gaussian_blur(a, 3).sigma(0.6 + rng.f64()).border(border).value(200).into()),
+    ("binomial", U8, 1, |a, border, _| gaussian_blur(a, 3).border(border).value(255).into()),
     ("Gaussian", U8, 3, |a, border, _| gaussian_blur(a, 5).border(border).into()),
     ("Gaussian", U8, 2, |a, border, _| gaussian_blur(a, [9, 21]).border(border).into()),
     ("Gaussian", U8, 4, |a, border, _| gaussian_blur(a, [1, 7]).border(border).value([1, 90, 200, 255]).into()),
@@ -30,6 +31,7 @@ const SUMS: &[Case] = &[
     ("Gaussian", U16, 1, |a, border, _| gaussian_blur(a, [5, 3]).sigma(1.0).border(border).value(60_000).into()),
     ("box", U8, 1, |a, border, rng| box_filter(a, [4, 6]).anchor(anchor(rng, [4, 6])).border(border).into()),
     ("box", I16, 3, |a, border, _| box_filter(a, [3, 2]).normalize(false).dtype(I32).border(border).value(-9).into()),
+    ("tall box", U8, 3, |a, border, rng| box_filter(a, [9, 14]).anchor(anchor(rng, [9, 14])).border(border).into()),
     ("long box", U16, 1, |a, border, rng| {
         box_filter(a, [40, 3]).anchor(anchor(rng, [40, 3])).border(border).value(7).into()
     }),
@@ -122,6 +124,27 @@ fn extremes_and_medians_match_from_one_pixel_up() {
 fn chains_match_on_each_kind_of_gpu() {
     for engine in &profiles()[1..] {
         check_cases(engine, if cases(1) > 1 { CHAINS } else { &CHAINS[..3] }, 1);
+    }
+}
+
+/// White gives totals that just fit 16 bits or the whole numbers of f32, and others that just do not.
+#[test]
+fn sums_of_white_keep_every_bit() {
+    let kernels: [[&[f64]; 2]; 4] = [
+        [&[1.0], &[1.0, 255.0, 1.0]],
+        [&[1.0], &[2.0, 255.0, 1.0]],
+        [&[1.0, 2.0, 3.0, 229.0, 3.0, 2.0, 1.0], &[1.0, 5.0, 9.0, 243.0, 9.0, 5.0, 1.0]],
+        [&[1.0, 2.0, 3.0, 231.0, 3.0, 2.0, 1.0], &[1.0, 5.0, 9.0, 243.0, 9.0, 5.0, 1.0]],
+    ];
+    for (seed, kernel) in (0..).zip(kernels) {
+        check(&GPU, "a sum of white", seed, |engine, rng| {
+            let image = maximum(random(engine, rng, U8, &[20, 48]), 254).eval()?;
+            image.slice(s![..9])?.assign(255)?;
+            Expr::from(correlate_separable(&image, &kernel).dtype(F64)).eval()
+        });
+    }
+    for (seed, size) in (0..).zip([[16, 16], [17, 16]]) {
+        check(&GPU, "a box of white", seed, |engine, _| box_filter(engine.full([40, 48], 255, U8)?, size).eval());
     }
 }
 

@@ -293,10 +293,24 @@ pub(crate) enum Core {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Stencil {
+    /// The entry of each constant has it as a float in its third word, and as a pair in its fourth.
     pub routine: Routine,
+    pub held: Vec<Held>,
     pub depth: usize,
     pub width: usize,
     pub spacing: usize,
+}
+
+/// How a register holds a step of a stencil.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Held {
+    /// As any lane does, at one column or for all.
+    Lane,
+    Uniform,
+    /// The integers at two columns, in its halves.
+    Pair,
+    /// An integer as an f32.
+    Float,
 }
 
 /// See [`Pass`](crate::graph::filter::Pass).
@@ -326,6 +340,8 @@ pub(crate) struct Window {
     pub ty: Ty,
     /// If one read covers all the taps of a turn: the bytes from each to the next.
     pub step: Option<usize>,
+    /// If all lines of a stencil start alike within a word or a chunk: the bytes of that, and those before a line.
+    pub alignment: Option<(usize, usize)>,
 }
 
 /// One operand of the steps.

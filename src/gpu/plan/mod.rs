@@ -32,7 +32,7 @@ use crate::{
 };
 
 pub(crate) use self::{
-    filter::columns::{columns_needed, same_as},
+    filter::columns::Columns,
     kernel::*,
     params::*,
     work::{DISCRETE_BUDGET, INTEGRATED_BUDGET},
@@ -51,6 +51,8 @@ pub(crate) struct Limits {
     pub workgroup_bytes: usize,
     /// Whether the driver may end an invocation's loops after 65,535 iterations in all.
     pub short_loops: bool,
+    /// Whether it has f16, and so can compare two bytes in one instruction.
+    pub compares_pairs: bool,
     /// The most instructions, over all lanes, of a dispatch and of a submission.
     pub work: u64,
     /// The instructions that are exact.

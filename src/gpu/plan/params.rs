@@ -74,6 +74,8 @@ shared_structs! {
         edge_turns: u32,
         left: u32,
         right: u32,
+        padding: [u32; 3],
+        stack: u32,
     }
     TransposeParams {
         width: u32,

@@ -70,7 +70,8 @@ impl Planner<'_> {
         });
         let stride = layout.strides[COLUMNS];
         let is_dense = are_consecutive && !source.is_paired[1] && (1..=NEAR).contains(&stride);
-        Window { binding: dispatch.bind(binding), ty: operand.ty, step: is_dense.then(|| (stride * size) as usize) }
+        let step = is_dense.then(|| (stride * size) as usize);
+        Window { binding: dispatch.bind(binding), ty: operand.ty, step, alignment: None }
     }
 }
 

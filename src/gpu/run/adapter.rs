@@ -130,8 +130,10 @@ pub(super) async fn open(adapter: &wgpu::Adapter, options: &EngineOptions) -> Re
     };
     if options.portable || options.profile.default_limits {
         descriptor.required_limits = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
-    } else if adapter.features().contains(F64_FEATURES) {
-        descriptor.required_features = F64_FEATURES;
+    } else {
+        let wanted = [F64_FEATURES, Features::SHADER_F16].into_iter();
+        descriptor.required_features =
+            wanted.filter(|&own| adapter.features().contains(own)).fold(Features::empty(), Features::union);
     }
     if super::gl::is_old(&adapter.get_info()) {
         descriptor.required_features |= Features::PASSTHROUGH_SHADERS;
@@ -161,14 +163,18 @@ pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(
     );
     let chunk = CHUNK_BYTES as u64;
     let offset_alignment = u64::from(own.min_storage_buffer_offset_alignment).max(chunk);
-    let info = device.adapter_info();
+    let (info, has_halves) = (device.adapter_info(), device.features().contains(Features::SHADER_F16));
     let limits = Limits {
         binding_bytes: binding_bytes / offset_alignment * offset_alignment,
         offset_alignment,
         bindings: bindings as usize,
         workgroup_bytes: own.max_compute_workgroup_storage_size as usize,
         short_loops: info.device_type == DeviceType::Cpu || options.portable,
-        work: if info.device_type == DeviceType::DiscreteGpu { DISCRETE_BUDGET } else { INTEGRATED_BUDGET },
+        compares_pairs: info.backend == wgpu::Backend::Vulkan && has_halves,
+        work: match info.device_type {
+            DeviceType::DiscreteGpu => DISCRETE_BUDGET,
+            _ => INTEGRATED_BUDGET,
+        },
         // Until the probe has run.
         f32: ExactFloats::default(),
         f64: ExactFloats::default(),

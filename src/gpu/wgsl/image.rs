@@ -4,13 +4,15 @@
 
 use super::{Module, line, list};
 use crate::{
-    gpu::plan::{Image, Window},
+    gpu::plan::{CHUNK_BYTES, Image, Window},
     graph::Func,
 };
 
 pub(super) struct Reader<'a> {
     pub module: &'a Module,
     pub image: &'a Image,
+    /// Whether the taps are a line of a stencil, whose [alignment](Window::alignment) may be known.
+    pub is_line: bool,
 }
 
 /// The memory that one window has of one tap, or of them all.
@@ -28,7 +30,8 @@ impl Stretch {
 
     /// The words that it may touch.
     fn words(&self) -> usize {
-        (self.bytes + 4usize.saturating_sub(self.window.ty.size())).div_ceil(4)
+        let unknown = 4usize.saturating_sub(self.window.ty.size());
+        (self.bytes + self.window.alignment.map_or(unknown, |(_, skew)| skew % 4)).div_ceil(4)
     }
 }
 
@@ -46,6 +49,7 @@ impl Reader<'_> {
 
     fn stretches(&self, count: usize) -> impl Iterator<Item = Stretch> {
         self.image.windows.iter().enumerate().flat_map(move |(number, &window)| {
+            let window = Window { alignment: window.alignment.filter(|_| self.is_line), ..window };
             let pixel_bytes = self.loads_of(number).map(|(_, byte)| byte).max().unwrap_or(0) + window.ty.size();
             let (together, step) = window.step.map_or((1, 0), |step| (count, step));
             let bytes = (together - 1) * step + pixel_bytes;
@@ -73,15 +77,7 @@ impl Reader<'_> {
         self.stretches(count).map(address).collect()
     }
 
-    /// The name of each word that they touch, and its read.
-    pub fn words(&self, count: usize) -> Vec<(String, String)> {
-        let named = |stretch: Stretch| {
-            (0..stretch.words()).map(move |word| (format!("word{}_{word}", stretch.name()), self.word(&stretch, word)))
-        };
-        self.stretches(count).flat_map(named).collect()
-    }
-
-    /// The reads of every fourth of those words, which is enough to touch their cache lines.
+    /// The reads of every fourth word that they touch, which is enough to touch their cache lines.
     pub fn sparse_words(&self, count: usize) -> Vec<String> {
         let words = |stretch: Stretch| (0..stretch.bytes.div_ceil(16)).map(move |word| self.word(&stretch, 4 * word));
         self.stretches(count).flat_map(words).collect()
@@ -92,17 +88,34 @@ impl Reader<'_> {
         format!("source{}_word({})", stretch.window.binding, self.module.call("tap_word", arguments))
     }
 
-    /// Reads all the words.
+    /// Reads all those words.
     pub fn read(&self, count: usize) -> String {
-        self.words(count).into_iter().map(|(name, read)| format!("let {name} = {read};\n")).collect()
+        let mut lines = String::new();
+        for stretch in self.stretches(count) {
+            let (name, params) = (stretch.name(), self.params(stretch.number));
+            for word in 0..stretch.words() {
+                let Some((CHUNK_BYTES, skew)) = stretch.window.alignment else {
+                    line!(lines, "let word{name}_{word} = {};", self.word(&stretch, word));
+                    continue;
+                };
+                let (chunk, part) = ((skew / 4 + word) / 4, (skew / 4 + word) % 4);
+                if word == 0 || part == 0 {
+                    let index = self.module.call("chunk_at", format!("{params}, address{name}, {chunk}, false"));
+                    line!(lines, "let chunk{name}_{chunk} = source{}[{index}];", stretch.window.binding);
+                }
+                line!(lines, "let word{name}_{word} = chunk{name}_{chunk}[{part}];");
+            }
+        }
+        lines
     }
 
     /// The words of a stretch, from its first byte on.
     fn aligned(&self, stretch: &Stretch) -> Vec<String> {
         let name = stretch.name();
         let read = |word: usize| if word < stretch.words() { format!("word{name}_{word}") } else { "0u".to_owned() };
+        let byte = stretch.window.alignment.map_or(format!("address{name}"), |(_, skew)| skew.to_string());
         let word = |word: usize| match stretch.window.ty.size() {
-            ..4 => self.module.funnel(&read(word), &read(word + 1), &format!("address{name}")),
+            ..4 => self.module.funnel(&read(word), &read(word + 1), &byte),
             _ => read(word),
         };
         (0..stretch.bytes.div_ceil(4)).map(word).collect()

@@ -19,6 +19,7 @@ const FILES: &[&str] = &[
     include_str!("../../../shaders/arithmetic/exact_sum.wgsl"),
     include_str!("../../../shaders/arithmetic/float_bits.wgsl"),
     include_str!("../../../shaders/arithmetic/fma.wgsl"),
+    include_str!("../../../shaders/arithmetic/held.wgsl"),
     include_str!("../../../shaders/arithmetic/integer.wgsl"),
     include_str!("../../../shaders/arithmetic/native_f64.wgsl"),
     include_str!("../../../shaders/arithmetic/native_float.wgsl"),

@@ -11,8 +11,9 @@ use crate::base::{
     error::{Error, Result},
 };
 
-/// The functions of `shaders/` that need a device with f64.
-const F64_FUNCTIONS: [&str; 3] = ["as_f64", "bits_of_f64", "wide_funnel"];
+/// Extensions of WGSL, each with the functions of `shaders/` that need it.
+const EXTENSIONS: [(&str, &[&str]); 2] =
+    [("wgpu_f64", &["as_f64", "bits_of_f64", "wide_funnel"]), ("f16", &["min_of_each", "max_of_each"])];
 
 pub(crate) struct Shader {
     pub source: String,
@@ -136,8 +137,8 @@ impl Module {
             pending.extend(library.mentioned_in(&text).map(str::to_owned).filter(|name| linked.insert(name.clone())));
             source = source + "\n" + &text + "\n";
         }
-        if F64_FUNCTIONS.iter().any(|&name| linked.contains(name)) {
-            source.insert_str(0, "enable wgpu_f64;\n\n");
+        for (extension, _) in EXTENSIONS.iter().filter(|(_, names)| names.iter().any(|&name| linked.contains(name))) {
+            source.insert_str(0, &format!("enable {extension};\n\n"));
         }
         let applied = settings.iter().filter(|(name, _)| linked.contains(*name));
         overrides.extend(applied.map(|&(name, value)| (name.to_owned(), value)));

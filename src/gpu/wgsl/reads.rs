@@ -60,6 +60,9 @@ pub(super) fn read_all(module: &Module, kernel: &Kernel) -> Reads {
         lanes: vec![None; kernel.loads.len()],
         chunked: vec![false; kernel.bindings],
     };
+    for window in kernel.filters.iter().flat_map(|filter| &filter.image.windows) {
+        reader.chunked[window.binding] |= matches!(window.alignment, Some((CHUNK_BYTES, _)));
+    }
     let masks = kernel.sources.iter().fold(0, |masks, source| masks | source.guards.set | source.guards.clear);
     for number in 0..kernel.sources.len() {
         reader.read(number);

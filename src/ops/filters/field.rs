@@ -168,7 +168,7 @@ impl Field {
         let [_, height, width] = window.size;
         let has_stencil = height.max(width) <= MAX_STENCIL_SIDE && self.term.shape[4] <= MAX_STENCIL_CHANNELS;
         let are_joined = has_stencil || height * width <= FEW_TAPS;
-        let groups: Vec<_> = stages.chunk_by(|_, (next, _)| next.axis == 1 && are_joined).collect();
+        let groups: Vec<_> = stages.chunk_by(|(a, _), (b, _)| a.axis.min(b.axis) > 0 && are_joined).collect();
         let work = |field: &Self| {
             let Some((last, earlier)) = groups.split_last() else {
                 return map(self.operation, [&field.term], |[element]| finish(element));

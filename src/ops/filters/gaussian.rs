@@ -128,12 +128,13 @@ pub(super) fn blur_in_floats(field: &Field, size: [usize; 3], sigmas: [f64; 3]) 
 }
 
 /// The weights of each kernel add up to the range of the image's type. Only the last sum is rounded.
-fn blur_in_fixed_point(field: &Field, kernels: Vec<(Line, Vec<i32>)>) -> Result<Term> {
+fn blur_in_fixed_point(field: &Field, mut kernels: Vec<(Line, Vec<i32>)>) -> Result<Term> {
     let (ty, passes) = (field.term.ty, kernels.len() as u32);
     let fraction = 8 * ty.size() as u32 * passes;
     if ty == Ty::U8 {
+        let fraction = fraction - drop_low_byte(&mut kernels);
         let stages = Sum::separable(kernels, 1 << (fraction - 1), Ty::U32);
-        return field.separably(&stages, &|total| total.byte(passes as u8));
+        return field.separably(&stages, &|total| total.byte(fraction as u8 / 8));
     }
     let stage = |(number, (line, weights)): (u32, (Line, Vec<i32>))| -> Lined {
         let sum = |start, work| Sum::along(line, weights, start, work);
@@ -147,6 +148,19 @@ fn blur_in_fixed_point(field: &Field, kernels: Vec<(Line, Vec<i32>)>) -> Result<
         let upper = if total.ty() == Ty::I64 { total.word(1).bitcast(Ty::U32) } else { total };
         upper.descale(16).narrow(Ty::U16)
     })
+}
+
+/// Divides the weights of two kernels by 256 in all, if they stay whole as small binomials do. Returns the bits dropped.
+fn drop_low_byte(kernels: &mut [(Line, Vec<i32>)]) -> u32 {
+    let [(_, first), (_, second)] = kernels else { return 0 };
+    let zeros = |weights: &[i32]| weights.iter().fold(0, |all, own| all | own).trailing_zeros();
+    let of_first = zeros(first);
+    if of_first + zeros(second) < 8 {
+        return 0;
+    }
+    first.iter_mut().for_each(|weight| *weight >>= of_first);
+    second.iter_mut().for_each(|weight| *weight >>= 8 - of_first);
+    8
 }
 
 /// OpenCV's `getGaussianKernel`. A sigma that is not positive follows from the size.

@@ -150,7 +150,7 @@ impl Linear {
         let is_whole = taps.iter().all(|(_, weight)| weight.fract() == 0.0);
         if is_whole && self.is_exact(taps.iter().map(|(_, weight)| weight.abs()).sum()) {
             let taps = taps.into_iter().map(|(tap, weight)| (tap, weight as i32)).collect();
-            let sum = Sum { window, taps, start: self.delta as i64, work: Ty::I32 };
+            let sum = Sum { window, taps, start: self.delta as i64, work: Ty::I32, is_short: false };
             return field.filtered(&sum, &|total| total.cast(result));
         }
         let is_fused = self.source.is_float() || !result.is_float();

@@ -6,7 +6,7 @@ use super::{
     field::{Field, Line, Lined},
     frame::{Axes, Frame, PerAxis, VALUE, border_or, filter_builder, listed},
     spans::{RADIX, joined},
-    sum::Sum,
+    sum::{MAX_KEPT_ROWS, Sum},
 };
 use crate::{
     api::IntoExpr,
@@ -137,10 +137,16 @@ pub(super) fn boxed(field: &Field, window: Window, gives_means: bool, result: Ty
         return field.separably(&field.lines(window).map(chain).collect::<Vec<_>>(), finish);
     }
     let work = if area << (8 * source.size()) <= 1 << 31 { Ty::I32 } else { Ty::I64 };
-    let (across, rest): (Vec<_>, Vec<_>) = field
+    let (across, mut rest): (Vec<_>, Vec<_>) = field
         .lines(window)
         .filter(|line| line.size > 1)
         .partition(|line| line.axis == 2 && line.size > MAX_STENCIL_SIDE);
+    // A running sum down the columns has to come first.
+    if work == Ty::I32
+        && matches!(rest[..], [Line { axis: 2, .. }, Line { axis: 1, size, .. }, ..] if size > MAX_KEPT_ROWS)
+    {
+        rest.swap(0, 1);
+    }
     let sums = |field: &Field| {
         let field = field.with(across.iter().try_fold(field.term.clone(), |_, &line| long_sums(field, line))?);
         field.separably(&ones(&rest, work), finish)

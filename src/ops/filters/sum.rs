@@ -3,15 +3,15 @@
 use super::field::{Line, Lined};
 use crate::{
     base::dtype::Ty,
-    graph::{
-        Func,
-        filter::{MAX_STENCIL_SIDE, Window},
-    },
+    graph::{Func, filter::Window},
     term::{
         filter::{Neighbours, Stage, Turn, down_the_rows},
         formula::Value,
     },
 };
+
+/// A longer column of ones is a running sum, which reads each row twice but keeps none.
+pub(super) const MAX_KEPT_ROWS: usize = 7;
 
 /// A tap, and its weight.
 type Weighed = ([usize; 3], i32);
@@ -23,19 +23,25 @@ pub(super) struct Sum {
     pub start: i64,
     /// An integer type of 32 or 64 bits.
     pub work: Ty,
+    /// Whether it is a part of a sum of bytes whose every total fits 16 bits, so that a word has room for two.
+    pub is_short: bool,
 }
 
 impl Sum {
     pub fn along(line: Line, weights: impl IntoIterator<Item = i32>, start: i64, work: Ty) -> Self {
         let taps = (0..line.size).map(|index| line.tap(index)).zip(weights).collect();
-        Self { window: line.window(), taps, start, work }
+        Self { window: line.window(), taps, start, work, is_short: false }
     }
 
     /// The stages of a separable sum, of which only the last has a start.
     pub fn separable(kernels: Vec<(Line, Vec<i32>)>, start: i64, work: Ty) -> Vec<Lined> {
         let count = kernels.len();
+        let gain =
+            |(_, weights): &(Line, Vec<i32>)| weights.iter().map(|&own| f64::from(own.cast_unsigned())).sum::<f64>();
+        let is_short = 255.0 * kernels.iter().map(gain).product::<f64>() + start as f64 <= f64::from(u16::MAX);
         let stage = |(number, (line, weights))| -> Lined {
-            (line, Box::new(Self::along(line, weights, if number == count { start } else { 0 }, work)))
+            let own = Self::along(line, weights, if number == count { start } else { 0 }, work);
+            (line, Box::new(Self { is_short, ..own }))
         };
         (1..).zip(kernels).map(stage).collect()
     }
@@ -87,6 +93,19 @@ impl Sum {
         )
     }
 
+    /// The stencil for a row of ones. Neighbours share the sums of 3 taps, of 9 and so on, of which it takes up to two each.
+    fn total_by_spans<'a>(&self, values: &Neighbours<'a>) -> Value<'a> {
+        let (mut span, mut len, mut parts) = (values.current().cast(self.work), 1, Vec::new());
+        loop {
+            let (spans, done) = (self.taps.len() / len, self.taps.len() % len);
+            parts.extend((0..spans % 3).map(|number| span.right(done + number * len)));
+            if spans < 3 {
+                return parts.into_iter().chain(self.first(span)).reduce(|a, b| a + b).expect("it has taps");
+            }
+            (span, len) = (span + span.right(len) + span.right(2 * len), 3 * len);
+        }
+    }
+
     fn first<'a>(&self, beside: Value<'a>) -> Option<Value<'a>> {
         (self.start != 0).then(|| self.number(beside, self.start))
     }
@@ -130,21 +149,25 @@ impl Stage for Sum {
     }
 
     fn has_any_height(&self) -> bool {
-        let is_column = self.window.size == [1, self.taps.len(), 1] && self.taps.len() > MAX_STENCIL_SIDE;
+        let is_column = self.window.size == [1, self.taps.len(), 1] && self.taps.len() > MAX_KEPT_ROWS;
         is_column && self.is_unweighted() && (self.start, self.work) == (0, Ty::I32)
     }
 
     fn stencil<'a>(&self, neighbours: &mut Neighbours<'a>) -> Option<Value<'a>> {
-        if self.has_any_height() {
+        if self.has_any_height() && neighbours.is_source {
             return Some(neighbours.current().call(Func::ColumnSum, Ty::I32, &[]));
         }
         let has_words = neighbours.current().ty() == Ty::U8
+            && !self.is_short
             && self.work.size() == 4
             && neighbours.spacing < 4
             && matches!(self.window.size, [1, _, width] if width > 1)
             && self.taps.iter().all(|&(_, weight)| u8::try_from(weight).is_ok());
         Some(match has_words {
             true => self.total_by_words(neighbours),
+            false if self.is_unweighted() && self.window.size == [1, 1, self.taps.len()] => {
+                self.total_by_spans(neighbours)
+            }
             false => {
                 self.total(&mut neighbours.map(|element| element.cast(self.work)), &self.weighed(neighbours.current()))
             }

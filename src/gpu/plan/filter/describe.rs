@@ -3,10 +3,13 @@
 use super::{
     Course,
     forms::{Kind, may_doubt},
+    holding::holding,
 };
 use crate::{
     fuse::{self, Fused, Origin},
-    gpu::plan::{Core, Dispatch, Filter, Pass, Planner, SourceParams, Stencil, sample::add_routine},
+    gpu::plan::{
+        CHUNK_BYTES, Core, Dispatch, Family, Filter, Pass, Planner, SourceParams, Stencil, Window, sample::add_routine,
+    },
     graph::{TableFunc, border::Border},
 };
 
@@ -40,21 +43,34 @@ impl Planner<'_> {
         }
         dispatch.data.extend(entries(filter));
         let core = match (kind, &filter.rule.stencil) {
-            (Kind::Stencil, Some(stencil)) => Core::Stencil(Box::new(Stencil {
-                routine: add_routine(dispatch, &stencil.program, &stencil.results, &[]),
-                depth: window.size[0],
-                width: window.size[2],
-                spacing: if window.size[2] > 1 { part.spacing } else { 1 },
-            })),
+            (Kind::Stencil, Some(stencil)) => {
+                let routine = add_routine(dispatch, &stencil.program, &stencil.results, &[]);
+                for [whole, _, float, pair] in &mut dispatch.data[routine.first_constant..] {
+                    (*float, *pair) = ((*whole as f32).to_bits(), *whole << 16 | *whole);
+                }
+                Core::Stencil(Box::new(Stencil {
+                    routine,
+                    held: holding(&stencil.program, window.size[1], self.limits),
+                    depth: window.size[0],
+                    width: window.size[2],
+                    spacing: if window.size[2] > 1 { part.spacing } else { 1 },
+                }))
+            }
             (Kind::Lanes, _) => Core::Lanes,
             _ => Core::Runs,
         };
         let has_passes = kind != Kind::Stencil || may_doubt(filter, self.limits);
         let last = &filter.rule.passes[filter.rule.passes.len() - 1].close;
+        let mut image = self.add_image(dispatch, &filter.source, true);
+        if let (Kind::Stencil, Family::Sweep { advance, is_skewed: false, .. }) = (kind, dispatch.kernel.family) {
+            for (own, params) in image.windows.iter_mut().zip(&dispatch.sources[image.first_window..]) {
+                own.alignment = alignment(own, params, course, advance, window.anchor[2] * part.spacing);
+            }
+        }
         let described = Filter {
             ty: last.program.ty(last.results[0]),
             lanes: course.span(dispatch.kernel.lanes),
-            image: self.add_image(dispatch, &filter.source, true),
+            image,
             is_deep: window.size[0] > 1,
             first_source,
             first_entry,
@@ -75,6 +91,23 @@ impl Planner<'_> {
         };
         filter.rule.passes.iter().map(describe).collect()
     }
+}
+
+/// See [`Window::alignment`]. Runs start so many lanes apart, and their lines so many columns before them.
+fn alignment(
+    window: &Window,
+    params: &SourceParams,
+    course: &Course,
+    advance: usize,
+    before: usize,
+) -> Option<(usize, usize)> {
+    let (step, (along, outer)) = (window.step? as i64, course.strides.split_last()?);
+    let columns = outer.iter().map(|stride| stride[2]).chain([along[2] * advance as i64]);
+    let first = i64::from(params.offset) + course.start[2] * step;
+    let distances = columns.map(|own| own * step).chain(params.outer[..3].iter().map(|&own| own.into()));
+    let low_bits = distances.fold(first, |all, own| all | own);
+    let unit = [CHUNK_BYTES, size_of::<u32>()].into_iter().find(|&unit| low_bits % unit as i64 == 0)?;
+    Some((unit, (-step * before as i64).rem_euclid(unit as i64) as usize))
 }
 
 /// What `shaders/families/filter.wgsl` has among the parameters.

@@ -2,7 +2,7 @@
 //!
 //! More lanes share more of their taps, but take registers and time to compile.
 
-use super::{Course, FEW_TURNS, columns::columns_needed, courses};
+use super::{Course, FEW_TURNS, columns::Columns, courses, holding::holding};
 use crate::{
     base::dtype::Ty,
     fuse::Filter,
@@ -116,7 +116,8 @@ fn cost(filter: &Filter, kind: Kind, lanes: usize, limits: Limits) -> Cost {
     match (kind, &rule.stencil) {
         (Kind::Stencil, Some(stencil)) => {
             let (program, [depth, height, width]) = (&stencil.program, rule.window.size);
-            let needed = columns_needed(&program.steps, lanes, filter.part.spacing);
+            let held = &holding(program, height, limits);
+            let needed = Columns { steps: &program.steps, held, lanes, spacing: filter.part.spacing }.needed();
             let sum = |each: &dyn Fn(&Step) -> usize| -> usize {
                 program.steps.iter().zip(&needed).map(|(step, columns)| each(step) * columns.len()).sum()
             };

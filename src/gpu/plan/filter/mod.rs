@@ -3,6 +3,7 @@
 pub(super) mod columns;
 mod describe;
 mod forms;
+mod holding;
 mod strips;
 mod tiles;
 

@@ -6,6 +6,7 @@
 mod lines;
 mod passes;
 mod stencil;
+mod steps;
 
 use super::{
     Module,
@@ -42,15 +43,12 @@ fn corner(module: &Module, filter: &Filter) -> String {
 pub(super) fn declare_strip_hooks(calls: &Calls) {
     let (module, kernel) = (calls.module, calls.kernel);
     let [mut starts, mut descents, mut fetches] = [const { String::new() }; 3];
-    let mut fetched = "0u".to_owned();
     for (number, filter) in kernel.filters.iter().enumerate().filter(|(_, own)| matches!(own.core, Core::Stencil(_))) {
         line!(starts, "{}_start({});", name(number), corner(module, filter));
         line!(descents, "{}_descend(turn);", name(number));
-        line!(fetches, "{}_fetch_ahead();", name(number));
-        fetched += &format!(" ^ {}_fetched()", name(number));
+        line!(fetches, "{}_fetch_ahead(thread, turn);", name(number));
     }
-    module.procedure("fetch_ahead", "", &fetches);
-    module.formula("fetched_ahead", "() -> u32", fetched);
+    module.procedure("fetch_ahead", "thread: u32, turn: u32", &fetches);
     module.procedure("start_filters", "at: Cursor", &starts);
     module.procedure("descend_filters", "turn: u32", &descents);
     let next = if kernel.has_helpers() { module.call("word_of_next", "run[0], thread, turn") } else { "0u".to_owned() };

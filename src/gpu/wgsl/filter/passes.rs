@@ -33,13 +33,12 @@ impl Form<'_> {
     fn declare_taps(&self, lanes: usize) {
         let (name, ty, count) = (&self.name, self.source_type(), lanes * self.filter.group());
         let row = self.module.call("row_of", format!("{}, {}", self.image_of("place"), self.call("row_read", "place")));
-        let mut body = format!("let row = {row};\n");
+        let mut body = format!("let row0 = {row};\n");
         let taps = if lanes == 1 {
-            format!("{name}_tap(row, place.w)")
+            format!("{name}_tap(row0, place.w)")
         } else {
-            self.declare_line(lanes);
-            line!(body, "let words = {name}_line(row, place.w);");
-            let words: Vec<_> = (0..words_in(count, ty)).map(|word| format!("words[{word}]")).collect();
+            body += &self.reading_lines(1, lanes, "place.w", &self.call("crosses_edge", &format!("place.w, {lanes}")));
+            let words: Vec<_> = (0..words_in(count, ty)).map(|word| format!("line0[{word}]")).collect();
             format!("{}({})", self.lanes_type(lanes, ty), list(0..count, |own| self.module.lane_of(&words, own, ty)))
         };
         let signature = format!("(place: vec4i) -> {}", self.lanes_type(lanes, ty));

@@ -170,7 +170,7 @@ impl Form<'_> {
     }
 
     fn reader(&self) -> Reader<'_> {
-        Reader { module: self.calls.module, image: &self.sample.image }
+        Reader { module: self.calls.module, image: &self.sample.image, is_line: false }
     }
 
     /// The function that gives the totals across one row. `first` is what the columns' first turn found.
