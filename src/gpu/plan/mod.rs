@@ -35,7 +35,7 @@ pub(crate) use self::{
     filter::columns::Columns,
     kernel::*,
     params::*,
-    work::{DISCRETE_BUDGET, INTEGRATED_BUDGET},
+    work::{DISCRETE_BUDGET, INTEGRATED_BUDGET, RECENT_BUDGET},
 };
 
 /// What a device lets one kernel do.

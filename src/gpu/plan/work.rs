@@ -14,9 +14,11 @@ use crate::{
 };
 
 /// The work of one submission. Windows's watchdog allows two seconds, which is enough for an
-/// integrated GPU that does 2³² instructions a second, and for a card that does 2³⁷.
+/// integrated GPU that does 2³² instructions a second, and for a card that does 2³⁷. Cards with f16 are newer, and
+/// do 2³⁹. The difference matters: a fast card idles for some 20 µs between submissions.
 pub(crate) const INTEGRATED_BUDGET: u64 = 1 << 33;
 pub(crate) const DISCRETE_BUDGET: u64 = 1 << 38;
+pub(crate) const RECENT_BUDGET: u64 = 1 << 40;
 
 /// Finding an element and storing it, which is all that a copy does.
 pub(super) const ELEMENT: u64 = 4;

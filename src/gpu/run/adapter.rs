@@ -8,7 +8,7 @@ use crate::{
         info::{AdapterInfo, ExactFloats},
         options::{Backend, EngineOptions},
     },
-    gpu::plan::{CHUNK_BYTES, DISCRETE_BUDGET, INTEGRATED_BUDGET, Limits, WORKGROUP_SIZE},
+    gpu::plan::{CHUNK_BYTES, DISCRETE_BUDGET, INTEGRATED_BUDGET, Limits, RECENT_BUDGET, WORKGROUP_SIZE},
 };
 
 /// What native f64 needs: the type, and 64-bit integers to make its bits.
@@ -172,6 +172,7 @@ pub(super) fn limits(device: &wgpu::Device, options: &EngineOptions) -> Result<(
         short_loops: info.device_type == DeviceType::Cpu || options.portable,
         compares_pairs: info.backend == wgpu::Backend::Vulkan && has_halves,
         work: match info.device_type {
+            DeviceType::DiscreteGpu if has_halves => RECENT_BUDGET,
             DeviceType::DiscreteGpu => DISCRETE_BUDGET,
             _ => INTEGRATED_BUDGET,
         },
