@@ -7,7 +7,7 @@ use crate::{
     base::layout::View,
     graph::{
         Func, Op, Place,
-        filter::Filter,
+        filter::{Filter, MAX_STENCIL_SIDE},
         sampler::{Extra, SOURCE, Sampler, group_of},
     },
 };
@@ -138,7 +138,14 @@ impl Source {
         self.is_within(most + channels + 1)
             && self.has_few_floats()
             && self.is_paired == [false; 2]
+            && (filter.window.size[1] <= MAX_STENCIL_SIDE || !self.is_transposed())
             && super::Filter::constants(filter, self) <= super::region::MAX_FILTER_CONSTANTS
+    }
+
+    /// Whether its rows lie closer together than its columns. A high window is quicker on a packed copy.
+    fn is_transposed(&self) -> bool {
+        let mut strides = self.pixel.operands.iter().map(|own| [1, 3].map(|axis| own.layout.strides[axis].abs()));
+        strides.any(|[rows, columns]| 0 < rows && rows < columns)
     }
 
     fn is_within(&self, steps: usize) -> bool {

@@ -2,10 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{
-    field::{Field, Fill, Line, Lined},
-    spans::{RADIX, joined},
-};
+use super::field::{Field, Fill, Line, Lined};
 use crate::{
     base::{dtype::Ty, error::Result},
     graph::{
@@ -18,6 +15,10 @@ use crate::{
         formula::{Value, map},
     },
 };
+
+/// A long rectangle starts as spans of so many taps a side, and each further pass joins up to so many spans.
+const FIRST_SPAN: usize = 16;
+const JOINED_SPANS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Extreme {
@@ -83,7 +84,7 @@ impl Extreme {
         if window.size.iter().all(|&side| side <= MAX_STENCIL_SIDE) {
             return over(field, window);
         }
-        let first = Window { size: window.size.map(|side| side.min(RADIX)), anchor: [0; 3] };
+        let first = Window { size: window.size.map(|side| side.min(FIRST_SPAN)), anchor: [0; 3] };
         let spans = over(&field.widened(window)?, first)?;
         let valid = |spans: Term, axis: usize| spans.range(1 + axis, 0, spans.shape[1 + axis] + 1 - first.size[axis]);
         field.lines(window).try_fold((0..3).fold(spans, valid), |spans, line| self.along(field.operation, spans, line))
@@ -91,11 +92,13 @@ impl Extreme {
 
     /// Each pass makes the spans several times as long, by joining some that lie side by side or overlap.
     fn along(self, operation: &'static str, mut spans: Term, line: Line) -> Result<Term> {
-        let (mut len, axis) = (RADIX, 1 + line.axis);
+        let (mut len, axis) = (FIRST_SPAN, 1 + line.axis);
         while len < line.size {
-            let last = line.size.min(len * RADIX) - len;
-            let starts = (0..last).step_by(len).chain([last]);
-            spans = joined(operation, &spans, (axis, spans.shape[axis] - last), starts, |a, b| self.of(a, b))?;
+            let last = line.size.min(len * JOINED_SPANS) - len;
+            let (stored, extent) = (spans.clone().stored(), spans.shape[axis] - last);
+            let part = |start: usize| stored.range(axis, start, extent);
+            let join = |total, start| map(operation, [&total, &part(start)], |[a, b]| self.of(a, b));
+            spans = (0..last).step_by(len).try_fold(part(last), join)?;
             len += last;
         }
         Ok(spans)

@@ -5,7 +5,6 @@ use super::{
     chain::{Chain, Link},
     field::{Field, Line, Lined},
     frame::{Axes, Frame, PerAxis, VALUE, border_or, filter_builder, listed},
-    spans::{RADIX, joined},
     sum::{MAX_KEPT_ROWS, Sum},
 };
 use crate::{
@@ -16,22 +15,16 @@ use crate::{
             Ty,
         },
         error::Result,
+        layout::View,
     },
-    graph::{
-        Func,
-        filter::{MAX_STENCIL_SIDE, Window},
-    },
+    graph::filter::{MAX_STENCIL_SIDE, Window},
     ops::{
         border::Border,
         declaration::{A, AXES, Body, DTYPE, Example, Kind, Literal, Operation, flag, required},
         image::check_type,
         operators::options,
     },
-    term::{
-        Term,
-        filter::Finish,
-        formula::{Value, map},
-    },
+    term::{Term, filter::Finish, formula::Value},
 };
 
 const NAME: &str = "box_filter";
@@ -158,31 +151,13 @@ fn ones(lines: &[Line], work: Ty) -> Vec<Lined> {
     Sum::separable(lines.iter().map(|&line| (line, vec![1; line.size])).collect(), 0, work)
 }
 
-/// The sums along rows, of so many spans of each length as the size has for that digit.
+/// The sums along rows, as running sums down the columns of the transposed image.
 fn long_sums(field: &Field, line: Line) -> Result<Term> {
-    let (operation, width, wide) = (field.operation, field.term.shape[3], field.widened(line.reach())?);
-    let ty = if field.term.ty == Ty::U8 && line.size <= 257 { Ty::U16 } else { Ty::I32 };
-    let narrowed: Finish = &|total| if ty == Ty::I32 { total } else { total.narrow(ty) };
-    let add: for<'a> fn(Value<'a>, Value<'a>) -> Value<'a> = |a, b| a.call(Func::Add, a.ty(), &[b]);
-    let short = |size| wide.separably(&ones(&[Line { size, anchor: 0, ..line }], Ty::I32), narrowed);
-    let (mut spans, mut len, mut parts) = (short(RADIX)?, RADIX, Vec::new());
-    if !line.size.is_multiple_of(RADIX) {
-        parts.push(short(line.size % RADIX)?.range(3, 0, width));
-    }
-    loop {
-        let starts = (0..line.size / len % RADIX).map(|index| line.size % len + index * len);
-        if starts.len() > 0 {
-            parts.push(joined(operation, &spans, (3, width), starts, add)?);
-        }
-        if line.size / len < RADIX {
-            return parts[1..]
-                .iter()
-                .try_fold(parts[0].clone(), |total, part| map(operation, [&total, part], |[a, b]| add(a, b)));
-        }
-        let extent = spans.shape[3] - (RADIX - 1) * len;
-        spans = joined(operation, &spans, (3, extent), (0..RADIX).map(|index| index * len), add)?;
-        len *= RADIX;
-    }
+    let transposed = |term: Term| term.view(View::Permute([0, 1, 3, 2, 4].into_iter().collect()));
+    let is_short = field.term.ty == Ty::U8 && line.size * usize::from(u8::MAX) <= u16::MAX.into();
+    let narrowed: Finish = &|total| if is_short { total.narrow(Ty::U16) } else { total };
+    let down = ones(&[Line { axis: 1, ..line }], Ty::I32);
+    field.with(transposed(field.term.clone())).separably(&down, narrowed).map(transposed)
 }
 
 /// A sum over a count, as OpenCV rounds it for these types.

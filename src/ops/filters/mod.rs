@@ -15,7 +15,6 @@ mod linear;
 pub(crate) mod mean;
 pub(crate) mod median;
 pub(crate) mod morphology;
-mod spans;
 mod sum;
 
 use crate::{
