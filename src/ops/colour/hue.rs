@@ -3,7 +3,7 @@
 use super::{NAME, Order, linear::widened};
 use crate::{
     base::{dtype::Ty, error::Result},
-    graph::Direction,
+    graph::{Direction, Func},
     term::{
         Term,
         formula::{Value, map_pixels},
@@ -33,8 +33,8 @@ impl<'a> Corner<'a> {
     fn of([r, g, b]: [Value<'a>; 3]) -> Self {
         let (high, low) = (r.max(g).max(b), r.min(g).min(b));
         let (is_red, is_green) = (r.equals(high), g.equals(high));
-        let [r, g, b] = [r, g, b].map(widened);
-        Self { high, low, is_red, is_green, lean: (g - b).when(is_red, (b - r).when(is_green, r - g)) }
+        let other = |[of_red, of_green, of_blue]: [Value<'a>; 3]| of_red.when(is_red, of_green.when(is_green, of_blue));
+        Self { high, low, is_red, is_green, lean: widened(other([g, b, r])) - widened(other([b, r, g])) }
     }
 
     /// The hue of floats whose highest and lowest are `spread` apart.
@@ -110,12 +110,18 @@ fn around_hexagon<'a>(sector: Value<'a>, red: [Value<'a>; 6]) -> [Value<'a>; 3] 
 
 /// Quotients have 12 bits of fraction. Where a divisor is zero, so is what its quotient multiplies.
 fn hsv_of_bytes(corner: Corner, turn: i32) -> [Value; 3] {
-    let high = corner.high.cast(Ty::I32);
-    let spread = high - corner.low.cast(Ty::I32);
-    let start = (spread * 2).when(corner.is_green, spread * 4).unless(corner.is_red, 0);
-    let hue = ((corner.lean + start) * (((turn << 12) + spread * 3) / (spread * 6))).descale(12);
-    let saturation = (spread * (((255 << 13) + high) / (high * 2))).descale(12);
-    [hue.unless(hue.less(0), hue + turn).narrow(Ty::U8), saturation.narrow(Ty::U8), corner.high]
+    let spread = corner.high.call(Func::Subtract, Ty::U8, &[corner.low]);
+    // Green's third of the turn starts after two spreads, and blue's after four.
+    let once = spread.unless(corner.is_red, 0);
+    let start = (widened(once) + widened(once.unless(corner.is_green, 0))) * 2;
+    let (high, spread) = (widened(corner.high), widened(spread));
+    // A sixth of the turn has a fraction of 0 or 2/3, which joins the half that rounds its quotient.
+    let (sixth, thirds) = ((turn << 12) / 6, (turn << 12) % 6 / 2);
+    let half = if thirds == 0 { spread >> 1 } else { (spread + 1) >> 1 };
+    let hue = ((start + corner.lean) * ((half + sixth) / spread)).descale(12);
+    let hue = widened(hue.narrow(Ty::I16));
+    let saturation = (spread * (((high >> 1) + (255 << 12)) / high)).descale(12);
+    [(hue + (hue >> 15 & turn)).narrow(Ty::U8), saturation.narrow(Ty::U8), corner.high]
 }
 
 fn hsv_of_floats(corner: Corner) -> [Value; 3] {
