@@ -49,11 +49,26 @@ mod helpers {
 
     use super::Threads;
 
-    /// The caller waits this long for the last tasks before it sleeps, since waking takes about as long.
-    const PATIENCE: Duration = Duration::from_micros(100);
+    /// The caller waits this long for the last tasks before it sleeps, and a helper for the next pass. Waking takes about
+    /// as long, and the system may then leave two threads on one core.
+    const PATIENCE: Duration = Duration::from_micros(200);
+
+    /// Waits awake while a condition holds, for a short time.
+    fn linger(holds: impl Fn() -> bool) {
+        let start = Instant::now();
+        while holds() && start.elapsed() < PATIENCE {
+            std::thread::yield_now();
+        }
+    }
+
+    struct Pool {
+        threads: ThreadPool,
+        /// How many passes have started.
+        passes: Arc<AtomicUsize>,
+    }
 
     pub(super) struct Helpers {
-        pool: Arc<ThreadPool>,
+        pool: Arc<Pool>,
         /// A forked child has the pool, but none of its threads.
         process: u32,
     }
@@ -78,7 +93,7 @@ mod helpers {
 
         /// `None` if no thread can be started, or if the caller is one of rayon's. That would run its own pool's jobs
         /// while it waits, and one of those could want an array that this pass has locked.
-        fn pool(&self) -> Option<Arc<ThreadPool>> {
+        fn pool(&self) -> Option<Arc<Pool>> {
             let (mut helpers, process) = (self.helpers.lock(), std::process::id());
             if rayon::current_thread_index().is_some() {
                 return None;
@@ -86,7 +101,8 @@ mod helpers {
             if helpers.as_ref().is_none_or(|own| own.process != process) {
                 let builder =
                     ThreadPoolBuilder::new().num_threads(self.count - 1).thread_name(|n| format!("wgpix-{n}"));
-                *helpers = builder.build().ok().map(|pool| Helpers { pool: Arc::new(pool), process });
+                let pool = builder.build().ok().map(|threads| Pool { threads, passes: Arc::default() });
+                *helpers = pool.map(|pool| Helpers { pool: Arc::new(pool), process });
             }
             helpers.as_ref().map(|own| own.pool.clone())
         }
@@ -107,15 +123,16 @@ mod helpers {
                 }
                 busy.fetch_sub(1, Relaxed);
             };
-            pool.in_place_scope(|scope| {
+            let pass = pool.passes.fetch_add(1, Relaxed).wrapping_add(1);
+            pool.threads.in_place_scope(|scope| {
                 let (own, others) = states.split_at_mut(1);
                 (1..).zip(others).for_each(|(thread, state)| scope.spawn(move |_| take_part(thread, state)));
                 take_part(0, &mut own[0]);
-                let start = Instant::now();
-                while busy.load(Relaxed) > 0 && start.elapsed() < PATIENCE {
-                    std::hint::spin_loop();
-                }
+                linger(|| busy.load(Relaxed) > 0);
             });
+            for passes in std::iter::repeat_n(pool.passes.clone(), count - 1) {
+                pool.threads.spawn(move || linger(|| passes.load(Relaxed) == pass));
+            }
         }
     }
 }
