@@ -3,13 +3,14 @@
 use crate::{
     base::dtype::Ty,
     cpu::{
-        kernels::chain::{Chain, Form, Link},
-        lower::dag::{Dag, Node, Op, Value, bounds_of},
+        kernels::chain::{Chain, End, Form, Link},
+        lower::dag::{Dag, Node, Op, Value, bounds_of, holds},
     },
 };
 
 /// A run of narrower links joins a chain if it has no more than these. A longer one is quicker on its own.
 const FEW_LINKS: usize = 2;
+const WORD: usize = size_of::<u32>();
 
 /// What is known of a node's place among the others.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +47,9 @@ fn role_of(dag: &Dag, roles: &[Role], node: &Node, uses: usize) -> Role {
     if !is_link_of_integers(dag, node) {
         return Role { uses, work: 0, length: 0 };
     }
+    if node.op == Op::Link(Link::Quotient) {
+        return Role { uses, work: WORD, length: FEW_LINKS + 1 };
+    }
     let own = node.args.iter().fold(node.ty.size().max(2), |size, &arg| size.max(dag[arg].ty.size()));
     let earlier =
         node.args.iter().filter(|arg| roles[arg.node].uses == 1 && is_exact_in(&dag[**arg], roles[arg.node].work));
@@ -63,6 +67,9 @@ fn is_link_of_integers(dag: &Dag, node: &Node) -> bool {
 fn is_exact_in(node: &Node, work: usize) -> bool {
     node.bounds != bounds_of(node.ty) || node.ty.size() == work
 }
+
+/// A link with its operands, or none for a conversion.
+type Split = Option<(Link, Vec<Value>)>;
 
 /// Builds the chain that ends in one node.
 pub(super) struct Linker<'a> {
@@ -85,11 +92,13 @@ impl<'a> Linker<'a> {
         };
         let mut linker = Self { last: dag[last].clone(), dag, roles, work };
         let (mut current, mut links, mut operands) = (last, Vec::new(), Vec::new());
+        let (end, drops_clamp) = linker.end();
         loop {
             // A node that others use too is computed again, but nothing before it is.
             let is_shared = current != last && linker.roles[current.node].uses > 1;
             let (before, link) = linker.split(current);
-            if let Some((link, own)) = link {
+            let (before, link) = linker.with_short_product(before, link);
+            if let Some((link, own)) = link.filter(|_| !(drops_clamp && current == last)) {
                 let own: Vec<_> =
                     own.into_iter().zip([true, false]).map(|(own, is_x)| linker.operand(own, is_x)).collect();
                 let form = |number: usize| own.get(number).map_or(Form::Uniform, |&(_, form)| form);
@@ -112,10 +121,54 @@ impl<'a> Linker<'a> {
         let inputs =
             uniform.iter().copied().filter(|&own| bits(own).is_none()).chain(start.map(|_| current)).chain(others);
         links.reverse();
-        (
-            Chain { work, start, links, uniforms: uniform.iter().map(|&own| bits(own)).collect(), result: types[0] },
-            inputs.collect(),
-        )
+        (Chain { work, start, links, uniforms: uniform.iter().map(|&own| bits(own)).collect(), end }, inputs.collect())
+    }
+
+    /// The chain's end, and whether that does the work of its last link.
+    fn end(&self) -> (End, bool) {
+        let Node { op, args, ty, bounds, .. } = &self.last;
+        if self.work.is_float() || self.work.size() > WORD || ty.size() > 1 || !holds(bounds_of(Ty::U8), *bounds) {
+            return (End::As(*ty), false);
+        }
+        let before = self.dag[args[0]].bounds;
+        let clamps_to_bytes =
+            *op == Op::Link(Link::Clamp) && *bounds == (before.0.max(0), before.1.min(u8::MAX.into()));
+        // With all the bounds of its type, it may have wrapped.
+        let is_exact = *bounds != bounds_of(*ty) || self.exact_bounds().is_some_and(|own| holds(*bounds, own));
+        (if clamps_to_bytes || is_exact { End::Byte } else { End::As(*ty) }, clamps_to_bytes)
+    }
+
+    /// Those of the last node before it wraps, if they are plain to see.
+    fn exact_bounds(&self) -> Option<(i128, i128)> {
+        let Node { op, args, .. } = &self.last;
+        let (low, high) = self.dag[args[0]].bounds;
+        match op {
+            Op::Convert => Some((low, high)),
+            Op::Link(Link::ShiftRight | Link::ShiftRightSigned) => {
+                self.dag.known(args[1]).map(|bits| (low >> bits, high >> bits))
+            }
+            _ => None,
+        }
+    }
+
+    /// The same link, as a product of halves if it can be one. Only Arm multiplies words as quickly.
+    fn with_short_product(&mut self, before: Value, link: Split) -> (Value, Split) {
+        let are_short = |dag: &Dag, factors: &[Value]| {
+            let bounds = || factors.iter().map(|&own| dag[own].bounds);
+            bounds().all(|own| holds(bounds_of(Ty::I16), own)) && bounds().any(|(low, _)| low >= 0)
+        };
+        match link {
+            _ if self.work != Ty::U32 || cfg!(target_arch = "aarch64") => (before, link),
+            Some((Link::AddProduct, factors)) if are_short(self.dag, &factors) => {
+                (before, Some((Link::AddShortProduct, factors)))
+            }
+            Some((Link::Multiply, other)) if !self.leads_on(before) && are_short(self.dag, &[before, other[0]]) => {
+                let zero = self.dag.integer(0);
+                add_roles(self.dag, self.roles);
+                (zero, Some((Link::AddShortProduct, self.factors(before, other[0]))))
+            }
+            _ => (before, link),
+        }
     }
 
     /// Whether the chain can go on through a value.
@@ -169,7 +222,7 @@ impl<'a> Linker<'a> {
     }
 
     /// The value so far before a node, and the link that it is, with its operands.
-    fn split(&self, value: Value) -> (Value, Option<(Link, Vec<Value>)>) {
+    fn split(&self, value: Value) -> (Value, Split) {
         let (Op::Link(link), args) = (&self.dag[value].op, self.args(value)) else {
             return (self.args(value)[0], None);
         };

@@ -36,7 +36,7 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
     let (mut inputs, mut cost) = (args.to_vec(), size);
     let kernel = |kernel: Kernel| Some(Work::Kernel(kernel));
     let work = match op {
-        Op::Constant(bits) => kernel(Box::new(move |out, _| fill(out, ty, std::iter::repeat(bits.cast_signed())))),
+        Op::Constant(bits) => kernel(Box::new(move |out, _, _| fill(out, ty, std::iter::repeat(bits.cast_signed())))),
         Op::Given(number) => Some(Work::Given(number)),
         Op::Table(buffer) => Some(Work::Table(buffer)),
         Op::Load(memory, access, offsets) => {
@@ -45,7 +45,7 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
             Some(Work::Load { memory, access, reading, leads: false })
         }
         Op::Position(access) => Some(Work::Position(access, ty)),
-        Op::Ramp(stride, offsets) => kernel(Box::new(move |out, _| {
+        Op::Ramp(stride, offsets) => kernel(Box::new(move |out, _, _| {
             fill(out, ty, (0..).flat_map(|lane| offsets.iter().map(move |offset| lane * stride + offset)));
         })),
         Op::Feed(number) => Some(Work::Feed(number)),
@@ -59,7 +59,7 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
             let chain;
             (chain, inputs) = Linker::chain(dag, roles, value);
             cost = chain.work.size() * (2 + chain.links.len()) / 2;
-            kernel(chain.kernel(vectors))
+            Some(Work::Paced(chain.kernel(vectors)))
         }
         Op::Lanewise(own) => {
             let fused = select_if(dag, own, &args).or_else(|| of_three(dag, roles, own, &args));
@@ -81,12 +81,16 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
         }
         Op::Pick { channel, channels } => {
             let reading = Reading::new(vectors, ty, channels as i64, &[channel as i64]);
-            kernel(Box::new(move |out, inputs| reading.copy(inputs[0], 0, out)))
+            kernel(Box::new(move |out, inputs, _| reading.copy(inputs[0], 0, out)))
         }
         Op::Weave => kernel(weave(vectors, size, args.len())),
+        Op::PixelPairs(pairs) => {
+            cost = size_of::<i32>();
+            Some(Work::Paced(pairs.kernel(vectors)))
+        }
         Op::Spread => {
             let reading = Reading::Uniform(ty);
-            kernel(Box::new(move |out, inputs| reading.copy(inputs[0], 0, out)))
+            kernel(Box::new(move |out, inputs, _| reading.copy(inputs[0], 0, out)))
         }
         Op::RunningSum => Some(Work::RunningSum(running_sum(vectors, dag[args[0]].ty))),
     };

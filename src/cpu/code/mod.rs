@@ -28,6 +28,8 @@ const MAX_LANES: usize = 256 * GROUP;
 
 pub(super) enum Work {
     Kernel(Kernel),
+    /// A slow kernel, such as a chain, which fetches memory as it goes.
+    Paced(Kernel),
     /// A kernel that changes its register, which starts each strip at zero. So does the ring of its operand.
     RunningSum(Kernel),
     Given(usize),
@@ -67,6 +69,8 @@ pub(super) struct Instruction {
     pub result: Option<usize>,
     /// See [`Choice::cost`]. It is zero for one that only finds its elements.
     pub cost: usize,
+    /// If the code has paced kernels, which then do all its fetching: its [share](super::kernels::ahead::Ahead::share).
+    pub share: Option<usize>,
 }
 
 impl Instruction {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Code, Feed, Instruction, Operand, Reading, Register, Work, choose::Choice};
 use crate::cpu::{
-    kernels::{CACHE_LINE, GROUP},
+    kernels::{CACHE_LINE, GROUP, ahead::WHOLE_SHARE},
     lower::{
         TABLE_LANES,
         dag::{Dag, Memory, Node, Op, Rate, Value},
@@ -147,6 +147,7 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
             lead,
             result,
             cost: own_cost,
+            share: None,
         });
         code.margin = code.margin.max(extra.next_multiple_of(GROUP) + GROUP);
 
@@ -166,11 +167,12 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
         code.hot_bytes += passing_bytes;
     }
     mark_leading_loads(&mut code.sections[Rate::Row as usize]);
+    share_out_fetches(&mut code.sections[Rate::Row as usize]);
     let instructions = &code.sections[Rate::Row as usize];
     // A processor's own prefetching does badly with rows that are read backwards.
     let is_backwards = |own: &Instruction| matches!(own.work, Work::Load { access, .. } if access.strides[LANES] < 0);
-    code.prefetches =
-        instructions.iter().filter(|own| own.cost > 0).count() > 1 || instructions.iter().any(is_backwards);
+    code.prefetches = instructions.iter().filter(|own| own.cost > 0).count() > 1
+        || instructions.iter().any(|own| own.share.is_some() || is_backwards(own));
     for feed in &dag.feeds {
         code.cost += match feed {
             Feed::Line(line) => line.image.code.cost * line.step,
@@ -179,6 +181,18 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
     }
     code.feeds = dag.feeds;
     code
+}
+
+/// Each paced kernel fetches as much of what is left as it takes of the time of those that remain.
+fn share_out_fetches(instructions: &mut [Instruction]) {
+    let time = |own: &Instruction| if let Work::Paced(_) = own.work { own.cost } else { 0 };
+    if instructions.iter().any(|own| time(own) > 0) {
+        let mut left = 0;
+        for own in instructions.iter_mut().rev() {
+            left += time(own);
+            own.share = Some(WHOLE_SHARE * time(own) / left.max(1));
+        }
+    }
 }
 
 /// Marks the first load of each stretch of memory that is read straight through.

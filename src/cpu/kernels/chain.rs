@@ -11,7 +11,9 @@ use fearless_simd::{dispatch, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
-    GROUP, Kernel, Vectors, inlined, low_bytes,
+    GROUP, Kernel, Vectors,
+    ahead::Ahead,
+    inlined, low_bytes,
     widen::{Source, vector},
     with_type,
 };
@@ -25,14 +27,20 @@ pub(in crate::cpu) enum Link {
     Multiply,
     /// `v + x * w`, whose product rounds.
     AddProduct,
-    /// Floats only, as are the next three.
+    /// Floats only, as are the next four.
     Divide,
+    /// See [`Func::DivideSmall`](crate::graph::Func::DivideSmall).
+    DivideSmall,
     /// `v` without its sign.
     Magnitude,
     /// `x * w + v`, which rounds once.
     Fma,
     /// `v * w + x`, likewise.
     Horner,
+    /// Words only, as is the next. It is `v + x * w`, where both fit an i16 and one is not negative.
+    AddShortProduct,
+    /// `v / max(x, 1)`, rounded down. `v` is below 2^21, so f32 finds that exactly.
+    Quotient,
     /// Integers only, as are the rest. All their operands are uniform.
     And,
     ShiftRight,
@@ -75,8 +83,16 @@ pub(in crate::cpu) struct Chain {
     pub links: Vec<(Link, Form, Form)>,
     /// For each uniform operand in turn, its bits if it is a constant.
     pub uniforms: Vec<Option<u64>>,
+    pub end: End,
+}
+
+/// How a chain's value is stored.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::cpu) enum End {
     /// Integers keep their low bits. Floats are rounded and saturated.
-    pub result: Ty,
+    As(Ty),
+    /// A signed integer of 16 or 32 bits is clamped to a u8, which is quicker than dropping bits.
+    Byte,
 }
 
 /// So many links that are alike.
@@ -98,8 +114,8 @@ impl Chain {
         let runs: Vec<_> = self.links.chunk_by(PartialEq::eq).map(run).collect();
         let unknown: Vec<_> = (0..self.uniforms.len()).filter(|&number| self.uniforms[number].is_none()).collect();
         let known: Vec<_> = self.uniforms.iter().map(|bits| bits.unwrap_or(0)).collect();
-        let Self { start, result, .. } = self;
-        Box::new(move |out, inputs| {
+        let Self { start, end, .. } = self;
+        Box::new(move |out, inputs, ahead| {
             let (uniform, inputs) = inputs.split_at(unknown.len());
             let mut all = SmallVec::<[u64; 16]>::new();
             if !unknown.is_empty() {
@@ -107,7 +123,7 @@ impl Chain {
                 unknown.iter().zip(uniform).for_each(|(&number, own)| all[number] = read_bits(&own[..size_of::<W>()]));
             }
             let operands = Operands { inputs, uniforms: if unknown.is_empty() { &known } else { &all } };
-            dispatch!(vectors.0, simd => run_chain::<_, W>(simd, (start, &runs, result), operands, out));
+            dispatch!(vectors.0, simd => run_chain::<_, W>(simd, (start, &runs, end), operands, out, ahead));
         })
     }
 }
@@ -119,36 +135,46 @@ struct Operands<'a> {
     uniforms: &'a [u64],
 }
 
-#[inline(always)]
-fn run_chain<S: Simd, W: Work>(
-    simd: S,
-    (start, runs, result): (Option<Ty>, &[Run], Ty),
-    operands: Operands,
-    out: &mut [u8],
-) {
-    // The vectors that go through a chain together take half of the registers. Of the widest, those are several groups.
-    let (mut first, end) = (0, out.len() / result.size());
-    if const { S::u8s::LEN == 64 && size_of::<W>() < 8 } {
-        first = run_lanes::<S, W, 16>(simd, (start, runs, result), operands, 0..end, out);
-    }
-    if const { 4 * <W::Vector<S>>::LEN == GROUP } {
-        run_lanes::<S, W, 4>(simd, (start, runs, result), operands, first..end, out);
-    } else {
-        run_lanes::<S, W, 8>(simd, (start, runs, result), operands, first..end, out);
+/// The type of a chain's start, its links and its end.
+type Course<'a> = (Option<Ty>, &'a [Run], End);
+
+impl End {
+    #[inline(always)]
+    fn size(self) -> usize {
+        if let Self::As(ty) = self { ty.size() } else { 1 }
     }
 }
 
-/// Takes `COUNT` vectors at a time, and returns the first lane that it has left.
+#[inline(always)]
+fn run_chain<S: Simd, W: Work>(simd: S, course: Course, operands: Operands, out: &mut [u8], ahead: &mut Ahead) {
+    // The vectors that go through a chain together take half of the registers. Of the widest, those are several groups.
+    let (mut first, last) = (0, out.len() >> course.2.size().ilog2());
+    let pace = ahead.pace(last / GROUP);
+    if const { S::u8s::LEN == 64 && size_of::<W>() < 8 } {
+        first = run_lanes::<S, W, 16>(simd, course, operands, 0..last, out, (ahead, pace));
+    }
+    if const { 4 * <W::Vector<S>>::LEN == GROUP } {
+        run_lanes::<S, W, 4>(simd, course, operands, first..last, out, (ahead, pace));
+    } else {
+        run_lanes::<S, W, 8>(simd, course, operands, first..last, out, (ahead, pace));
+    }
+}
+
+/// Takes `COUNT` vectors at a time, and returns the first lane that it has left. It fetches `pace` bytes for each group.
 #[inline(always)]
 fn run_lanes<S: Simd, W: Work, const COUNT: usize>(
     simd: S,
-    (start, runs, result): (Option<Ty>, &[Run], Ty),
+    (start, runs, end): Course,
     operands: Operands,
-    Range { start: mut first, end }: Range<usize>,
+    Range { start: mut first, end: last }: Range<usize>,
     out: &mut [u8],
+    (ahead, pace): (&mut Ahead, usize),
 ) -> usize {
-    let (len, size) = (Lanes::<S, W, COUNT>::LEN, result.size());
-    while end - first >= len {
+    let (len, size) = (Lanes::<S, W, COUNT>::LEN, end.size());
+    while last - first >= len {
+        if first.is_multiple_of(GROUP) {
+            ahead.fetch(pace * len.div_ceil(GROUP));
+        }
         let mut lanes =
             Lanes::<S, W, COUNT> { simd, values: [W::Vector::splat(simd, W::zeroed()); COUNT], first, operands };
         match start {
@@ -164,7 +190,7 @@ fn run_lanes<S: Simd, W: Work, const COUNT: usize>(
                 _ => W::own_links(&mut lanes, run),
             }
         }
-        W::finish(&lanes, result, &mut out[first * size..]);
+        W::finish(&lanes, end, &mut out[first * size..]);
         first += len;
     }
     first
@@ -285,13 +311,20 @@ impl<'a, S: Simd, W: Work, const COUNT: usize> Lanes<'a, S, W, COUNT> {
         out: &mut [u8],
         words: impl Fn(usize) -> S::u32s,
     ) {
-        let halves = inlined!(|first: usize| words(first).narrow(words(first + N)));
+        let halves =
+            inlined!(|first: usize| words(first).bitcast::<S::u16s>().unzip_low(words(first + N).bitcast::<S::u16s>()));
         match size {
-            1 => self.store::<N4, _>(out, inlined!(|first| halves(first).narrow(halves(first + N2)))),
+            1 => self.store::<N4, _>(out, inlined!(|first| low_bytes_of::<S>(halves(first), halves(first + N2)))),
             2 => self.store::<N2, _>(out, halves),
             _ => self.store::<N, _>(out, &words),
         }
     }
+}
+
+/// One shuffle of two vectors is quicker than narrowing each.
+#[inline(always)]
+fn low_bytes_of<S: Simd>(first: S::u16s, second: S::u16s) -> S::u8s {
+    first.to_bytes().unzip_low(second.to_bytes())
 }
 
 /// A type that a chain works in.
@@ -302,11 +335,12 @@ trait Work: Pod {
     fn start<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, ty: Ty);
     /// Links that only integers have, or only floats.
     fn own_links<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, run: Run);
-    fn finish<S: Simd, const COUNT: usize>(lanes: &Lanes<S, Self, COUNT>, ty: Ty, out: &mut [u8]);
+    fn finish<S: Simd, const COUNT: usize>(lanes: &Lanes<S, Self, COUNT>, end: End, out: &mut [u8]);
 }
 
 macro_rules! integer_work {
-    ($($work:ty, $vector:ident, $read:ident, starts $starts:tt, |$lanes:ident, $size:ident, $out:ident| $finish:expr;)*) => {$(
+    ($($work:ty, $vector:ident, $read:ident, starts $starts:tt, $(links $links:ident,)? $(bytes $bytes:ident,)?
+        |$lanes:ident, $size:ident, $out:ident| $finish:expr;)*) => {$(
         impl Work for $work {
             type Vector<S: Simd> = S::$vector;
 
@@ -322,6 +356,9 @@ macro_rules! integer_work {
 
             #[inline(always)]
             fn own_links<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, run: Run) {
+                $(if matches!(run.link, Link::AddShortProduct | Link::Quotient) {
+                    return $links(lanes, run);
+                })?
                 for _ in 0..run.count {
                     let x = lanes.next_scalar();
                     match run.link {
@@ -337,8 +374,11 @@ macro_rules! integer_work {
             }
 
             #[inline(always)]
-            fn finish<S: Simd, const COUNT: usize>($lanes: &Lanes<S, Self, COUNT>, ty: Ty, $out: &mut [u8]) {
-                match ty.size() {
+            fn finish<S: Simd, const COUNT: usize>($lanes: &Lanes<S, Self, COUNT>, end: End, $out: &mut [u8]) {
+                $(if let End::Byte = end {
+                    return $bytes($lanes, $out);
+                })?
+                match end.size() {
                     size if size == size_of::<Self>() => $lanes.store::<1, _>($out, inlined!(|number: usize| $lanes.values[number])),
                     $size => $finish,
                 }
@@ -348,12 +388,79 @@ macro_rules! integer_work {
 }
 
 integer_work! {
-    u16, u16s, i16s, starts [U8 u8, I8 i8, U16 u16],
-        |lanes, _size, out| lanes.store::<2, _>(out, inlined!(|first: usize| lanes.values[first].narrow(lanes.values[first + 1])));
-    u32, u32s, i32s, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32],
+    u16, u16s, i16s, starts [U8 u8, I8 i8, U16 u16], bytes bytes_of_halves,
+        |lanes, _size, out| lanes.store::<2, _>(out, inlined!(|first: usize| low_bytes_of::<S>(lanes.values[first], lanes.values[first + 1])));
+    u32, u32s, i32s, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32], links links_of_words, bytes bytes_of_words,
         |lanes, size, out| lanes.store_words::<1, 2, 4>(size, out, inlined!(|number: usize| lanes.values[number]));
     u64, u64s, i64s, starts [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, I64 i64],
         |lanes, size, out| lanes.store_words::<2, 4, 8>(size, out, inlined!(|first: usize| lanes.values[first].narrow(lanes.values[first + 1])));
+}
+
+#[inline(always)]
+fn links_of_words<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, u32, COUNT>, run: Run) {
+    let halves = inlined!(|x: S::u32s| x.bitcast::<S::i16s>());
+    match run.link {
+        Link::Quotient => lanes.with_one(run, inlined!(|v, x| quotient::<S>(v, x))),
+        // One of the high halves is zero.
+        _ => lanes
+            .with_two(run, inlined!(|v: S::u32s, x, w| v + halves(x).pairwise_dot_product(halves(w)).cast_unsigned())),
+    }
+}
+
+/// AVX-512 divides slowly, but guesses a reciprocal to 14 bits.
+const fn guesses_quotients<S: Simd>() -> bool {
+    S::u8s::LEN == 64
+}
+
+/// See [`Link::Quotient`].
+#[inline(always)]
+fn quotient<S: Simd>(dividend: S::u32s, divisor: S::u32s) -> S::u32s {
+    let (dividend, divisor): (S::f32s, S::f32s) =
+        (dividend.cast_signed().to_float(), divisor.cast_signed().max(1).to_float());
+    let quotient = if const { guesses_quotients::<S>() } {
+        // After one step of Newton's, the product is within 2^-22 of its value, and the added half keeps that value further
+        // than this from any integer.
+        let guess = divisor.approximate_recip();
+        (dividend + 0.5) * guess.mul_add_precise((-divisor).mul_add_precise(guess, 1.0), guess)
+    } else {
+        dividend / divisor
+    };
+    quotient.to_int::<S::i32s>().cast_unsigned()
+}
+
+/// A u8 is this much more than the i8 with its top bit flipped. Vectors can only be narrowed to their own signedness.
+pub(super) const BYTE_BIAS: i16 = 128;
+
+/// The bytes of integers that lack [`BYTE_BIAS`], clamped.
+#[inline(always)]
+pub(super) fn biased_bytes<S: Simd>(low: S::i16s, high: S::i16s) -> S::i8s {
+    low.saturating_narrow(high) ^ i8::MIN
+}
+
+#[inline(always)]
+fn bytes_of_halves<S: Simd, const COUNT: usize>(lanes: &Lanes<S, u16, COUNT>, out: &mut [u8]) {
+    let half = inlined!(|number: usize| lanes.values[number].cast_signed().saturating_sub(BYTE_BIAS));
+    lanes.store::<2, _>(out, inlined!(|first| biased_bytes::<S>(half(first), half(first + 1))));
+}
+
+#[inline(always)]
+fn bytes_of_words<S: Simd, const COUNT: usize>(lanes: &Lanes<S, u32, COUNT>, out: &mut [u8]) {
+    let word = inlined!(|number: usize| lanes.values[number].cast_signed());
+    let half = inlined!(|first: usize| word(first).saturating_narrow(word(first + 1)).saturating_sub(BYTE_BIAS));
+    lanes.store::<4, _>(out, inlined!(|first| biased_bytes::<S>(half(first), half(first + 2))));
+}
+
+#[inline(always)]
+fn bytes_of_floats<S: Simd, const COUNT: usize>(lanes: &Lanes<S, f32, COUNT>, out: &mut [u8]) {
+    // From here on, floats are whole and their bits count them.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    let word = inlined!(|number: usize| {
+        let value: S::f32s = lanes.values[number];
+        let positive = value.simd_gt(0.0).select(value, SimdBase::splat(lanes.simd, 0.0));
+        (positive + ROUNDER).to_bits().cast_signed() - (ROUNDER.to_bits().cast_signed() + i32::from(BYTE_BIAS))
+    });
+    let half = inlined!(|first: usize| word(first).saturating_narrow(word(first + 1)));
+    lanes.store::<4, _>(out, inlined!(|first| biased_bytes::<S>(half(first), half(first + 2))));
 }
 
 /// The bits of a result, whose NaN is always the positive quiet one. A compiler takes all NaNs to be the same, so the
@@ -399,13 +506,21 @@ macro_rules! float_work {
                     Link::Fma => lanes.with_two(run, inlined!(|v, x: S::$vector, w| x.mul_add_precise(w, v))),
                     Link::Horner => lanes.with_two(run, inlined!(|v: S::$vector, x, w| v.mul_add_precise(w, x))),
                     Link::Magnitude => lanes.update(inlined!(|v: S::$vector| v.abs())),
+                    // From a guess of 14 bits, one correction is within an ulp, and exact wherever the quotient is a tie.
+                    Link::DivideSmall if const { guesses_quotients::<S>() && size_of::<Self>() == 4 } => {
+                        lanes.with_one(run, inlined!(|v: S::$vector, x: S::$vector| {
+                            let inverse = x.approximate_recip();
+                            let guess = v * inverse;
+                            (-guess).mul_add_precise(x, v).mul_add_precise(inverse, guess)
+                        }))
+                    }
                     _ => lanes.with_one(run, inlined!(|v, x| v / x)),
                 }
             }
 
             #[inline(always)]
-            fn finish<S: Simd, const COUNT: usize>(lanes: &Lanes<S, Self, COUNT>, ty: Ty, out: &mut [u8]) {
-                $finish(lanes, ty, out);
+            fn finish<S: Simd, const COUNT: usize>(lanes: &Lanes<S, Self, COUNT>, end: End, out: &mut [u8]) {
+                $finish(lanes, if let End::As(ty) = end { ty } else { Ty::U8 }, out);
             }
         }
     )*};
@@ -429,7 +544,7 @@ fn finish_f32<S: Simd, const COUNT: usize>(lanes: &Lanes<S, f32, COUNT>, ty: Ty,
     }
     let whole = inlined!(|number: usize| -> S::f32s { lanes.values[number].round_ties_even() });
     match ty {
-        Ty::U8 => narrow!(Ty::U8),
+        Ty::U8 => bytes_of_floats(lanes, out),
         Ty::I8 => narrow!(Ty::I8),
         Ty::U16 => narrow!(Ty::U16),
         Ty::I16 => narrow!(Ty::I16),

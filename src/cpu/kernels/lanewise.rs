@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::{
     Kernel, Unaligned, Vectors, inlined, lanes, lanes_mut, low_bytes,
     median::median_of_nine,
-    scalar::{self, canonical_f32, canonical_f64, rounded_f32, rounded_f64},
+    scalar::{self, canonical_f32, canonical_f64, rounded_f64},
     with_type,
 };
 use crate::{
@@ -25,8 +25,6 @@ pub(in crate::cpu) enum Lanewise {
     Greatest,
     /// The median of nine integers.
     MedianOfNine,
-    /// A quotient of integers below 2^23, which f32 finds exactly.
-    SmallQuotient,
     /// An f64 rounded to an i64.
     NearestI64,
     SrgbGuess,
@@ -35,7 +33,7 @@ pub(in crate::cpu) enum Lanewise {
 impl Vectors {
     /// The kernel of a function of `N` operands of one type.
     fn each<T: Pod, U: Pod, const N: usize>(self, f: impl Fn([T; N]) -> U + Copy + Send + Sync + 'static) -> Kernel {
-        Box::new(move |out, inputs| {
+        Box::new(move |out, inputs, _| {
             self.run(inlined!(|| {
                 // A copy, so that the compiler sees that no store changes what the function holds.
                 let (out, f) = (lanes_mut::<U>(out), f);
@@ -51,7 +49,7 @@ impl Vectors {
     }
 
     fn select<T: Pod>(self) -> Kernel {
-        Box::new(move |out, inputs| {
+        Box::new(move |out, inputs, _| {
             self.run(inlined!(|| {
                 let out = lanes_mut::<T>(out);
                 let pairs = lanes::<T>(inputs[1], out.len()).iter().zip(lanes::<T>(inputs[2], out.len()));
@@ -131,9 +129,6 @@ impl Lanewise {
             Self::Of(ShiftLeft) => each!([U32 u32, I32 u32, I64 u64], |a, b| a.wrapping_shl(b as _)),
             Self::Of(ShiftRight) => each!([U32 u32, I32 i32, I64 i64], |a, b| a.wrapping_shr(b as _)),
             Self::Of(CountOnes) => each!(bits, |a| a.count_ones() as u8),
-            Self::SmallQuotient => each!([I32 i32], |a, b| {
-                rounded_f32((a as f32 / b.max(1) as f32).floor(), 0.0, f32::MAX).wrapping_sub(rounded_f32(0.0, 0.0, 1.0))
-            }),
             Self::Of(Quotient) => {
                 each!([U32 u32], |a, b| rounded_f64((f64::from(a) / f64::from(b.max(1))).floor(), 0.0, f64::MAX) as u32)
             }
@@ -165,7 +160,7 @@ impl Lanewise {
 /// The kernel that adds its first input to the i32 totals that it is to fill, and takes its second from them.
 #[expect(clippy::useless_conversion, reason = "one body serves each type, the widest too")]
 pub(in crate::cpu) fn running_sum(vectors: Vectors, ty: Ty) -> Kernel {
-    with_type!(ty, [U8 u8, I8 i8, U16 u16, I16 i16, U32 i32, I32 i32], T => Box::new(move |out, inputs| {
+    with_type!(ty, [U8 u8, I8 i8, U16 u16, I16 i16, U32 i32, I32 i32], T => Box::new(move |out, inputs, _| {
         vectors.run(inlined!(|| {
             let totals = lanes_mut::<i32>(out);
             let pairs = lanes::<T>(inputs[0], totals.len()).iter().zip(lanes::<T>(inputs[1], totals.len()));

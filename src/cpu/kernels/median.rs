@@ -7,7 +7,7 @@ use crate::base::dtype::Ty;
 
 /// The kernel that takes nine inputs of integers.
 pub(super) fn median_of_nine(vectors: Vectors, ty: Ty) -> Kernel {
-    with_type!(ty, integers, T => Box::new(move |out, inputs| dispatch!(vectors.0, simd => medians::<_, T>(simd, inputs, out))))
+    with_type!(ty, integers, T => Box::new(move |out, inputs, _| dispatch!(vectors.0, simd => medians::<_, T>(simd, inputs, out))))
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@
 //! of `fearless_simd`, and compiled for every instruction set. That needs the whole loop inside one function, and so
 //! everything that it calls is `#[inline(always)]`.
 
+pub(super) mod ahead;
 pub(super) mod chain;
 pub(super) mod folds;
 pub(super) mod lanewise;
@@ -11,19 +12,22 @@ mod median;
 pub(super) mod moves;
 mod scalar;
 pub(super) mod shuffles;
+pub(super) mod video;
 mod widen;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 
+use self::ahead::Ahead;
 use crate::base::options::EngineOptions;
 
 /// The lanes that a kernel takes at once.
 pub(super) const GROUP: usize = 128;
 pub(super) const CACHE_LINE: usize = 64;
 
-/// Fills its first argument, a whole number of groups, from some inputs that have at least as many lanes.
-pub(super) type Kernel = Box<dyn Fn(&mut [u8], &[&[u8]]) + Send + Sync>;
+/// Fills its first argument, a whole number of groups, from some inputs that have at least as many lanes. A slow one
+/// fetches memory meanwhile.
+pub(super) type Kernel = Box<dyn Fn(&mut [u8], &[&[u8]], &mut Ahead) + Send + Sync>;
 
 /// An element at any address.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -134,18 +138,6 @@ impl Vectors {
             Level::Avx2(simd) => simd.vectorize(code),
             _ => code(),
         }
-    }
-}
-
-/// Asks for the line at an address to be brought into the cache, and does not wait for it.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has a stable way"))]
-pub(super) fn prefetch(address: usize) {
-    #[cfg(target_arch = "x86_64")]
-    #[expect(unsafe_code, reason = "the instruction has no safe form")]
-    // SAFETY: every x86-64 has the instruction, which takes any address and changes nothing that a program can see.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
     }
 }
 

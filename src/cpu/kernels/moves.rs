@@ -3,7 +3,9 @@
 use bytemuck::Pod;
 
 use super::{
-    Kernel, Vectors, lanes,
+    Kernel, Vectors,
+    ahead::prefetch,
+    lanes,
     shuffles::{copy_within_bounds, look_up_bytes, within_bounds},
     with_type,
 };
@@ -11,6 +13,9 @@ use crate::base::dtype::Ty;
 
 /// The elements that a loop takes at once.
 const UNROLLED: usize = 8;
+/// From a table with more bytes than these, some elements are fetched so many turns of that loop early.
+const CACHED_BYTES: usize = 1 << 18;
+const TURNS_AHEAD: usize = 16;
 
 /// Evaluates an expression with a name for a number of bytes, which the compiler knows if it is that of a common pixel.
 macro_rules! with_length {
@@ -27,6 +32,7 @@ macro_rules! with_length {
         }
     };
 }
+pub(super) use with_length;
 
 /// Where the bytes of some lanes lie in memory.
 pub(in crate::cpu) struct Strided {
@@ -97,7 +103,7 @@ pub(in crate::cpu) fn gather(vectors: Vectors, len: usize, index: Ty, origin: i6
         _ => gather_each::<Index, 8>,
     });
     let is_of_bytes = (len, index, scale) == (1, Ty::U8, 1) && vectors.is_widest();
-    Box::new(move |out, inputs| match within_bounds(inputs[0], origin, 256).filter(|_| is_of_bytes) {
+    Box::new(move |out, inputs, _| match within_bounds(inputs[0], origin, 256).filter(|_| is_of_bytes) {
         Some(table) => look_up_bytes(vectors, table, inputs[1], out),
         None => each(inputs[0], inputs[1], [origin, scale as i64], out),
     })
@@ -111,9 +117,16 @@ fn gather_each<Index: Pod + Into<i64>, const N: usize>(
 ) {
     let slots = out.as_chunks_mut::<N>().0;
     let indices = lanes::<Index>(indices, slots.len()).as_chunks::<UNROLLED>().0;
+    let place_of = |index: Index| index.into().wrapping_mul(scale).wrapping_add(origin);
+    let mut later = indices.iter().skip(TURNS_AHEAD).take(if table.len() > CACHED_BYTES { usize::MAX } else { 0 });
     for (slots, indices) in slots.as_chunks_mut::<UNROLLED>().0.iter_mut().zip(indices) {
+        if let Some(later) = later.next() {
+            for index in [later[0], later[UNROLLED / 2]] {
+                prefetch(table.as_ptr().addr().wrapping_add(place_of(index.0) as usize));
+            }
+        }
         for (slot, index) in slots.iter_mut().zip(indices) {
-            let place = { index.0 }.into().wrapping_mul(scale).wrapping_add(origin);
+            let place = place_of(index.0);
             if table.len() >= N && place.cast_unsigned() <= (table.len() - N) as u64 {
                 slot.copy_from_slice(&table[place as usize..][..N]);
             } else {

@@ -3,7 +3,7 @@
 //! The indices are data, so one loop serves elements of any size. A source is some bytes and a place in them, and
 //! whatever lies beyond its ends reads as zero.
 
-use fearless_simd::{Simd, SimdBase, SimdInt, dispatch, u8x16, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x16, u8x64};
 
 use super::{Kernel, Vectors, inlined};
 
@@ -13,10 +13,10 @@ pub(in crate::cpu) const MAX_WOVEN: usize = 8;
 /// An index that gives zero.
 const NOWHERE: u8 = u8::MAX;
 
-trait Bytes<S: Simd>: SimdInt<S, Element = u8, ByteVector = Self> {}
+pub(super) trait Shuffled<S: Simd>: SimdInt<S, Element = u8, ByteVector = Self> {}
 
-impl<S: Simd> Bytes<S> for u8x16<S> {}
-impl<S: Simd> Bytes<S> for u8x64<S> {}
+impl<S: Simd> Shuffled<S> for u8x16<S> {}
+impl<S: Simd> Shuffled<S> for u8x64<S> {}
 
 /// Calls a function that is generic over a vector of bytes. Only the widest vectors can cross their 16-byte parts at
 /// no cost.
@@ -25,12 +25,13 @@ macro_rules! with_vector {
         match $vectors.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             fearless_simd::Level::Avx512(simd) => {
-                simd.vectorize(inlined!(|| $function::<_, u8x64<_>>(simd, $($argument),*)))
+                simd.vectorize(inlined!(|| $function::<_, fearless_simd::u8x64<_>>(simd, $($argument),*)))
             }
-            level => dispatch!(level, simd => $function::<_, u8x16<_>>(simd, $($argument),*)),
+            level => fearless_simd::dispatch!(level, simd => $function::<_, fearless_simd::u8x16<_>>(simd, $($argument),*)),
         }
     };
 }
+pub(super) use with_vector;
 
 impl Vectors {
     fn shuffled_bytes(self) -> usize {
@@ -74,7 +75,7 @@ fn indices_by_pairs(vectors: Vectors, count: usize, source: impl Fn(usize) -> us
 
 /// What some vectors give by those indices.
 #[inline(always)]
-fn merged<S: Simd, V: Bytes<S>, const K: usize>(vectors: &[V; K], indices: &[V; MAX_WOVEN / 2]) -> V {
+fn merged<S: Simd, V: Shuffled<S>, const K: usize>(vectors: &[V; K], indices: &[V; MAX_WOVEN / 2]) -> V {
     let mut all = vectors[0].concat_swizzle_dyn_precise(vectors[1], indices[0]);
     for pair in 1..K.div_ceil(2) {
         all |= match vectors.get(2 * pair + 1) {
@@ -85,9 +86,23 @@ fn merged<S: Simd, V: Bytes<S>, const K: usize>(vectors: &[V; K], indices: &[V; 
     all
 }
 
+/// For each byte of a vector, its element's place modulo 3.
+///
+/// A vector's elements are no multiple of three. So at each place, three consecutive vectors of packed pixels have three
+/// different channels, and selections with one shuffle take those apart or put them together.
+fn thirds(vectors: Vectors, size: usize) -> impl Iterator<Item = usize> + Clone {
+    (0..vectors.shuffled_bytes()).map(move |byte| byte / size % 3)
+}
+
+/// Each byte from the vector that `which` names.
+#[inline(always)]
+fn one_of_three<S: Simd, V: Shuffled<S>>([a, b, c]: [V; 3], which: V) -> V {
+    which.simd_eq(0).select(a, which.simd_eq(1).select(b, c))
+}
+
 /// The first so many vectors of some bytes, and then zeros.
 #[inline(always)]
-fn vectors_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, bytes: &[u8], count: usize) -> [V; K] {
+fn vectors_of<S: Simd, V: Shuffled<S>, const K: usize>(simd: S, bytes: &[u8], count: usize) -> [V; K] {
     let mut vectors = [V::splat(simd, 0); K];
     for (number, vector) in vectors[..count].iter_mut().enumerate() {
         *vector = V::from_slice(simd, &bytes[number * V::LEN..][..V::LEN]);
@@ -99,13 +114,22 @@ fn vectors_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, bytes: &[u8], count
 pub(in crate::cpu) struct Pick {
     vectors: Vectors,
     channels: usize,
+    /// For three channels: which vector has this one at each place, and then the indices that sort those.
     indices: Vec<u8>,
 }
 
 impl Pick {
     pub fn new(vectors: Vectors, size: usize, channel: usize, channels: usize) -> Self {
         let source = |byte: usize| (byte / size * channels + channel) * size + byte % size;
-        Self { vectors, channels, indices: indices_by_pairs(vectors, channels, source).collect() }
+        let len = vectors.shuffled_bytes();
+        let holder = |third: usize| (0..3).position(|vector| (vector * len / size + third) % 3 == channel);
+        let indices = match channels {
+            3 => (thirds(vectors, size).flat_map(holder).chain((0..len).map(|byte| source(byte) % len)))
+                .map(|index| index as u8)
+                .collect(),
+            _ => indices_by_pairs(vectors, channels, source).collect(),
+        };
+        Self { vectors, channels, indices }
     }
 
     pub fn run(&self, source: &[u8], place: i64, out: &mut [u8]) {
@@ -114,7 +138,7 @@ impl Pick {
 }
 
 #[inline(always)]
-fn pick<S: Simd, V: Bytes<S>>(simd: S, own: &Pick, source: &[u8], place: i64, out: &mut [u8]) {
+fn pick<S: Simd, V: Shuffled<S>>(simd: S, own: &Pick, source: &[u8], place: i64, out: &mut [u8]) {
     match own.channels {
         2 => pick_of::<S, V, 2>(simd, &own.indices, source, place, out),
         3 => pick_of::<S, V, 3>(simd, &own.indices, source, place, out),
@@ -123,10 +147,12 @@ fn pick<S: Simd, V: Bytes<S>>(simd: S, own: &Pick, source: &[u8], place: i64, ou
 }
 
 #[inline(always)]
-fn pick_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, table: &[u8], source: &[u8], place: i64, out: &mut [u8]) {
-    let indices = vectors_of(simd, table, K.div_ceil(2));
-    let one =
-        inlined!(|out: &mut [u8], own: &[u8]| merged(&vectors_of::<S, V, K>(simd, own, K), &indices).store_slice(out));
+fn pick_of<S: Simd, V: Shuffled<S>, const K: usize>(simd: S, table: &[u8], source: &[u8], place: i64, out: &mut [u8]) {
+    let indices: [V; _] = vectors_of(simd, table, K.div_ceil(2));
+    let one = inlined!(|out: &mut [u8], own: &[u8]| match K {
+        3 => one_of_three(vectors_of(simd, own, 3), indices[0]).swizzle_dyn(indices[1]).store_slice(out),
+        _ => merged(&vectors_of::<S, V, K>(simd, own, K), &indices).store_slice(out),
+    });
     let inside = usize::try_from(place).ok().and_then(|place| source.get(place..)).unwrap_or_default();
     let (first, rest) = out.split_at_mut(out.len().min(inside.len() / (K * V::LEN) * V::LEN));
     for (out, own) in first.chunks_exact_mut(V::LEN).zip(inside.chunks_exact(K * V::LEN)) {
@@ -138,9 +164,15 @@ fn pick_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, table: &[u8], source: 
     }
 }
 
-/// The kernel that takes an element of each input in turn.
+/// The kernel that takes an element of each input in turn. It has none for six.
 pub(in crate::cpu) fn weave(vectors: Vectors, size: usize, channels: usize) -> Kernel {
     let len = vectors.shuffled_bytes();
+    if channels == 3 {
+        let table = table_of_three(vectors, size);
+        return Box::new(move |out, inputs, _| {
+            with_vector!(vectors, weave_three(&table, [inputs[0], inputs[1], inputs[2]], out))
+        });
+    }
     // One vector of each input gives as many of the result.
     let of_vector = |vector: usize| {
         indices_by_pairs(vectors, channels, move |byte| {
@@ -149,24 +181,45 @@ pub(in crate::cpu) fn weave(vectors: Vectors, size: usize, channels: usize) -> K
         })
     };
     let indices: Vec<_> = (0..channels).flat_map(of_vector).collect();
-    Box::new(move |out, inputs| with_vector!(vectors, weave_any(&indices, inputs, out)))
+    Box::new(move |out, inputs, _| with_vector!(vectors, weave_any(&indices, inputs, out)))
+}
+
+/// Where each of three channels' elements go, and then which channel each vector of the result has at each place.
+pub(super) fn table_of_three(vectors: Vectors, size: usize) -> Vec<u8> {
+    let len = vectors.shuffled_bytes();
+    let each = len / size;
+    let pixel = move |channel, place| (0..each).position(|pixel| (3 * pixel + channel) % each == place);
+    let sorted = |channel| (0..len).flat_map(move |byte| Some(pixel(channel, byte / size)? * size + byte % size));
+    let holders = |vector| thirds(vectors, size).map(move |third| (vector * each + third) % 3);
+    (0..3).flat_map(sorted).chain((0..3).flat_map(holders)).map(|own| own as u8).collect()
 }
 
 #[inline(always)]
-fn weave_any<S: Simd, V: Bytes<S>>(simd: S, table: &[u8], inputs: &[&[u8]], out: &mut [u8]) {
+pub(super) fn weave_three<S: Simd, V: Shuffled<S>>(simd: S, table: &[u8], planes: [&[u8]; 3], out: &mut [u8]) {
+    let [of_a, of_b, of_c, holders @ ..] = vectors_of::<S, V, 6>(simd, table, 6);
+    let [a, b, c] = planes.map(|plane| plane.chunks_exact(V::LEN));
+    let sorted = inlined!(|plane: &[u8], indices: V| V::from_slice(simd, plane).swizzle_dyn(indices));
+    for (out, (a, (b, c))) in out.chunks_exact_mut(3 * V::LEN).zip(a.zip(b.zip(c))) {
+        let planes = [sorted(a, of_a), sorted(b, of_b), sorted(c, of_c)];
+        for (out, which) in out.chunks_exact_mut(V::LEN).zip(holders) {
+            one_of_three(planes, which).store_slice(out);
+        }
+    }
+}
+
+#[inline(always)]
+fn weave_any<S: Simd, V: Shuffled<S>>(simd: S, table: &[u8], inputs: &[&[u8]], out: &mut [u8]) {
     match inputs.len() {
         2 => weave_of::<S, V, 2>(simd, table, inputs, out),
-        3 => weave_of::<S, V, 3>(simd, table, inputs, out),
         4 => weave_of::<S, V, 4>(simd, table, inputs, out),
         5 => weave_of::<S, V, 5>(simd, table, inputs, out),
-        6 => weave_of::<S, V, 6>(simd, table, inputs, out),
         7 => weave_of::<S, V, 7>(simd, table, inputs, out),
         _ => weave_of::<S, V, MAX_WOVEN>(simd, table, inputs, out),
     }
 }
 
 #[inline(always)]
-fn weave_of<S: Simd, V: Bytes<S>, const K: usize>(simd: S, table: &[u8], inputs: &[&[u8]], out: &mut [u8]) {
+fn weave_of<S: Simd, V: Shuffled<S>, const K: usize>(simd: S, table: &[u8], inputs: &[&[u8]], out: &mut [u8]) {
     let (mut indices, mut planes) = ([[V::splat(simd, 0); MAX_WOVEN / 2]; K], [V::splat(simd, 0); K]);
     for (number, own) in indices.iter_mut().enumerate() {
         *own = vectors_of(simd, &table[number * K.div_ceil(2) * V::LEN..], K.div_ceil(2));
@@ -245,7 +298,14 @@ impl Shuffle {
 }
 
 #[inline(always)]
-fn shuffle<S: Simd, V: Bytes<S>>(simd: S, own: &Shuffle, source: &[u8], place: i64, steps: [i64; 2], out: &mut [u8]) {
+fn shuffle<S: Simd, V: Shuffled<S>>(
+    simd: S,
+    own: &Shuffle,
+    source: &[u8],
+    place: i64,
+    steps: [i64; 2],
+    out: &mut [u8],
+) {
     match own.needs_two {
         true => shuffle_of::<S, V, 2>(simd, own, (source, place), steps, out),
         false => shuffle_of::<S, V, 1>(simd, own, (source, place), steps, out),
@@ -253,7 +313,7 @@ fn shuffle<S: Simd, V: Bytes<S>>(simd: S, own: &Shuffle, source: &[u8], place: i
 }
 
 #[inline(always)]
-fn shuffle_of<S: Simd, V: Bytes<S>, const K: usize>(
+fn shuffle_of<S: Simd, V: Shuffled<S>, const K: usize>(
     simd: S,
     own: &Shuffle,
     (source, mut place): (&[u8], i64),

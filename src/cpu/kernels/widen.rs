@@ -16,6 +16,12 @@ fn half<S: Simd, V: SimdWiden<S>>(both: V, number: usize) -> V::Widened {
     if number.is_multiple_of(2) { low } else { high }
 }
 
+/// Compilers make one instruction of this, but two of widening twice.
+#[inline(always)]
+fn words_of_bytes<S: Simd>(simd: S, bytes: &[u8]) -> S::i32s {
+    S::i32s::from_fn(simd, super::inlined!(|lane: usize| bytes[lane].into()))
+}
+
 /// An element that a chain can read. Each method gives the vector of some number, in a type that is no narrower unless it is a
 /// float. An integer of that very size keeps its bits.
 pub(super) trait Source: Pod {
@@ -60,7 +66,7 @@ macro_rules! sources {
 sources! { |simd, bytes, number|
     u8 {
         i16s: half(vector::<S, S::u8s>(simd, bytes, number / 2), number).bitcast(),
-        i32s: half(Self::i16s(simd, bytes, number / 2).cast_unsigned(), number).bitcast(),
+        i32s: words_of_bytes(simd, &bytes[number * S::i32s::LEN..(number + 1) * S::i32s::LEN]),
     }
     i8 {
         i16s: half(vector::<S, S::i8s>(simd, bytes, number / 2), number),

@@ -80,6 +80,9 @@ impl Dag {
         if is_never_zero || a == b || self.known(mask).is_some() {
             return if is_never_zero { a } else { b };
         }
+        if (mask, self[mask].bounds.0, self.known(b)) == (a, 0, Some(1)) {
+            return self.extreme(Func::Max, a, b);
+        }
         if matches!(self[mask].op, Op::Within { .. }) && self.known(a).and(self.known(b)).is_some() {
             return self.with_other_choices(mask, |dag, own| dag.select(own, a, b));
         }
@@ -97,6 +100,15 @@ impl Dag {
         let [a, b] = self.alike([a, b]);
         let bounds = hull(self[a].bounds, self[b].bounds);
         self.push_within(Op::Lanewise(Lanewise::Of(Func::Select)), &[mask, a, b], self[a].ty, bounds)
+    }
+
+    /// If a value is the order key of a float whose NaN is replaced by a constant: that float, and the constant's key.
+    pub fn keyed_float(&self, value: Value) -> Option<(Value, i64)> {
+        let args = |value: Value, func: Func| self.operands_of(value, &Op::Lanewise(Lanewise::Of(func)));
+        let &[test, float, other] = args(args(value, Func::OrderKey)?[0], Func::Select)? else { return None };
+        let (key, is_number) = (self[value].ty, args(test, Func::Equal)? == [float, float]);
+        let bits = key.decode_int(self.known(other)? as u64 & key.all_bits());
+        (is_number && self[float].ty.is_float()).then_some((float, if bits < 0 { bits ^ key.range().1 } else { bits }))
     }
 
     /// Whether it compares two values, of which neither is a constant.

@@ -12,8 +12,8 @@ use crate::{
     base::{dtype::Ty, memory::SharedBytes},
     cpu::{
         code::Feed,
-        kernels::{chain::Link, lanewise::Lanewise, shuffles::MAX_PICKED},
-        walk::{Access, Offsets},
+        kernels::{chain::Link, lanewise::Lanewise, shuffles::MAX_PICKED, video::PixelPairs},
+        walk::{Access, LANES, Offsets},
     },
 };
 
@@ -86,6 +86,7 @@ pub(in crate::cpu) enum Op {
     },
     /// An element of each operand in turn.
     Weave,
+    PixelPairs(PixelPairs),
     /// Its operand, written out for every element.
     Spread,
     /// The sum of its first operand over the rows that lie between that and its second.
@@ -204,8 +205,19 @@ impl Dag {
         match self.known(value) {
             _ if self[value].ty == ty => value,
             Some(number) => self.constant(ty, number as u64),
+            None if self.is_choice_of_size(value, ty) => {
+                let Node { op, args, bounds, .. } = self[value].clone();
+                let tested = self.moved(args[0], value.up, value.right);
+                self.push_within(op, &[tested], ty, bounds)
+            }
             None => self.push_within(Op::Convert, &[value], ty, self[value].bounds),
         }
+    }
+
+    /// Whether a value is one of two bytes, which its test could as well give in a wider type.
+    fn is_choice_of_size(&self, value: Value, ty: Ty) -> bool {
+        let Node { op, args, ty: own, .. } = &self[value];
+        matches!(op, Op::Within { .. }) && *own == Ty::U8 && self[args[0]].ty.size() == ty.size()
     }
 
     /// The integer that another is made of by conversions that keep its value.
@@ -218,6 +230,11 @@ impl Dag {
             }
             _ => value,
         }
+    }
+
+    /// Those of a value's node, if it has that operation and the value is of this row and column.
+    pub fn operands_of(&self, value: Value, op: &Op) -> Option<&[Value]> {
+        (self[value].op == *op && value == Value::of(value.node)).then(|| &self[value].args[..])
     }
 
     /// A value so many rows earlier, and elements further on.
@@ -251,8 +268,34 @@ impl Dag {
 
     /// Some channels of one type, side by side.
     pub fn weave(&mut self, channels: &[Value]) -> Value {
-        let node = Node { width: Some(channels.len()), ..self.node(Op::Weave, channels, self[channels[0]].ty) };
-        if let &[only] = channels { only } else { self.add_node(node) }
+        if let &[only] = channels {
+            return only;
+        }
+        if let Some(pairs) = channels.try_into().ok().and_then(|six| self.pixel_pairs(six)) {
+            return pairs;
+        }
+        if let Some(whole) = self.whole_load(channels) {
+            return whole;
+        }
+        // Three are much quicker to weave than six.
+        let parts = match *channels {
+            [a, b, c, d, e, f] => [[a, d], [b, e], [c, f]].map(|pair| self.weave(&pair)).into(),
+            _ => channels.to_vec(),
+        };
+        self.add_node(Node { width: Some(channels.len()), ..self.node(Op::Weave, &parts, self[channels[0]].ty) })
+    }
+
+    /// The load of packed pixels, if some values are just those of all their channels in order.
+    pub fn whole_load(&mut self, channels: &[Value]) -> Option<Value> {
+        let first = self[channels[0]].clone();
+        let Op::Load(memory, access, _) = &first.op else { return None };
+        let load = |offsets: Offsets| Op::Load(memory.clone(), *access, offsets);
+        let is_own = |(number, &own): (i64, &Value)| {
+            self[own].ty == first.ty && self.operands_of(own, &load(smallvec::smallvec![number])).is_some()
+        };
+        let is_packed = access.strides[LANES] == (channels.len() * first.ty.size()) as i64;
+        (is_packed && (0..).zip(channels).all(is_own))
+            .then(|| self.leaf(load((0..channels.len() as i64).collect()), first.ty, first.rate, Some(channels.len())))
     }
 
     /// A value as a pass stores it: in a type, and with so many elements in each lane.

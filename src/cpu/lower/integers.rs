@@ -10,8 +10,8 @@ use crate::{
     graph::Func,
 };
 
-/// The dividends whose quotients are exact in f32.
-const SMALL_DIVIDENDS: i128 = 1 << 23;
+/// The dividends of a [`Link::Quotient`].
+const SMALL_DIVIDENDS: i128 = 1 << 21;
 /// A longer sum would not fit a narrower type anyway.
 const MAX_RESCALED_NODES: usize = 400;
 
@@ -42,6 +42,11 @@ impl Dag {
         match self.known(value) {
             _ if holds(bounds_of(storage(ty)), self[value].bounds) => value,
             Some(number) => self.scalar(ty, number as u64 & ty.all_bits()),
+            // The low bytes of a sum need no more than those of its terms.
+            None if self[value].op == Op::Link(Link::Add) && ty.size() < self[value].ty.size() => {
+                let sum = self.push(Op::Link(Link::Add), &self[value].args.clone(), ty);
+                self.moved(sum, value.up, value.right)
+            }
             None => self.push(Op::Convert, &[value], storage(ty)),
         }
     }
@@ -146,7 +151,9 @@ impl Dag {
             (_, _, Some(_)) if matches!(self[a].op, Op::Within { .. }) => {
                 self.with_other_choices(a, |dag, own| dag.bitwise(func, own, b))
             }
-            (Func::And, _, Some(mask)) if self[a].ty.size() > 1 || mask == TRUE || self.is_test(a) => {
+            (Func::And, _, Some(mask))
+                if self[a].ty.size() > 1 || matches!(self[a].op, Op::Link(_)) || mask == TRUE || self.is_test(a) =>
+            {
                 self.masked(a, mask)
             }
             (Func::Or | Func::Xor, _, Some(0)) => a,
@@ -176,11 +183,15 @@ impl Dag {
         self.bounded(Op::Link(Link::And), &[value, constant], bounds)
     }
 
-    /// The powers of two that all terms of a sum have are taken out of their weights, so that it may fit a narrower type.
+    /// The powers of two that all terms of a sum have are taken out of their weights, if it then fits a narrower type.
     pub fn shift_right(&mut self, value: Value, bits: u32) -> Value {
         let zeros = self.low_zeros(value, &mut MAX_RESCALED_NODES.clone()).min(bits);
+        let (low, high) = self[value].bounds;
+        let zeros = if narrowest((low >> zeros, high >> zeros)).size() < self[value].ty.size() { zeros } else { 0 };
         let (value, bits) = (self.without_zeros(value, zeros), bits - zeros);
-        let ((low, high), count) = (self[value].bounds, self.integer(bits.into()));
+        // Beyond a type's bits only its sign is left, but vectors would wrap the count.
+        let count = bits.min(8 * self[value].ty.size() as u32 - 1);
+        let ((low, high), count) = (self[value].bounds, self.integer(count.into()));
         let link = if low < 0 { Link::ShiftRightSigned } else { Link::ShiftRight };
         if bits == 0 { value } else { self.bounded(Op::Link(link), &[value, count], (low >> bits, high >> bits)) }
     }
@@ -235,11 +246,12 @@ impl Dag {
         if let Some(power) = self.known(b).filter(|divisor| divisor.count_ones() == 1) {
             return self.shift_right(a, power.ilog2());
         }
-        let (own, ty) = match most < SMALL_DIVIDENDS && greatest <= i32::MAX.into() {
-            true => (Lanewise::SmallQuotient, Ty::I32),
-            false => (Lanewise::Of(Func::Quotient), Ty::U32),
-        };
-        let args = [a, b].map(|value| self.stored(value, ty));
-        self.push_within(Op::Lanewise(own), &args, ty, (0, most / least.max(1)))
+        let bounds = (0, most / least.max(1));
+        if most < SMALL_DIVIDENDS && greatest <= i32::MAX.into() {
+            let args = [a, b].map(|value| if self[value].ty.size() > 4 { self.stored(value, Ty::I32) } else { value });
+            return self.bounded(Op::Link(Link::Quotient), &args, bounds);
+        }
+        let args = [a, b].map(|value| self.stored(value, Ty::U32));
+        self.push_within(Op::Lanewise(Lanewise::Of(Func::Quotient)), &args, Ty::U32, bounds)
     }
 }

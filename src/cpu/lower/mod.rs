@@ -7,6 +7,7 @@ mod image;
 mod integers;
 mod sample;
 mod steps;
+mod video;
 
 use foldhash::HashMap;
 

@@ -57,7 +57,8 @@ impl Dag {
             Func::Add if ty.is_float() => self.on_floats(Op::Link(Link::Add), &args),
             Func::Subtract if ty.is_float() => self.on_floats(Op::Link(Link::Subtract), &args),
             Func::Multiply => self.on_floats(Op::Link(Link::Multiply), &args),
-            Func::Divide | Func::DivideSmall => self.on_floats(Op::Link(Link::Divide), &args),
+            Func::Divide => self.on_floats(Op::Link(Link::Divide), &args),
+            Func::DivideSmall => self.on_floats(Op::Link(Link::DivideSmall), &args),
             Func::Fma => self.on_floats(Op::Link(Link::Fma), &args),
             Func::Sqrt | Func::Fmod | Func::Round(_) => self.on_floats(lanewise, &args),
             Func::Quantise => {

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Machine, Supplies, ahead::Ahead, image::ImageRows};
+use super::{Machine, Supplies, image::ImageRows};
 use crate::{
     base::error::Result,
     cpu::{
         code::Across,
-        kernels::{GROUP, elements, shuffles::Shuffle},
+        kernels::{GROUP, ahead::Ahead, elements, shuffles::Shuffle},
         memory::Block,
         walk::{Cursor, ROWS},
     },

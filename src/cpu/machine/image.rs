@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Machine, Supplies, ahead::Ahead};
+use super::{Machine, Supplies};
 use crate::{
     base::error::Result,
     cpu::{
         code::Image,
+        kernels::ahead::Ahead,
         walk::{Cursor, LANES},
     },
 };

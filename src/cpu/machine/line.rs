@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Supplies, ahead::Ahead, image::ImageRows};
+use super::{Supplies, image::ImageRows};
 use crate::{
     base::error::Result,
-    cpu::{code::Line, kernels::moves::fill, walk::Cursor},
+    cpu::{
+        code::Line,
+        kernels::{ahead::Ahead, moves::fill},
+        walk::Cursor,
+    },
     graph::border::Border,
 };
 

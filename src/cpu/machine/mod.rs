@@ -1,14 +1,13 @@
 //! Runs a pass's code on one thread, a block at a time.
 
 mod across;
-mod ahead;
 mod image;
 mod line;
 
-use self::{across::AcrossRows, ahead::Ahead, line::Lines};
+use self::{across::AcrossRows, line::Lines};
 use super::{
     code::{Code, Feed, Instruction, Operand, Reading, Register, Work},
-    kernels::{elements, moves::fill, shuffles::within_bounds},
+    kernels::{ahead::Ahead, elements, moves::fill, shuffles::within_bounds},
     lower::dag::{Memory, Rate},
     memory::{Block, Pool},
     walk::{Cursor, LANES, ROWS},
@@ -157,8 +156,10 @@ impl<'a> Machine<'a> {
         }
         let mut written = 0u64;
         for instruction in &self.code.sections[Rate::Row as usize] {
-            if self.code.prefetches {
-                self.ahead.fetch(instruction.cost * at.lanes / COST_PER_BYTE);
+            match instruction.share {
+                Some(share) => self.ahead.share = share,
+                None if self.code.prefetches => self.ahead.fetch(instruction.cost * at.lanes / COST_PER_BYTE),
+                None => {}
             }
             let direct = instruction.result.and_then(|result| {
                 let out = outs.get_mut(result)?.get_mut(..instruction.bytes(at.lanes))?;
@@ -212,7 +213,7 @@ impl<'a> Machine<'a> {
         }
         let start = self.register(slot);
         match &instruction.work {
-            Work::Kernel(kernel) | Work::RunningSum(kernel) => {
+            Work::Kernel(kernel) | Work::Paced(kernel) | Work::RunningSum(kernel) => {
                 let (before, out, after) = match direct {
                     Some(out) => (&self.registers[..], out, (usize::MAX, &[][..])),
                     None => {
@@ -222,15 +223,18 @@ impl<'a> Machine<'a> {
                     }
                 };
                 let readable = Readable { slots: &self.slots, feeders: &self.feeders, before, after };
+                let (input, ahead) = (|own| readable.input(own), &mut self.ahead);
                 match &instruction.inputs[..] {
+                    [a] => kernel(out, &[input(a)], ahead),
+                    [a, b] => kernel(out, &[input(a), input(b)], ahead),
                     few if few.len() <= FEW_INPUTS => {
                         let mut inputs = [&[][..]; FEW_INPUTS];
                         for (input, own) in inputs.iter_mut().zip(few) {
                             *input = readable.input(own);
                         }
-                        kernel(out, &inputs[..few.len()]);
+                        kernel(out, &inputs[..few.len()], ahead);
                     }
-                    many => kernel(out, &many.iter().map(|own| readable.input(own)).collect::<Vec<_>>()),
+                    many => kernel(out, &many.iter().map(input).collect::<Vec<_>>(), ahead),
                 }
             }
             Work::Given(_) => {}
