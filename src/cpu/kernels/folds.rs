@@ -1,5 +1,7 @@
 //! The loops of reductions. Integers are folded in any order, and floats by the tree that [`SUM_RADIX`] defines.
 
+use std::ops::AddAssign;
+
 use bytemuck::Pod;
 use fearless_simd::{dispatch, prelude::*};
 
@@ -46,6 +48,37 @@ impl Vectors {
                     total += i64::from(elements::<T>(part).fold(0i32, |sum, term| sum.wrapping_add(i64::from(term) as i32)));
                 }
                 total
+            }
+        })))
+    }
+
+    /// The least and the greatest of some integers, in one pass.
+    pub fn extremes(self, ty: Ty, terms: &[u8]) -> [i64; 2] {
+        with_type!(ty, integers, T => self.run(inlined!(|| {
+            let (low, high) = elements::<T>(terms).fold((T::MAX, T::MIN), |(low, high), own| (low.min(own), high.max(own)));
+            [low.into(), high.into()]
+        })))
+    }
+
+    /// Adds packed pixels of u8 or u16 to the totals of their channels, which are up to four.
+    pub fn sum_channels(self, ty: Ty, totals: &mut [i64], pixels: &[u8]) {
+        self.run(inlined!(|| match ty {
+            Ty::U8 => sum_channels::<u8, u16>(totals, pixels),
+            _ => sum_channels::<u16, u32>(totals, pixels),
+        }));
+    }
+
+    /// The least or the greatest of a total and the order keys of some floats. A NaN has the key `of_nan`.
+    pub fn fold_keys(self, fold: Fold, ty: Ty, of_nan: i64, total: i64, terms: &[u8]) -> i64 {
+        let infinity = ty.encode(f64::INFINITY);
+        with_type!(ty, [F32 i32, F64 i64], T => self.run(inlined!(|| {
+            let keys = elements::<T>(terms).map(inlined!(|bits: T| {
+                let key = if bits < 0 { bits ^ T::MAX } else { bits };
+                if bits & T::MAX > infinity as T { of_nan as T } else { key }
+            }));
+            match fold {
+                Fold::Min => total.min(keys.fold(T::MAX, T::min).into()),
+                _ => total.max(keys.fold(T::MIN, T::max).into()),
             }
         })))
     }
@@ -149,6 +182,28 @@ fn sum_of_bytes<S: Simd>(simd: S, terms: &[u8]) -> i64 {
         words += pairs.pairwise_widening_add();
     }
     i64::from(words.reduce_sum()) + rest.iter().copied().map(i64::from).sum::<i64>()
+}
+
+/// Adds stretches of elements in a type that is twice as wide, and sorts out their channels at the end.
+#[inline(always)]
+fn sum_channels<T: Pod, Wide: Pod + From<T> + AddAssign + Into<i64>>(totals: &mut [i64], pixels: &[u8]) {
+    /// This is whole vectors, and whole pixels of up to four channels.
+    const STRETCH: usize = 192;
+    let len = STRETCH * size_of::<T>();
+    for part in pixels.chunks(len << (8 * size_of::<T>())) {
+        let mut sums = [Wide::zeroed(); STRETCH];
+        let mut add = inlined!(|stretch: &[u8]| sums
+            .iter_mut()
+            .zip(elements::<T>(stretch))
+            .for_each(|(sum, own)| *sum += own.into()));
+        for stretch in part.chunks_exact(len) {
+            add(stretch);
+        }
+        add(part.chunks_exact(len).remainder());
+        for pixel in sums.chunks_exact(totals.len()) {
+            totals.iter_mut().zip(pixel).for_each(|(total, &sum)| *total += sum.into());
+        }
+    }
 }
 
 /// The bits of a float sum.

@@ -22,7 +22,10 @@ use crate::{
             folds::{Tree, bits_of_sum, neutral},
             moves::fill,
         },
-        lower::{Lowering, dag::Dag},
+        lower::{
+            Lowering,
+            dag::{Dag, Value},
+        },
         machine::{Machine, Supplies},
         threads::{TASKS_PER_THREAD, Threads},
         walk::{Access, Cursor, LANES, Offsets, Walk},
@@ -46,6 +49,7 @@ pub(in crate::cpu) struct Reduce {
     /// Its loops have the terms before the results, except that a walk *across* has lanes that are results.
     pub(super) job: Job,
     screen: Option<Screen>,
+    terms_are: Terms,
     is_across: bool,
     /// Where the totals of the first chunk go, and what each unrolled index adds.
     totals: Access,
@@ -53,6 +57,32 @@ pub(in crate::cpu) struct Reduce {
     results: usize,
     terms: usize,
     chunk: usize,
+}
+
+/// What the code's results are.
+#[derive(Clone, Copy, PartialEq)]
+enum Terms {
+    /// Those of each unrolled index.
+    Plain,
+    /// Floats that stand for their order keys. A NaN has this key.
+    Keys(i64),
+    /// One result, which has the terms of all unrolled indices side by side.
+    Pixels,
+}
+
+impl Terms {
+    /// The quickest form for a walk that goes along some terms, and its results.
+    fn of(dag: &mut Dag, fold: Fold, values: Vec<Value>) -> (Self, Vec<Value>) {
+        let keyed: Option<Vec<_>> = values.iter().map(|&value| dag.keyed_float(value)).collect();
+        if let Some(all) = keyed.filter(|all| fold != Fold::Sum && all.iter().all(|own| own.1 == all[0].1)) {
+            return (Self::Keys(all[0].1), all.into_iter().map(|(float, _)| float).collect());
+        }
+        let is_of_pixels = fold == Fold::Sum && values.len() > 1 && matches!(dag[values[0]].ty, Ty::U8 | Ty::U16);
+        is_of_pixels
+            .then(|| dag.whole_load(&values))
+            .flatten()
+            .map_or((Self::Plain, values), |own| (Self::Pixels, vec![own]))
+    }
 }
 
 /// What one thread has.
@@ -90,6 +120,7 @@ impl Reduce {
         let (mut dag, mut lowering) = (Dag::default(), Lowering::new(&fused, &walk, context.nodes, context.vectors));
         let sites = walk.unrolled_offsets(&totals);
         let values: Vec<_> = (0..sites.len()).map(|site| lowering.result(&mut dag, site, None)).collect();
+        let (terms_are, values) = if is_across { (Terms::Plain, values) } else { Terms::of(&mut dag, fold, values) };
         let (ty, values) = dag.terms(&values);
         let screen =
             (fold == Fold::Min && ty == Ty::I64 && !is_across).then(|| Screen::of(context, &fused, &walk)).flatten();
@@ -100,6 +131,7 @@ impl Reduce {
             vectors: context.vectors,
             job,
             screen,
+            terms_are,
             is_across,
             totals,
             sites,
@@ -180,7 +212,7 @@ impl Reduce {
         let mut totals = SmallVec::<[_; 4]>::from_elem(neutral(self.fold), self.sites.len());
         if let Some((screen, keys)) = self.screen.as_ref().zip(keys.as_mut()) {
             screen.search(walk, [machine, keys], lanes, &mut totals);
-        } else if self.ty.is_float() {
+        } else if self.ty.is_float() && self.terms_are == Terms::Plain {
             let mut trees: SmallVec<[_; 4]> = self.sites.iter().map(|_| Tree::default()).collect();
             for at in walk.blocks(lanes, self.job.lanes) {
                 machine.run(&at, &mut []);
@@ -192,8 +224,16 @@ impl Reduce {
         } else {
             for at in walk.blocks(lanes, self.job.lanes) {
                 machine.run(&at, &mut []);
+                if self.terms_are == Terms::Pixels {
+                    self.vectors.sum_channels(self.ty, &mut totals, machine.result(0, at.lanes));
+                    continue;
+                }
                 for (site, total) in totals.iter_mut().enumerate() {
-                    *total = self.vectors.fold(self.fold, self.ty, *total, machine.result(site, at.lanes));
+                    let terms = machine.result(site, at.lanes);
+                    *total = match self.terms_are {
+                        Terms::Keys(key) => self.vectors.fold_keys(self.fold, self.ty, key, *total, terms),
+                        _ => self.vectors.fold(self.fold, self.ty, *total, terms),
+                    };
                 }
             }
         }

@@ -5,12 +5,14 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Context;
 use crate::{
     base::dtype::Ty,
     cpu::{
         code::Code,
-        kernels::{Vectors, folds::neutral, lanewise::Lanewise},
+        kernels::{Vectors, lanewise::Lanewise},
         lower::{
             Lowering,
             dag::{Dag, Op},
@@ -71,7 +73,9 @@ impl Screen {
         let (mut bounds, mut first) = (Vec::new(), lanes.start);
         for at in walk.blocks(lanes, len) {
             keys.run(&at, &mut []);
-            bounds.extend((0..totals.len()).map(|site| (self.bound(keys, &at, site), site, first, at.lanes)));
+            let extremes = |result: usize| self.vectors.extremes(self.ty, keys.result(result, at.lanes));
+            let extremes: SmallVec<[_; 4]> = (0..self.code.results.len()).map(extremes).collect();
+            bounds.extend((0..totals.len()).map(|site| (self.bound(&extremes, &at, site), site, first, at.lanes)));
             first += at.lanes;
         }
         bounds.sort_unstable();
@@ -90,11 +94,10 @@ impl Screen {
         }
     }
 
-    /// No number of a block is less than this.
-    fn bound(&self, keys: &Machine, at: &Cursor, site: usize) -> i64 {
+    /// No number of a block is less than this, given the extremes of each result there.
+    fn bound(&self, extremes: &[[i64; 2]], at: &Cursor, site: usize) -> i64 {
         let (result, is_complement, positions) = self.sites[site];
-        let fold = if is_complement { Fold::Max } else { Fold::Min };
-        let extreme = self.vectors.fold(fold, self.ty, neutral(fold), keys.result(result, at.lanes));
-        (if is_complement { !extreme } else { extreme }) << 32 | positions.at(at)
+        let [least, greatest] = extremes[result];
+        (if is_complement { !greatest } else { least }) << 32 | positions.at(at)
     }
 }
