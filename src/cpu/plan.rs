@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::passes::{Context, Count, Map, Pass, Reduce, Scan};
+use super::passes::{Context, Count, Map, Pass, Reduce, Scan, Transpose};
 use crate::{
     base::{
         error::{Result, error},
@@ -125,8 +125,8 @@ impl Planner<'_> {
         }
         let (filters, read): (Vec<_>, _) =
             (fused.filters.iter().map(|filter| filter.node).collect(), buffers_of(&fused));
-        if let Some(pieces) = Map::plan(self.context, fused, &place) {
-            self.stages.push(Stage { pass: Pass::Map(pieces), written: place.buffer, read });
+        if let Some(pass) = self.storing(fused, &place) {
+            self.stages.push(Stage { pass, written: place.buffer, read });
             return true;
         }
         // The filters are stored first.
@@ -140,8 +140,14 @@ impl Planner<'_> {
     /// Stores a program without filters.
     fn map(&mut self, fused: Fused, destination: &Place) {
         let read = buffers_of(&fused);
-        let pieces = Map::plan(self.context, fused, destination).expect("any walk suits it");
-        self.stages.push(Stage { pass: Pass::Map(pieces), written: destination.buffer, read });
+        let pass = self.storing(fused, destination).expect("any walk suits it");
+        self.stages.push(Stage { pass, written: destination.buffer, read });
+    }
+
+    /// `None` if the program has filters that have to be stored first.
+    fn storing(&self, fused: Fused, destination: &Place) -> Option<Pass> {
+        let transpose = Transpose::plan(self.context, &fused, destination).map(|own| Pass::Transpose(Box::new(own)));
+        transpose.or_else(|| Map::plan(self.context, fused, destination).map(Pass::Map))
     }
 
     /// Plans a node that is no step of a map.

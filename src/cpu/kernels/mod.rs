@@ -12,6 +12,7 @@ mod median;
 pub(super) mod moves;
 mod scalar;
 pub(super) mod shuffles;
+pub(super) mod tiles;
 pub(super) mod video;
 mod widen;
 

@@ -1,10 +1,8 @@
 //! Passes that store every element that they compute.
 
-use std::marker::PhantomData;
-
 use smallvec::SmallVec;
 
-use super::{Context, Job, arrange::arrange, pieces::pieces};
+use super::{Context, Job, arrange::arrange, pieces::pieces, shared::Shared};
 use crate::{
     base::{dtype::Ty, error::Result, layout::Layout},
     cpu::{
@@ -166,31 +164,4 @@ fn masked(dag: &mut Dag, result: Value) -> Option<[Value; 2]> {
     };
     let [mask, new, old] = [0, 1, 2].map(|number| dag.moved(args[number], result.up, result.right));
     matches!(dag[old].op, Op::Given(_)).then(|| [dag.spread(mask, dag[mask].ty, width), dag.spread(new, ty, width)])
-}
-
-/// Bytes of which several threads each write their own.
-struct Shared<'a> {
-    start: *mut u8,
-    len: usize,
-    borrow: PhantomData<&'a mut [u8]>,
-}
-
-// SAFETY: it only gives out bytes through `part`, whose callers keep them apart.
-#[expect(unsafe_code, reason = "a pointer is not Sync")]
-unsafe impl Sync for Shared<'_> {}
-
-impl<'a> Shared<'a> {
-    fn new(bytes: &'a mut [u8]) -> Self {
-        Self { start: bytes.as_mut_ptr(), len: bytes.len(), borrow: PhantomData }
-    }
-
-    /// # Safety
-    ///
-    /// No other part that overlaps this one is alive meanwhile.
-    #[expect(unsafe_code, reason = "the parts of a strided layout are no chunks of a slice")]
-    unsafe fn part(&self, start: usize, len: usize) -> &'a mut [u8] {
-        assert!(start <= self.len && len <= self.len - start, "{len} bytes at {start} are outside the destination");
-        // SAFETY: the range lies within the borrowed bytes, and the caller has it to itself.
-        unsafe { std::slice::from_raw_parts_mut(self.start.add(start), len) }
-    }
 }

@@ -7,6 +7,8 @@ mod pieces;
 mod reduce;
 mod scan;
 mod search;
+mod shared;
+mod transpose;
 
 use smallvec::SmallVec;
 
@@ -19,11 +21,12 @@ use super::{
 };
 use crate::{base::error::Result, graph::Node};
 
-pub(super) use self::{count::Count, map::Map, reduce::Reduce, scan::Scan};
+pub(super) use self::{count::Count, map::Map, reduce::Reduce, scan::Scan, transpose::Transpose};
 
 pub(super) enum Pass {
     /// The pieces of a destination.
     Map(Vec<Map>),
+    Transpose(Box<Transpose>),
     Reduce(Box<Reduce>),
     Count(Box<Count>),
     Scan(Scan),
@@ -44,7 +47,7 @@ impl Pass {
             Self::Map(pieces) => pieces.iter().map(|piece| of(&piece.job)).sum(),
             Self::Reduce(reduce) => of(&reduce.job),
             Self::Count(count) => of(&count.job),
-            Self::Scan(_) => 0,
+            Self::Transpose(_) | Self::Scan(_) => 0,
         }
     }
 
@@ -52,6 +55,7 @@ impl Pass {
     pub fn run(&self, supplies: Supplies, threads: &Threads, destination: &mut [u8]) -> Result<()> {
         match self {
             Self::Map(pieces) => pieces.iter().try_for_each(|piece| piece.run(supplies, threads, destination)),
+            Self::Transpose(transpose) => transpose.run(supplies, threads, destination),
             Self::Reduce(reduce) => reduce.run(supplies, threads, destination),
             Self::Count(count) => count.run(supplies, threads, destination),
             Self::Scan(scan) => {
