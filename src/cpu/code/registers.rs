@@ -14,6 +14,9 @@ use crate::cpu::{
 
 /// Further rows of a ring can wait in the second-level cache.
 const HOT_ROWS: usize = 4;
+/// A machine keeps changing its slots. So many unused ones at each end keep those out of any line of the cache that
+/// another thread uses.
+const SPARE_SLOTS: usize = 6;
 
 /// What a node's users need of it.
 #[derive(Clone, Copy, Default)]
@@ -99,6 +102,7 @@ fn kind_of(node: &Node) -> (bool, usize) {
 pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value]) -> Code {
     let (needs, mut code, mut registers) = (needs(&dag, &order, results), Code::default(), Registers::default());
     let mut passing_bytes = 0;
+    code.slots.resize(SPARE_SLOTS, Register::default());
     let mut first_slots = vec![0; dag.nodes.len()];
     let operand = |first_slots: &[usize], value: Value| Operand {
         slot: first_slots[value.node] + value.part + value.up,
@@ -162,6 +166,7 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
     }
     code.results = results.iter().map(|&result| operand(&first_slots, result)).collect();
     code.end = registers.end;
+    code.slots.extend([Register::default(); SPARE_SLOTS]);
     // What only passes through the cache still pushes registers out of it.
     if code.hot_bytes > 0 || !dag.feeds.is_empty() {
         code.hot_bytes += passing_bytes;

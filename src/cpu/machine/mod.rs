@@ -42,6 +42,8 @@ enum Feeder<'a> {
     Across(Box<AcrossRows<'a>>),
 }
 
+/// Those of two threads must share no pair of lines of the cache.
+#[repr(align(128))]
 pub(super) struct Machine<'a> {
     code: &'a Code,
     buffers: &'a [&'a [u8]],
