@@ -53,6 +53,65 @@ fn callers_share_an_engine_from_their_own_threads_and_from_rayons() -> Result<()
     Ok(())
 }
 
+/// Holds each instruction set against the reference.
+fn check_cpus(case: &str, work: impl Fn(&Engine, &mut fastrand::Rng) -> Result<Array>) {
+    check(&CPUS[0], case, 1, work);
+}
+
+#[test]
+fn transposes_by_tiles_match_for_each_size_of_pixel() {
+    use DType::*;
+    for (dtype, channels) in [(U8, 1), (U8, 2), (U8, 3), (F32, 1), (U8, 5), (U16, 3), (F64, 1), (F32, 3), (F32, 4)] {
+        for [height, width] in [[64, 64], [65, 130], [191, 70]] {
+            let case = format!("{dtype} × {channels} of {height} × {width}");
+            let images = |engine: &Engine, rng: &mut _| random(engine, rng, dtype, &[2, height, width, channels]);
+            check_cpus(&case, |engine, rng| copy(images(engine, rng).permute(&[0, 2, 1, 3])?).eval());
+            for flipped in [1, 2] {
+                check_cpus(&case, |engine, rng| {
+                    let parent = random(engine, rng, dtype, &[2, width + 3, height + 2, channels]);
+                    let turned = images(engine, rng).flip(&[flipped])?.permute(&[0, 2, 1, 3])?;
+                    parent.slice(s![.., 2..-1, 1..-1])?.assign(&turned).map(|()| parent)
+                });
+            }
+        }
+    }
+}
+
+/// Some instruction sets guess a reciprocal rather than divide.
+#[test]
+fn quotients_of_16_bits_round_their_ties_to_even() {
+    let pairs = (1..=u16::MAX / 2).flat_map(|half| {
+        let odd = (u16::MAX / half - 1) | 1;
+        [half * odd - 1, half * odd, (half * odd).saturating_add(1), half].map(|dividend| [dividend, 2 * half])
+    });
+    let pairs: Vec<u16> = pairs.flatten().collect();
+    check_cpus("ties", |engine, _| {
+        let both = engine.upload(&pairs, [pairs.len() / 2, 2])?;
+        divide(both.slice(s![.., 0])?, both.slice(s![.., 1])?).eval()
+    });
+}
+
+#[test]
+fn hsv_matches_for_every_highest_and_lowest_channel() {
+    let pixels: Vec<u8> = (0..=255).flat_map(|a| (0..=255).flat_map(move |b| [a, b, a / 2 + b / 2])).collect();
+    for range in [ColorRange::Limited, ColorRange::Full] {
+        check_cpus("HSV", |engine, _| {
+            convert_color(engine.upload(&pixels, [256, 256, 3])?, ColorSpace::Rgb, ColorSpace::Hsv).range(range).eval()
+        });
+    }
+}
+
+#[test]
+fn sums_of_white_channels_outgrow_their_narrow_totals() -> Result<()> {
+    for (engine, channels) in CPUS.iter().flat_map(|engine| [2, 3, 4].map(|channels| (engine, channels))) {
+        for (dtype, white) in [(DType::U8, 255.0), (DType::U16, 65535.0)] {
+            let image = engine.full([301, 1003, channels], white, dtype)?;
+            assert_eq!(values::<f64>(sum(&image).axis(&[0, 1])), vec![301.0 * 1003.0 * white; channels]);
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn a_chain_is_one_pass_with_no_temporary() -> Result<()> {
     let engine = with_threads(2);
