@@ -407,6 +407,20 @@ fn links_of_words<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, u32, COUNT>,
     }
 }
 
+/// `a * b + c`, rounded once. Narrow vectors other than Arm's do that in software, which is too long to repeat in each link.
+#[inline(always)]
+fn fused<S: Simd, V: SimdFloat<S>>(a: V, b: V, c: V) -> V {
+    #[inline(never)]
+    fn in_software<S: Simd, V: SimdFloat<S>>(a: V, b: V, c: V) -> V {
+        a.token().vectorize(inlined!(|| a.mul_add_precise(b, c)))
+    }
+    if const { S::u8s::LEN > 16 || cfg!(target_arch = "aarch64") } {
+        a.mul_add_precise(b, c)
+    } else {
+        in_software(a, b, c)
+    }
+}
+
 /// AVX-512 divides slowly, but guesses a reciprocal to 14 bits.
 const fn guesses_quotients<S: Simd>() -> bool {
     S::u8s::LEN == 64
@@ -503,8 +517,8 @@ macro_rules! float_work {
             #[inline(always)]
             fn own_links<S: Simd, const COUNT: usize>(lanes: &mut Lanes<S, Self, COUNT>, run: Run) {
                 match run.link {
-                    Link::Fma => lanes.with_two(run, inlined!(|v, x: S::$vector, w| x.mul_add_precise(w, v))),
-                    Link::Horner => lanes.with_two(run, inlined!(|v: S::$vector, x, w| v.mul_add_precise(w, x))),
+                    Link::Fma => lanes.with_two(run, inlined!(|v, x: S::$vector, w| fused(x, w, v))),
+                    Link::Horner => lanes.with_two(run, inlined!(|v: S::$vector, x, w| fused(v, w, x))),
                     Link::Magnitude => lanes.update(inlined!(|v: S::$vector| v.abs())),
                     // From a guess of 14 bits, one correction is within an ulp, and exact wherever the quotient is a tie.
                     Link::DivideSmall if const { guesses_quotients::<S>() && size_of::<Self>() == 4 } => {
