@@ -118,22 +118,38 @@ fn gather_each<Index: Pod + Into<i64>, const N: usize>(
     let slots = out.as_chunks_mut::<N>().0;
     let indices = lanes::<Index>(indices, slots.len()).as_chunks::<UNROLLED>().0;
     let place_of = |index: Index| index.into().wrapping_mul(scale).wrapping_add(origin);
-    let mut later = indices.iter().skip(TURNS_AHEAD).take(if table.len() > CACHED_BYTES { usize::MAX } else { 0 });
+    let Some(last) = table.len().checked_sub(N) else {
+        let indices = indices.as_flattened().iter();
+        return slots.iter_mut().zip(indices).for_each(|(slot, own)| *slot = across_an_end(table, place_of(own.0)));
+    };
+    let later = indices.get(TURNS_AHEAD..).unwrap_or_default();
+    let mut later = if table.len() > CACHED_BYTES { later } else { &[] }.iter();
     for (slots, indices) in slots.as_chunks_mut::<UNROLLED>().0.iter_mut().zip(indices) {
         if let Some(later) = later.next() {
-            for index in [later[0], later[UNROLLED / 2]] {
-                prefetch(table.as_ptr().addr().wrapping_add(place_of(index.0) as usize));
+            for pair in later.as_chunks::<2>().0 {
+                prefetch(table.as_ptr().addr().wrapping_add(place_of(pair[0].0) as usize));
             }
         }
         for (slot, index) in slots.iter_mut().zip(indices) {
             let place = place_of(index.0);
-            if table.len() >= N && place.cast_unsigned() <= (table.len() - N) as u64 {
-                slot.copy_from_slice(&table[place as usize..][..N]);
+            if place.cast_unsigned() <= last as u64 {
+                slot.copy_from_slice(&table[place as usize..place as usize + N]);
             } else {
-                copy_within_bounds(table, place.min(table.len() as i64), slot);
+                *slot = across_an_end(table, place);
             }
         }
     }
+}
+
+/// The bytes from a place on, with zeros beyond the table's ends.
+#[cold]
+#[inline(never)]
+fn across_an_end<const N: usize>(table: &[u8], place: i64) -> [u8; N] {
+    let mut bytes = [0; N];
+    if -(N as i64) < place && place < table.len() as i64 {
+        copy_within_bounds(table, place, &mut bytes);
+    }
+    bytes
 }
 
 /// Writes the low bytes of each number.
