@@ -33,8 +33,9 @@ impl<'a> Corner<'a> {
     fn of([r, g, b]: [Value<'a>; 3]) -> Self {
         let (high, low) = (r.max(g).max(b), r.min(g).min(b));
         let (is_red, is_green) = (r.equals(high), g.equals(high));
+        let [r, g, b] = [r, g, b].map(widened);
         let other = |[of_red, of_green, of_blue]: [Value<'a>; 3]| of_red.when(is_red, of_green.when(is_green, of_blue));
-        Self { high, low, is_red, is_green, lean: widened(other([g, b, r])) - widened(other([b, r, g])) }
+        Self { high, low, is_red, is_green, lean: other([g, b, r]) - other([b, r, g]) }
     }
 
     /// The hue of floats whose highest and lowest are `spread` apart.
@@ -110,11 +111,10 @@ fn around_hexagon<'a>(sector: Value<'a>, red: [Value<'a>; 6]) -> [Value<'a>; 3] 
 
 /// Quotients have 12 bits of fraction. Where a divisor is zero, so is what its quotient multiplies.
 fn hsv_of_bytes(corner: Corner, turn: i32) -> [Value; 3] {
-    let spread = corner.high.call(Func::Subtract, Ty::U8, &[corner.low]);
+    let (high, spread) = (widened(corner.high), widened(corner.high.call(Func::Subtract, Ty::U8, &[corner.low])));
     // Green's third of the turn starts after two spreads, and blue's after four.
     let once = spread.unless(corner.is_red, 0);
-    let start = (widened(once) + widened(once.unless(corner.is_green, 0))) * 2;
-    let (high, spread) = (widened(corner.high), widened(spread));
+    let start = (once + once.unless(corner.is_green, 0)) * 2;
     // A sixth of the turn has a fraction of 0 or 2/3, which joins the half that rounds its quotient.
     let (sixth, thirds) = ((turn << 12) / 6, (turn << 12) % 6 / 2);
     let half = if thirds == 0 { spread >> 1 } else { (spread + 1) >> 1 };
