@@ -11,3 +11,8 @@ fi
 # Mesa's software drivers spend most of a test in LLVM. This turns off LLVM's optimiser, but not
 # Mesa's own, which is the one that rewrites floats. Set it to nothing to have both.
 export GALLIVM_PERF=${GALLIVM_PERF-nopt}
+
+# Line tables and incremental state make a clean build a third longer. Set these to
+# `line-tables-only` and 1 for backtraces with lines, and for rebuilding after small edits.
+export CARGO_PROFILE_DEV_DEBUG=${CARGO_PROFILE_DEV_DEBUG-false}
+export CARGO_INCREMENTAL=${CARGO_INCREMENTAL-0}
