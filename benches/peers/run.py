@@ -18,6 +18,7 @@ from typing import Any
 
 import cupy
 import cv2
+import npp
 import numpy as np
 import peers
 import report
@@ -171,7 +172,7 @@ def main(path: Path, works: list[str]) -> None:
     everyone = [
         peers.opencv(False),
         peers.ours(engine),
-        peers.npp(),
+        npp.npp(),
         peers.opencv(True),
         peers.pytorch(False),
         peers.pytorch(True),
