@@ -1,6 +1,5 @@
 """Each library's way of doing the rows of filters. Only the borders of wgpix and OpenCV are the same."""
 
-from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -8,9 +7,7 @@ import numpy as np
 import torch
 import wgpix
 from numpy.typing import NDArray
-from rows import SLABS
-
-Work = Callable[..., Any]
+from rows import SLABS, Work
 
 
 def volume(a: Any) -> Any:

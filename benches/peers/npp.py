@@ -6,7 +6,8 @@ from typing import Any
 
 import cv2
 import torch
-from peers import ENLARGE, SHRINK, Peer, Work, scaled, torch_peer, turn
+from peers import ENLARGE, SHRINK, Peer, scaled, torch_peer, turn
+from rows import Work
 
 
 class Size(ctypes.Structure):

@@ -14,9 +14,7 @@ import torch
 import wgpix
 from numpy.typing import NDArray
 from PIL import Image
-from rows import SLABS
-
-Work = Callable[..., Any]
+from rows import SLABS, Work
 
 GAINS = [0.9, 1.1, 1.3]
 MEANS, DEVIATIONS = [123.7, 116.3, 103.5], [58.4, 57.1, 57.4]
@@ -34,7 +32,7 @@ class Peer:
     upload: Callable[[NDArray[Any]], Any]
     download: Callable[[Any], NDArray[Any]]
     wait: Callable[[], object]
-    columns: Callable[[Any, int, int, int], Any] = lambda image, height, start, stop: image[:, start:stop]
+    columns: Callable[[Any, int, int, int], Any] = lambda image, height, start, stop: image[..., start:stop, :]
 
 
 def scaled(shape: Any, factor: float) -> tuple[int, int]:
@@ -136,6 +134,10 @@ def opencv(on_gpu: bool) -> Peer:
         shapes[:] = [x.shape]
         return cv2.UMat(x) if on_gpu else x
 
+    def columns(x: Any, height: int, start: int, stop: int) -> Any:
+        shapes[:] = [(height, stop - start)]
+        return cv2.UMat(x, (0, height), (start, stop)) if on_gpu else x[..., start:stop, :]
+
     def affine(a: Any, b: Any, c: Any, m: Any, out: Any) -> Any:
         height, width = shapes[-1][:2]
         if on_gpu:
@@ -217,21 +219,14 @@ def opencv(on_gpu: bool) -> Peer:
         "letterbox": letterbox,
     }
     if not on_gpu:
-        return Peer("OpenCV CPU", works | everyday, upload, np.asarray, lambda: None)
+        return Peer("OpenCV CPU", works | everyday, upload, np.asarray, lambda: None, columns)
     if not cv2.ocl.useOpenCL():
         raise RuntimeError("OpenCV found no OpenCL device")
 
     def download(x: Any) -> NDArray[Any]:
         return np.asarray(x.get() if isinstance(x, cv2.UMat) else x)
 
-    return Peer(
-        "OpenCV OpenCL",
-        works,
-        upload,
-        download,
-        cv2.ocl.finish,
-        lambda x, height, *ends: cv2.UMat(x, (0, height), ends),
-    )
+    return Peer("OpenCV OpenCL", works, upload, download, cv2.ocl.finish, columns)
 
 
 def torch_peer(name: str, works: dict[str, Work]) -> Peer:

@@ -56,7 +56,7 @@ def tables(results: dict[str, Any]) -> str:
         if not rows:
             return []
         devices = " and ".join(sorted({row["device"] for row in rows}))
-        return ["", f"### {title}", "", f"{devices}.", "", *table(rows, shares=size in ("256 MiB", "odd"))]
+        return ["", f"### {title}", "", f"{devices}.", "", *table(rows, shares=size in ("256 MiB", "odd", "region"))]
 
     lines = [
         f"{results['versions']}.",
@@ -66,8 +66,10 @@ def tables(results: dict[str, Any]) -> str:
         *section("Colour and maths at 4K, in microseconds", "4K", "vision"),
         *section("Resizes and warps of such operands", "256 MiB", "geometry"),
         *section("The same with odd sides", "odd", "geometry"),
+        *section("The same of regions", "region", "geometry"),
         *section("A batch of 32 frames of 1080p, in microseconds", "frames", "geometry"),
         *section("The same at 1079 × 1917", "odd frames", "geometry"),
+        *section("The same of regions of those frames", "regions of frames", "geometry"),
         *section("Filters of 256 MiB operands, as shares of copy", "256 MiB", "filters"),
         *section("Filters with odd sides", "odd", "filters"),
         *section("Filters at 4K, in microseconds", "4K", "filters"),

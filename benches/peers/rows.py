@@ -1,6 +1,11 @@
 """The work that every library is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+# A library's way of doing a row.
+Work = Callable[..., Any]
 
 SIZES = ("1080p", "4K", "256 MiB")
 # Regions start at pixels 1, 2 and 3 of their parents' rows, and are this much narrower.
@@ -27,7 +32,8 @@ class Row:
     everyday: bool = False
     # Colour and maths are timed at the two larger sizes. A source of one channel of bytes is a 4:2:0 frame.
     vision: bool = False
-    # Resizes and warps are timed on large images with round and odd sides, or else on a batch of frames.
+    # Resizes and warps are timed on large images, or else on a batch of frames: with round sides, with odd ones,
+    # and as regions.
     geometry: bool = False
     frames: bool = False
     # Filters are timed on such large images too, and all but a volume at 4K.
@@ -51,17 +57,21 @@ class Row:
         if self.filters:
             return ("256 MiB", "odd", "4K")[: 2 if self.work == "laplacian_7" else 3]
         if self.geometry:
-            return ("frames", "odd frames") if self.frames else ("256 MiB", "odd")
+            return ("frames", "odd frames", "regions of frames") if self.frames else ("256 MiB", "odd", "region")
         return ("4K",) if self.job_inputs else ("odd",) if self.everyday else SIZES[self.vision :]
 
+    def is_region(self, size: str) -> bool:
+        return self.region or "region" in size
+
     def shape(self, size: str, itemsize: int) -> tuple[int, ...]:
+        """That of a region's parent."""
         if self.frames:
-            return (FRAMES, 1080, 1920, 3) if size == "frames" else (FRAMES, 1079, 1917, 3)
+            return (FRAMES, 1079, 1917, 3) if size == "odd frames" else (FRAMES, 1080, 1920, 3)
+        if self.geometry and size != "odd":
+            return (10752, 8064, 3)
         rows = -(-(256 << 20) // (8192 * self.channels * itemsize * 64)) * 64
         odd = ((rows // SLABS - 1 | 1) * SLABS, 8189)
         plane = {"1080p": (1080, 1920), "4K": (2160, 3840), "256 MiB": (rows, 8192), "odd": odd}[size]
-        if self.geometry and size == "256 MiB":
-            plane = (10752, 8064)
         if self.vision and (self.channels, itemsize) == (1, 1):
             return (min(plane[0], rows * 2 // 3) // 2 * 3, plane[1])
         return plane if self.channels == 1 else (*plane, self.channels)

@@ -83,10 +83,10 @@ def inputs(row: Row, size: str) -> list[NDArray[Any]]:
     return [a, b, c, (noise("uint8")[9999:][: shape[0] * shape[1]] & 1).reshape(shape[:2]), out]
 
 
-def resident(peer: peers.Peer, row: Row, host: list[NDArray[Any]]) -> Callable[[], Any]:
+def resident(peer: peers.Peer, row: Row, size: str, host: list[NDArray[Any]]) -> Callable[[], Any]:
     operands = [peer.upload(x) for x in (*host[:4], host[4].copy())]
-    height, width = host[0].shape[:2]
-    for index, left in [(0, 1), (1, 2), (4, 3)] * row.region:
+    height, width = host[0].shape[row.frames :][:2]
+    for index, left in [(0, 1), (1, 2), (4, 3)] * row.is_region(size):
         operands[index] = peer.columns(operands[index], height, left, left + width - MARGIN)
     return functools.partial(peer.works[row.work], *operands)
 
@@ -118,14 +118,14 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
     host = inputs(row, size)
     timings, transfers, expected = {}, {}, np.empty(0)
     rivals = [peer for peer in everyone if peer.name in ("OpenCV CPU", "wgpix", "PyTorch") or not row.everyday]
-    if row.geometry and "odd" in size:
+    if row.geometry and size not in ("256 MiB", "frames"):
         rivals = [peer for peer in rivals if peer.name != "torch.compile"]
     if row.filters and size == "odd":
         rivals = [peer for peer in rivals if peer.name != "PyTorch"]
     # IPP's warps and filters have other bytes than OpenCV's own.
     cv2.ipp.setUseIPP(not (row.geometry or row.filters))
     for peer in (peer for peer in rivals if row.work in peer.works):
-        call = resident(peer, row, host)
+        call = resident(peer, row, size, host)
         result = peer.download(call())
         expected = result.copy() if peer is everyone[0] else expected
         exact = same_inside(result, expected) if row.filters else same(result, expected)
@@ -135,7 +135,7 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
             reference = peers.ours(wgpix.Engine("reference"))
             # Long formulas take it too long for more than a strip.
             rows = slice(CHECKED_ROWS if row.vision else None)
-            right = np.asarray(resident(reference, row, [x[rows] for x in host])())
+            right = np.asarray(resident(reference, row, size, [x[rows] for x in host])())
             assert same(result[rows] if row.vision else result, right), f"wgpix is wrong on {row.name} at {size}"
             expected, exact = result, True
             timings.get(everyone[0].name, {})["exact"] = False
@@ -144,7 +144,7 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
         timings[peer.name] = measure(call, peer.wait) | {"exact": exact}
         if row.job_inputs:
             transfers[peer.name] = measure(with_transfers(peer, row, host), peer.wait) | {"exact": exact}
-    moved = host[0].nbytes * row.traffic * (1 - MARGIN * row.region / host[0].shape[1])
+    moved = host[0].nbytes * row.traffic * (1 - MARGIN * row.is_region(size) / host[0].shape[1 + row.frames])
     found = [(row.name, timings), (f"{row.name}, with transfers", transfers)]
     return [{"name": name, "size": size, "bytes": moved, "kind": row.kind, "peers": x} for name, x in found if x]
 
