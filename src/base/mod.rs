@@ -1,5 +1,6 @@
 //! Element types, shapes and strides, slices, pixel formats, options and errors.
 
+pub(crate) mod cache;
 pub(crate) mod dtype;
 pub(crate) mod error;
 pub(crate) mod format;

@@ -2,13 +2,10 @@
 
 use std::{num::NonZeroUsize, sync::LazyLock};
 
-use foldhash::fast::RandomState;
-use lru::LruCache;
-use parking_lot::Mutex;
-
 use super::filters::{Filter, Span, Tap};
 use crate::{
     base::{
+        cache::{Cache, Key},
         dtype::Ty,
         error::{Result, ensure},
         layout::{Layout, count, with_extent},
@@ -177,18 +174,9 @@ impl Table {
     }
 
     fn cached(self, spans: &[Span], entries: usize, fields: usize) -> Result<SharedBytes> {
-        type Cache = LruCache<(Table, Vec<Span>), SharedBytes, RandomState>;
-        static CACHE: LazyLock<Mutex<Cache>> =
-            LazyLock::new(|| Mutex::new(LruCache::with_hasher(CACHED_TABLES, RandomState::default())));
-        let key = (self, spans.to_vec());
-        if let Some(known) = CACHE.lock().get(&key) {
-            return Ok(known.clone());
-        }
-        let bytes = SharedBytes::new(self.packed(spans, entries, fields)?);
-        if bytes.len() <= MAX_CACHED_BYTES {
-            CACHE.lock().put(key, bytes.clone());
-        }
-        Ok(bytes)
+        static CACHE: LazyLock<Cache<SharedBytes>> = LazyLock::new(|| Cache::new(CACHED_TABLES));
+        let make = || self.packed(spans, entries, fields).map(SharedBytes::new);
+        CACHE.get(Key::of((self, spans)), make, |bytes| bytes.len() <= MAX_CACHED_BYTES)
     }
 
     fn packed(self, spans: &[Span], entries: usize, fields: usize) -> Result<Vec<u8>> {
