@@ -1,13 +1,22 @@
 //! Builds filters: the window around each element, combined by formulas.
 
-use std::sync::Arc;
+use std::{
+    any::TypeId,
+    hash::Hash,
+    num::NonZeroUsize,
+    sync::{Arc, LazyLock},
+};
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::{Term, formula::Value, sampler::routine};
 use crate::{
-    base::{dtype::Ty, error::Result},
+    base::{
+        cache::{Cache, Key},
+        dtype::Ty,
+        error::Result,
+    },
     fuse::MAX_LIST_BYTES,
     graph::{
         Func, Op, TableFunc,
@@ -19,6 +28,9 @@ use crate::{
 
 /// The most constants of a stencil. With those of its passes, they fit a kernel.
 const MAX_STENCIL_CONSTANTS: usize = 92;
+/// Writing a filter's formulas takes longer than a light one takes on a 4K frame.
+const CACHED_FILTERS: NonZeroUsize = NonZeroUsize::new(64).unwrap();
+const MAX_CACHED_BYTES: u64 = 1 << 16;
 
 /// The place of a tap in a window, and the words that go with it.
 pub(crate) struct Turn {
@@ -32,8 +44,19 @@ impl Turn {
     }
 }
 
+/// What tells a stage from all others: its type and its fields.
+pub(crate) trait Identity {
+    fn add_to(&self, key: &mut Key);
+}
+
+impl<T: Hash + 'static> Identity for T {
+    fn add_to(&self, key: &mut Key) {
+        (TypeId::of::<T>(), self).hash(key);
+    }
+}
+
 /// A way of combining the taps of a window. [`Pass`] has the meaning of its formulas.
-pub(crate) trait Stage {
+pub(crate) trait Stage: Identity {
     fn window(&self) -> Window;
 
     /// Whether it gives any value that all its taps have.
@@ -177,8 +200,25 @@ impl Volumes {
         entries: Option<&Term>,
         finish: Finish,
     ) -> Result<Term> {
+        static CACHE: LazyLock<Cache<(Arc<Filter>, Term)>> = LazyLock::new(|| Cache::new(CACHED_FILTERS));
         let [batch, depth, height, width, channels] = self.term.shape[..] else { unreachable!("it has five axes") };
-        let (spacing, mut ty) = (channels / group, self.term.ty);
+        // A closure has no identity but the steps that it writes.
+        let last = stages[stages.len() - 1];
+        let ending = routine(&[Ty::I32], |image| vec![finish(last.close(&last.start(image[0]))[0])]);
+        let mut key = Key::of((self.term.ty, self.border, self.fill, [depth, channels, group], &ending));
+        stages.iter().for_each(|&stage| stage.add_to(&mut key));
+        let (filter, turns) =
+            CACHE.get(key, || self.described(group, stages, finish), |(_, turns)| turns.bytes() <= MAX_CACHED_BYTES)?;
+
+        let (ty, shape) =
+            (ending.program.ty(ending.results[0]), [batch * depth, height, width * filter.spacing, group]);
+        let inputs = [self.term.clone().reshape(&shape), turns.clone(), entries.cloned().unwrap_or(turns)];
+        Ok(Term::new(Op::Filter(filter), ty, &shape, inputs).reshape(&self.term.shape))
+    }
+
+    /// That filter, and the words of its turns.
+    fn described(&self, group: usize, stages: &[&dyn Stage], finish: Finish) -> Result<(Arc<Filter>, Term)> {
+        let (depth, spacing, mut ty) = (self.term.shape[1], self.term.shape[4] / group, self.term.ty);
         let (mut passes, mut words) = (Vec::new(), Vec::new());
         for (number, &stage) in stages.iter().enumerate() {
             let pass = pass_of(stage, ty, group, &mut words, (number + 1 == stages.len()).then_some(finish));
@@ -197,10 +237,7 @@ impl Volumes {
 
         // A constant that is longer than a list stays on the device.
         words.resize(words.len().max(MAX_LIST_BYTES / 4 + 1), 0);
-        let turns = Term::constant(Ty::I32, &[words.len()], words.into_iter().map(u64::from))?;
-        let shape = [batch * depth, height, width * spacing, group];
-        let inputs = [self.term.clone().reshape(&shape), turns.clone(), entries.cloned().unwrap_or(turns)];
-        Ok(Term::new(Op::Filter(Arc::new(filter)), ty, &shape, inputs).reshape(&self.term.shape))
+        Ok((Arc::new(filter), Term::constant(Ty::I32, &[words.len()], words.into_iter().map(u64::from))?))
     }
 }
 

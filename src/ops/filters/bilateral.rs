@@ -1,5 +1,7 @@
 //! The bilateral filter: a mean in which a tap counts for less the further its place and its value are from the centre's.
 
+use std::hash::{Hash, Hasher};
+
 use super::{
     field::Field,
     frame::{Axes, Frame, VALUE, border_or, filter_builder},
@@ -147,6 +149,13 @@ struct Bilateral {
     channels: usize,
     /// Whether no weight is tiny.
     is_tame: bool,
+}
+
+impl Hash for Bilateral {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { window, space, ty, channels, is_tame } = self;
+        (window, space.to_bits(), ty, channels, is_tame).hash(state);
+    }
 }
 
 impl Bilateral {

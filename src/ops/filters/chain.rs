@@ -1,6 +1,9 @@
 //! Weighted sums of floats, in a given order. Each link adds one product to the total so far, and rounds.
 
-use std::ops::RangeInclusive;
+use std::{
+    hash::{Hash, Hasher},
+    ops::RangeInclusive,
+};
 
 use crate::{
     base::dtype::Ty,
@@ -41,6 +44,16 @@ pub(super) struct Chain {
     pub work: Ty,
     /// Whether its taps are integers of up to 16 bits, or what one everyday chain has made of such.
     pub has_tame_taps: bool,
+}
+
+impl Hash for Chain {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { window, links, subtracts_pairs, start, work, has_tame_taps } = self;
+        (window, links.len(), subtracts_pairs, start.map(f64::to_bits), work, has_tame_taps).hash(state);
+        for Link { tap, opposite, weight, is_fused } in links {
+            (tap, opposite, weight.to_bits(), is_fused).hash(state);
+        }
+    }
 }
 
 impl Chain {

@@ -20,7 +20,7 @@ use crate::{
 const FIRST_SPAN: usize = 16;
 const JOINED_SPANS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum Extreme {
     Least,
     Greatest,
@@ -34,6 +34,7 @@ pub(super) struct Element {
 }
 
 /// The extreme of some taps of integers.
+#[derive(Hash)]
 struct Pick {
     extreme: Extreme,
     window: Window,

@@ -91,6 +91,7 @@ impl MedianBlur {
 }
 
 /// The median of integers. Its totals are a guess, the guess's next move, and the taps that are below it.
+#[derive(Hash)]
 struct Median {
     window: Window,
     ty: Ty,

@@ -16,6 +16,7 @@ pub(super) const MAX_KEPT_ROWS: usize = 7;
 /// A tap, and its weight.
 type Weighed = ([usize; 3], i32);
 
+#[derive(Hash)]
 pub(super) struct Sum {
     pub window: Window,
     /// They are in C order.
@@ -176,6 +177,7 @@ impl Stage for Sum {
 }
 
 /// The upper 32 bits of a sum of u32 that has 48. It adds up the halves of its taps apart, which needs no wide products.
+#[derive(Hash)]
 pub(super) struct UpperSum(pub Sum);
 
 impl UpperSum {
