@@ -187,6 +187,26 @@ fn known_answers() -> Result<()> {
     Ok(())
 }
 
+/// The reference takes the same remembered formulas as any engine, so these have their answers written out.
+#[test]
+fn filters_that_differ_in_one_argument_are_told_apart() -> Result<()> {
+    let row = REFERENCE.upload(&[10u8, 20, 250], [1, 3])?;
+    let boxed = || box_filter(&row, [1, 3]);
+    for _ in 0..2 {
+        assert_eq!(values::<u8>(boxed()), [17, 93, 97]);
+        assert_eq!(values::<u8>(boxed().normalize(false)), [50, 255, 255]);
+        assert_eq!(values::<u16>(boxed().normalize(false).dtype(U16)), [50, 280, 290]);
+        assert_eq!(values::<u8>(boxed().anchor([0, 0])), [93, 97, 93]);
+        assert_eq!(values::<u8>(boxed().border(Border::Constant)), [10, 93, 90]);
+        assert_eq!(values::<u8>(boxed().border(Border::Constant).value(30)), [20, 93, 100]);
+        assert_eq!(values::<u8>(box_filter(row.reshape([1, 1, 3])?, [1, 3])), [10, 20, 250]);
+        assert_eq!(values::<f32>(correlate(&row, &[[0.5]]).dtype(F32)), [5.0, 10.0, 125.0]);
+        assert_eq!(values::<f32>(correlate(&row, &[[1.5]]).dtype(F32)), [15.0, 30.0, 375.0]);
+        assert_eq!(values::<f32>(correlate(&row, &[[1.5]]).dtype(F32).delta(1.0)), [16.0, 31.0, 376.0]);
+    }
+    Ok(())
+}
+
 #[test]
 fn volumes_match() {
     let works: [(DType, Work); 6] = [
