@@ -152,6 +152,8 @@ def test_bilateral_filter(dtype, draw):
         border = draw.pick(*BORDERS, cv2.BORDER_WRAP)
         agree("bilateralFilter", a, draw.pick(-1, 1, 3, 4, 5, 7, 9), colour, space, None, border)
     agree("bilateralFilter", np.full((3, 64), 7, dtype), 5, 10, 10)
+    for colour in [0.01, 1e9]:
+        agree("bilateralFilter", noise(dtype, 3, 64, 3), 5, colour, 10)
 
 
 def test_each_image_of_a_batch_and_each_plane_is_filtered_alone():

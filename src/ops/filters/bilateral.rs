@@ -235,6 +235,8 @@ impl Stage for Bilateral {
             return vec![(sum / weights).cast(self.ty)];
         }
         let share = 1 / weights;
-        sums.into_iter().map(|sum| (sum * share).cast(self.ty)).collect()
+        // The weights of bytes add up to at least the centre's 1, so a tiny sum gives zero.
+        let product = |sum: Value<'a>| if self.ty == Ty::U8 { sum.max(0.25).tame() * share } else { sum * share };
+        sums.into_iter().map(|sum| product(sum).cast(self.ty)).collect()
     }
 }

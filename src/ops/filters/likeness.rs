@@ -59,6 +59,8 @@ pub(super) fn of_floats(operation: &'static str, spreads: &Term, channels: usize
 /// The exponential of the Cephes library for an f32 that is not positive, with nothing fused.
 fn table_exp(x: Value<'_>) -> Value<'_> {
     const LOWEST: f64 = -88.376_262_664_794_9;
+    /// From here to zero every result is 1, so no step need meet a tiny value.
+    const HIGHEST: f64 = -1.0 / (1 << 30) as f64;
     /// The logarithm of 2 is the first minus the second.
     const LN_2: [f64; 2] = [0.693_359_375, 2.121_944_40e-4];
     const TERMS: [f64; 6] = [
@@ -69,10 +71,10 @@ fn table_exp(x: Value<'_>) -> Value<'_> {
         0.166_666_654_59,
         0.500_000_012_01,
     ];
-    let x = x.max(LOWEST);
+    let x = x.max(LOWEST).min(HIGHEST).tame();
     let power = (x * std::f64::consts::LOG2_E + 0.5).round(Direction::Down);
     let rest = x - power * LN_2[0] + power * LN_2[1];
     let series = TERMS[2..].iter().fold(rest * TERMS[0] + TERMS[1], |total, &term| total * rest + term);
     let scale = ((power.cast(Ty::I32) + 127).max(0) << 23).bitcast(Ty::F32);
-    (series * (rest * rest) + rest + 1.0) * scale
+    (series * (rest * rest) + rest + 1.0).wild() * scale
 }
