@@ -113,7 +113,13 @@ impl GaussianBlur {
                 return blur_in_floats(field, size, sigmas);
             }
             let bits = 8 * field.term.ty.size() as u32;
-            let kernel = |line: Line| (line, in_fixed_point(&weights(line.size, sigmas[line.axis]), bits));
+            let kernel = |line: Line| {
+                let whole = in_fixed_point(&weights(line.size, sigmas[line.axis]), bits);
+                // Where a sigma chose the zeros, leaving them out would make a new sigma compile a kernel.
+                let zeros = whole.iter().take_while(|&&weight| weight == 0 && sigmas[line.axis] <= 0.0).count();
+                let line = Line { size: line.size - 2 * zeros, anchor: line.anchor - zeros, ..line };
+                (line, whole[zeros..][..line.size].into())
+            };
             let lines = field.lines(field.window(size, None)?).filter(|line| line.size > 1);
             blur_in_fixed_point(field, lines.map(kernel).collect())
         })
