@@ -58,8 +58,10 @@ pub(super) struct Batch {
     eager_bytes: u64,
     work: u64,
     params: Vec<u8>,
-    /// Rewritten for each submission. The queue orders that write after the earlier ones' reads.
+    /// Rewritten for a submission with other parameters. The queue orders that write after the earlier ones' reads.
     pub arena: wgpu::Buffer,
+    /// What it starts with. A steady loop repeats that, and the device would idle during a copy.
+    uploaded: Vec<u8>,
     in_flight: VecDeque<SubmissionIndex>,
 }
 
@@ -78,6 +80,7 @@ impl Batch {
             eager_bytes: EAGER_BYTES,
             params: Vec::new(),
             arena,
+            uploaded: Vec::new(),
             in_flight: VecDeque::new(),
         }
     }
@@ -160,8 +163,9 @@ impl Gpu {
         let (mut commands, mut params) =
             (std::mem::take(&mut state.batch.commands), std::mem::take(&mut state.batch.params));
         let outcome = self.submit(state, |state| {
-            if !params.is_empty() {
+            if !state.batch.uploaded.starts_with(&params) {
                 self.queue.write_buffer(&state.batch.arena, 0, &params);
+                state.batch.uploaded.clone_from(&params);
             }
             let mut rest = &commands[..];
             // On an old OpenGL context, a barrier can be put only between submissions.
