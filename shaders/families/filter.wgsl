@@ -17,19 +17,15 @@ const PASS_ENTRIES: u32 = 5u;
 const FILLED: i32 = -1;
 
 // The index that a position reads. `edge` has the extent; the border's period, or else whether it is constant
-// as 0 or -1; the sum of an index and its reflection; and a multiple of the period that exceeds any margin.
+// as 0 or -1; the sum of an index and its reflection; and 2^16 over the period, rounded down. That gives a quotient
+// that is right or one short, since only a short period fits into a margin.
 fn bordered(position: i32, edge: vec4u) -> i32 {
-    if u32(position) < edge.x {
-        return position;
-    }
-    if i32(edge.y) <= 0 {
-        return clamp(position, 0, i32(edge.x) - 1) | i32(edge.y);
-    }
-    var place = u32(select(position, position + i32(edge.y), position < 0));
-    if place >= edge.y {
-        place = (u32(position) + edge.w) % edge.y;
-    }
-    return i32(min(place, edge.z - place));
+    let distance = u32(select(position, ~position, position < 0));
+    let rest = distance - ((distance * edge.w) >> 16u) * edge.y;
+    let phase = min(rest, rest - edge.y);
+    let place = select(phase, edge.y - 1u - phase, position < 0);
+    let clamped = select(clamp(position, 0, i32(edge.x) - 1) | i32(edge.y), position, u32(position) < edge.x);
+    return select(i32(min(place, edge.z - place)), clamped, i32(edge.y) <= 0);
 }
 
 // The place of the first tap of a run's first lane. Its three coordinates have the parameters of sources.
@@ -95,6 +91,9 @@ fn image_in_volume(place: vec4i, data: u32) -> vec2i {
 }
 
 fn row_read(place: vec4i, data: u32) -> i32 {
+    if u32(place.z) < params.data[data + 1u].x {
+        return place.z;
+    }
     return bordered(place.z, params.data[data + 1u]);
 }
 

@@ -117,8 +117,8 @@ fn entries(filter: &fuse::Filter) -> impl Iterator<Item = [u32; 4]> {
         let extent = [part.depth, part.shape[1], part.shape[2] / part.spacing][axis];
         match rule.border.period(extent) {
             Some((period, mirror)) => {
-                let beyond = (extent + window.size[axis]).next_multiple_of(period);
-                [extent as u32, period as u32, mirror.map_or(u32::MAX, |mirror| mirror as u32), beyond as u32]
+                let mirror = mirror.map_or(u32::MAX, |mirror| mirror as u32);
+                [extent as u32, period as u32, mirror, ((1 << 16) / period) as u32]
             }
             None => [extent as u32, if rule.border == Border::Constant { u32::MAX } else { 0 }, 0, 0],
         }
