@@ -55,9 +55,14 @@ fn leaving_place(place: vec4i, data: u32) -> vec4i {
     return place - vec4i(0, 0, i32(height_of(data)), 0);
 }
 
-// A word of that row, if it has ever entered.
-fn leaving_word(word: u32, turn: u32, data: u32) -> u32 {
-    return select(0u, word, turn >= height_of(data));
+// Whether that row has ever entered.
+fn has_leaving_row(turn: u32, data: u32) -> bool {
+    return turn >= height_of(data);
+}
+
+// Whether a turn has results, rather than leading up to the first.
+fn has_led_up(turn: u32) -> bool {
+    return turn >= params.family.lead;
 }
 
 // The place of a tap, given the word that a turn has for it.

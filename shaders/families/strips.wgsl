@@ -4,7 +4,7 @@
 // those. All of that is one loop, since compilers keep two copies of whatever two nested loops carry.
 //
 // A run near an edge has taps to mend, which would hold up its whole warp. So the first workgroups take only
-// such runs, of few rows each, and the others leave them out.
+// such runs, of few rows each, and the others leave them out. A workgroup has STRIP_THREADS invocations.
 
 struct StripParams {
     // As in `SweepParams`.
@@ -21,9 +21,7 @@ struct StripParams {
     // The workgroups for the edges, the rows of their strips, and the runs that they take on each side.
     edge_groups: u32,
     edge_turns: u32,
-    left: u32,
-    right: u32,
-    padding: vec3u,
+    edge_runs: u32,
     // 2^stack consecutive lines have the same rows of consecutive images, whose taps a volume's filter shares.
     stack: u32,
 }
@@ -33,13 +31,13 @@ struct StripParams {
 override HELPERS: u32;
 
 // The first word of each invocation's run, in even and in odd turns.
-var<workgroup> first_words: array<u32, 2u * WORKGROUP_SIZE>;
+var<workgroup> first_words: array<u32, 2u * STRIP_THREADS>;
 
 fn word_of_next(own: u32, thread: u32, turn: u32) -> u32 {
-    let first = turn % 2u * WORKGROUP_SIZE;
+    let first = turn % 2u * STRIP_THREADS;
     first_words[first + thread] = own;
     workgroupBarrier();
-    return first_words[first + (thread + 1u) % WORKGROUP_SIZE];
+    return first_words[first + (thread + 1u) % STRIP_THREADS];
 }
 
 struct Strip {
@@ -50,13 +48,14 @@ struct Strip {
 }
 
 fn edge_strip(group: u32, thread: u32, runs: u32) -> Strip {
-    let own = params.family;
-    let on_left = own.left + HELPERS;
-    let shift = firstLeadingBit(2u * (on_left + own.right) - 1u);
-    let place = thread & ((1u << shift) - 1u);
-    let run = select(place - on_left + runs - own.right, place, place < on_left);
-    let is_stored = run < runs && (place < own.left || place >= on_left);
-    return Strip((group * WORKGROUP_SIZE + thread) >> shift, min(run, runs - 1u), is_stored);
+    let edge = params.family.edge_runs;
+    // It is a power of two.
+    let side = edge + HELPERS;
+    let shift = firstLeadingBit(2u * side);
+    let place = thread & (2u * side - 1u);
+    let run = select(place - side + runs - edge, place, place < side);
+    let is_stored = (place & (side - 1u)) < edge;
+    return Strip((group * STRIP_THREADS + thread) >> shift, min(run, runs - 1u), is_stored);
 }
 
 fn inner_strip(group: u32, thread: u32, runs: u32) -> Strip {
@@ -65,12 +64,12 @@ fn inner_strip(group: u32, thread: u32, runs: u32) -> Strip {
     let stored = (1u << own.shift) - HELPERS;
     let run = group % own.columns * stored + place;
     // An idle invocation keeps away from the edges.
-    let inner = clamp(run, own.left, min(runs + HELPERS - own.right, runs) - 1u);
-    let band = (group / own.columns * WORKGROUP_SIZE + thread) >> own.shift;
-    return Strip(band, inner, place < stored && run == inner && run < runs - own.right);
+    let inner = clamp(run, own.edge_runs, min(runs + HELPERS - own.edge_runs, runs) - 1u);
+    let band = (group / own.columns * STRIP_THREADS + thread) >> own.shift;
+    return Strip(band, inner, place < stored && run == inner && run < runs - own.edge_runs);
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
+@compute @workgroup_size(STRIP_THREADS)
 fn strips_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     prepare_workgroup(thread);
     let own = params.family;

@@ -27,9 +27,6 @@ return array<u32, 1>(select(tap0[0].x, fill_of(0u).x, (row.y | own) < 0));
 fn filter0_pixel(v0: u32) -> array<vec2u, 1> {
 return array<vec2u, 1>(vec2u(v0));
 }
-var<private> filter0_place: vec4i;
-var<private> filter0_edge: i32;
-var<private> filter0_image0: vec2i;
 fn filter0_line(row: vec2i, column: i32) -> array<u32, 6> {
 let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
 let address0_0 = start0 + column_address(params.sources[4], u32(column + 0), false);
@@ -62,26 +59,13 @@ words[5] = with_lane_for_T0_TYPE(words[5], 5u, pixel[0], u32(lane) * 1u + 0u);
 }
 return words;
 }
+var<private> filter0_place: vec4i;
+var<private> filter0_edge: i32;
+var<private> filter0_image0: vec2i;
 fn filter0_start(corner: vec4i) {
 filter0_place = first_line(corner, 0u);
 filter0_edge = crosses_edge(filter0_place.w, 6, 0u);
 filter0_image0 = own_image(filter0_place + vec4i(0, 0, 0, 0));
-}
-fn filter0_fetch_ahead(thread: u32, turn: u32) {
-if turn % 4u == 0u {
-{
-let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 0u + thread % 2u, turn, 0u));
-let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
-let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 1 + 0), false);
-use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
-}
-{
-let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 2u + thread % 2u, turn, 0u));
-let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
-let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 1 + 0), false);
-use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
-}
-}
 }
 var<private> filter0_v15_0: u32;
 var<private> filter0_v15_1: u32;
@@ -91,11 +75,39 @@ var<private> filter0_v12_0: u32;
 var<private> filter0_v12_1: u32;
 var<private> filter0_v12_2: u32;
 var<private> filter0_v12_3: u32;
-var<private> filter0_doubts: u32;
+fn filter0_fetch_ahead(thread: u32, turn: u32) {
+if turn % 4u == 0u {
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 0u + thread % 2u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + -7 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 0u + thread % 2u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 9 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 2u + thread % 2u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + -7 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 2u + thread % 2u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 9 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+}
+}
 var<private> filter0_results: Run;
+var<private> filter0_doubts: u32;
 fn filter0_descend(turn: u32) {
-let entering = row_read(filter0_place, 0u);
-let row0 = row_of(filter0_image0, entering);
+let row = row_read(filter0_place, 0u);
+let row0 = row_of(filter0_image0, row);
 var line0 = filter0_line(row0, filter0_place.w);
 if (row0.y | filter0_edge) < 0 {
 line0 = filter0_mended(line0, row0, filter0_place.w);
@@ -143,44 +155,13 @@ let v10_0 = screened(fence(v9_0));
 let v10_1 = screened(fence(v9_1));
 let v10_2 = screened(fence(v9_2));
 let v10_3 = screened(fence(v9_3));
-let v11 = params.data[9].x;
-let v13 = params.data[10].x;
-let v14_0 = exact_fma(v12_0, v13, v11);
-let v14_1 = exact_fma(v12_1, v13, v11);
-let v14_2 = exact_fma(v12_2, v13, v11);
-let v14_3 = exact_fma(v12_3, v13, v11);
-let v16_0 = native_add(v10_0, v15_0);
-let v16_1 = native_add(v10_1, v15_1);
-let v16_2 = native_add(v10_2, v15_2);
-let v16_3 = native_add(v10_3, v15_3);
-let v17 = params.data[11].x;
-let v18_0 = exact_fma(v16_0, v17, v14_0);
-let v18_1 = exact_fma(v16_1, v17, v14_1);
-let v18_2 = exact_fma(v16_2, v17, v14_2);
-let v18_3 = exact_fma(v16_3, v17, v14_3);
-let v19_0 = canonical_f32(v18_0);
-let v19_1 = canonical_f32(v18_1);
-let v19_2 = canonical_f32(v18_2);
-let v19_3 = canonical_f32(v18_3);
-let v20_0 = v19_0;
-let v20_1 = v19_1;
-let v20_2 = v19_2;
-let v20_3 = v19_3;
-filter0_v15_0 = v12_0;
-filter0_v15_1 = v12_1;
-filter0_v15_2 = v12_2;
-filter0_v15_3 = v12_3;
-filter0_v12_0 = v10_0;
-filter0_v12_1 = v10_1;
-filter0_v12_2 = v10_2;
-filter0_v12_3 = v10_3;
 
 // linked: ADVANCE BIAS_F32 CHUNK_BYTES CLAMP_READS Chunk Cursor
 // linked: Entry FILL_ENTRY FINITE FUSED_FMA FamilyParams Grid
 // linked: HELPERS INFINITE INFINITY_F32 NAN NAN_F32 PASS_ENTRIES
 // linked: Params REACH_ENTRY Real Rounded SIGN SIGNED_BIT
-// linked: SIZE_BITS SWEPT_AXIS SourceParams Strip StripParams T0_TYPE
-// linked: T1_TYPE TRUSTS_SPECIALS WORKGROUP_SIZE WalkParams ZERO add64
+// linked: SIZE_BITS STRIP_THREADS SWEPT_AXIS SourceParams Strip StripParams
+// linked: T0_TYPE T1_TYPE TRUSTS_SPECIALS WalkParams ZERO add64
 // linked: add_real add_special address as_f32 at_row beyond_edges
 // linked: blend block_of bordered canonical_f32 chunk_at chunk_of_row
 // linked: column_address column_in_row columns_of corner_of crosses_edge descend_filters

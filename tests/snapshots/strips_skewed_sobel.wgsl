@@ -22,9 +22,6 @@ return array<u32, 1>(select(tap0[0].x, fill_of(0u).x, (row.y | own) < 0));
 fn filter0_pixel(v0: u32) -> array<vec2u, 1> {
 return array<vec2u, 1>(vec2u(v0));
 }
-var<private> filter0_place: vec4i;
-var<private> filter0_edge: i32;
-var<private> filter0_image0: vec2i;
 fn filter0_line(row: vec2i, column: i32) -> array<u32, 3> {
 let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
 let address0_0 = start0 + column_address(params.sources[4], u32(column + 0), false);
@@ -49,26 +46,13 @@ words[2] = with_lane_for_T1_TYPE(words[2], 2u, pixel[0], u32(lane) * 1u + 0u);
 }
 return words;
 }
+var<private> filter0_place: vec4i;
+var<private> filter0_edge: i32;
+var<private> filter0_image0: vec2i;
 fn filter0_start(corner: vec4i) {
 filter0_place = first_line(corner, 0u);
 filter0_edge = crosses_edge(filter0_place.w, 10, 0u);
 filter0_image0 = own_image(filter0_place + vec4i(0, 0, 0, 0));
-}
-fn filter0_fetch_ahead(thread: u32, turn: u32) {
-if turn % 8u == 0u {
-{
-let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 0u + thread % 4u, turn, 0u));
-let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
-let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 1 + 0), false);
-use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
-}
-{
-let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 4u + thread % 4u, turn, 0u));
-let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
-let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 1 + 0), false);
-use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
-}
-}
 }
 var<private> filter0_v15_0: u32;
 var<private> filter0_v15_1: u32;
@@ -86,10 +70,38 @@ var<private> filter0_v13_4: u32;
 var<private> filter0_v13_5: u32;
 var<private> filter0_v13_6: u32;
 var<private> filter0_v13_7: u32;
+fn filter0_fetch_ahead(thread: u32, turn: u32) {
+if turn % 8u == 0u {
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 0u + thread % 4u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + -31 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 0u + thread % 4u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 33 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 4u + thread % 4u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + -31 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+{
+let row = vec2i(filter0_image0.x, row_ahead(filter0_place, 4u + thread % 4u, turn, 0u));
+let start0 = row_address(params.sources[4], u32(row.x), 0u, u32(row.y), false);
+let address0_0 = start0 + column_address(params.sources[4], u32(filter0_place.w + 33 + 0), false);
+use_fetched(source0_word(tap_word(params.sources[4], address0_0, 0u)));
+}
+}
+}
 var<private> filter0_results: Run;
 fn filter0_descend(turn: u32) {
-let entering = row_read(filter0_place, 0u);
-let row0 = row_of(filter0_image0, entering);
+let row = row_read(filter0_place, 0u);
+let row0 = row_of(filter0_image0, row);
 var line0 = filter0_line(row0, filter0_place.w);
 if (row0.y | filter0_edge) < 0 {
 line0 = filter0_mended(line0, row0, filter0_place.w);
@@ -159,68 +171,11 @@ let v9_5 = multiply_add(v1_7, v4, v7_5);
 let v9_6 = multiply_add(v1_8, v4, v7_6);
 let v9_7 = multiply_add(v1_9, v4, v7_7);
 let v10 = params.data[10].x;
-let v16_0 = multiply_add(v9_0, v10, v15_0);
-let v16_1 = multiply_add(v9_1, v10, v15_1);
-let v16_2 = multiply_add(v9_2, v10, v15_2);
-let v16_3 = multiply_add(v9_3, v10, v15_3);
-let v16_4 = multiply_add(v9_4, v10, v15_4);
-let v16_5 = multiply_add(v9_5, v10, v15_5);
-let v16_6 = multiply_add(v9_6, v10, v15_6);
-let v16_7 = multiply_add(v9_7, v10, v15_7);
-let v17_0 = saturate_i32_for_T0_TYPE(v16_0);
-let v17_1 = saturate_i32_for_T0_TYPE(v16_1);
-let v17_2 = saturate_i32_for_T0_TYPE(v16_2);
-let v17_3 = saturate_i32_for_T0_TYPE(v16_3);
-let v17_4 = saturate_i32_for_T0_TYPE(v16_4);
-let v17_5 = saturate_i32_for_T0_TYPE(v16_5);
-let v17_6 = saturate_i32_for_T0_TYPE(v16_6);
-let v17_7 = saturate_i32_for_T0_TYPE(v16_7);
-let v18_0 = v17_0;
-let v18_1 = v17_1;
-let v18_2 = v17_2;
-let v18_3 = v17_3;
-let v18_4 = v17_4;
-let v18_5 = v17_5;
-let v18_6 = v17_6;
-let v18_7 = v17_7;
-let v11 = params.data[11].x;
-let v14_0 = multiply_add(v9_0, v11, v13_0);
-let v14_1 = multiply_add(v9_1, v11, v13_1);
-let v14_2 = multiply_add(v9_2, v11, v13_2);
-let v14_3 = multiply_add(v9_3, v11, v13_3);
-let v14_4 = multiply_add(v9_4, v11, v13_4);
-let v14_5 = multiply_add(v9_5, v11, v13_5);
-let v14_6 = multiply_add(v9_6, v11, v13_6);
-let v14_7 = multiply_add(v9_7, v11, v13_7);
-filter0_v15_0 = v14_0;
-filter0_v15_1 = v14_1;
-filter0_v15_2 = v14_2;
-filter0_v15_3 = v14_3;
-filter0_v15_4 = v14_4;
-filter0_v15_5 = v14_5;
-filter0_v15_6 = v14_6;
-filter0_v15_7 = v14_7;
-let v12_0 = wrapping_multiply32(v9_0, v10);
-let v12_1 = wrapping_multiply32(v9_1, v10);
-let v12_2 = wrapping_multiply32(v9_2, v10);
-let v12_3 = wrapping_multiply32(v9_3, v10);
-let v12_4 = wrapping_multiply32(v9_4, v10);
-let v12_5 = wrapping_multiply32(v9_5, v10);
-let v12_6 = wrapping_multiply32(v9_6, v10);
-let v12_7 = wrapping_multiply32(v9_7, v10);
-filter0_v13_0 = v12_0;
-filter0_v13_1 = v12_1;
-filter0_v13_2 = v12_2;
-filter0_v13_3 = v12_3;
-filter0_v13_4 = v12_4;
-filter0_v13_5 = v12_5;
-filter0_v13_6 = v12_6;
-filter0_v13_7 = v12_7;
 
 // linked: ADVANCE CLAMP_READS Cursor FILL_ENTRY FamilyParams Grid
 // linked: HELPERS Params REACH_ENTRY SIGN SIGNED_BIT SIZE_BITS
-// linked: SWEPT_AXIS SourceParams Strip StripParams T0_TYPE T1_TYPE
-// linked: T2_TYPE WORKGROUP_SIZE WalkParams add64 address at_row
+// linked: STRIP_THREADS SWEPT_AXIS SourceParams Strip StripParams T0_TYPE
+// linked: T1_TYPE T2_TYPE WalkParams add64 address at_row
 // linked: beyond_edges blend block_of bordered column_address column_in_row
 // linked: columns_of corner_of crosses_edge descend_filters edge_strip element_at_bit_for_T1_TYPE
 // linked: element_for_T1_TYPE element_mask_for_T0_TYPE element_mask_for_T1_TYPE evaluate fence fetch_ahead

@@ -14,6 +14,8 @@ use crate::{
 /// The most bytes that one instruction reads or stores.
 pub(crate) const CHUNK_BYTES: usize = 16;
 pub(crate) const WORKGROUP_SIZE: usize = 256;
+/// A read brings at least so many bytes into the cache.
+pub(crate) const SECTOR_BYTES: usize = 32;
 /// The longest last axis that a kernel treats as the channels of a pixel.
 pub(crate) const MAX_CHANNELS: usize = 16;
 
@@ -58,6 +60,13 @@ impl Kernel {
     pub fn has_helpers(&self) -> bool {
         let Family::Sweep { advance, is_skewed: true, is_planar: false } = self.family else { return false };
         self.lanes == advance && !(self.group() * self.evaluated().1.size()).is_multiple_of(4)
+    }
+
+    /// The size of a workgroup of strips. With helpers, all of it waits at a barrier in each turn, and so it is small.
+    pub fn strip_threads(&self) -> usize {
+        const FEW: usize = 64;
+        let needs_all = self.entries.is_some() || self.filters.iter().any(|filter| filter.is_deep);
+        if self.has_helpers() && !needs_all { FEW } else { WORKGROUP_SIZE }
     }
 
     /// The step that runs hold, and its type: the last one, or the terms of a reduction.

@@ -72,9 +72,7 @@ shared_structs! {
         columns: u32,
         edge_groups: u32,
         edge_turns: u32,
-        left: u32,
-        right: u32,
-        padding: [u32; 3],
+        edge_runs: u32,
         stack: u32,
     }
     TransposeParams {

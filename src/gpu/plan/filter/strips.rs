@@ -3,21 +3,21 @@
 use super::{Course, FEW_TURNS, forms::Forms};
 use crate::{
     base::layout::count,
-    gpu::plan::{Dispatch, FamilyParams, Grid, StripParams, WORKGROUP_SIZE, sweep::Rows},
+    gpu::plan::{Dispatch, FamilyParams, Grid, SECTOR_BYTES, StripParams, sweep::Rows},
 };
 
-/// A workgroup's width, as a power of two: that of a warp, and the most.
+/// A workgroup's least width, as a power of two.
 const WARP_SHIFT: u32 = 5;
-const WIDE_SHIFT: u32 = 7;
 /// That of a volume's filter, whose workgroup takes many images so that they share their taps in the cache.
 const DEEP_SHIFT: u32 = 4;
-/// A strip takes up to this many rows for each that leads up to them, or more if its taps are words. Short strips
-/// suit memory, but a high window is bound by its arithmetic, and takes twice as many as lead up.
+/// A strip takes up to this many rows for each that leads up to them, and at least the next if its taps are words.
+/// Short strips suit memory, but a high window is bound by its arithmetic, and takes twice as many as lead up.
 const TURNS_PER_ROW: usize = 8;
-const TURNS_PER_WIDE_ROW: usize = 16;
+const WIDE_TURNS: usize = 32;
 /// Beyond this many invocations, longer ones are better than more.
 const ENOUGH_INVOCATIONS: usize = 1 << 17;
-/// The edges have workgroups of their own if they are at most this share of a row. Their strips are as much shorter.
+/// The edges have workgroups of their own if they are at most this share of a row. Their turns are slow, so a
+/// strip there takes at most this share of those that the whole dispatch lasts.
 const EDGE_SHARE: usize = 4;
 
 /// Gives a dispatch its workgroups.
@@ -27,32 +27,36 @@ pub(super) fn deal(dispatch: &mut Dispatch, rows: &Rows, courses: &[Course], for
     };
     let (images, runs, lead) = (count(images), row.div_ceil(forms.advance), forms.lead);
     let helpers = usize::from(rows.has_helpers(forms.advance));
+    let threads = dispatch.kernel.strip_threads();
     let columns = |shift: u32| runs.div_ceil((1 << shift) - helpers);
     let is_deep = rows.fused.filters.iter().any(|filter| filter.window().size[0] > 1);
     let narrow = if is_deep { DEEP_SHIFT } else { WARP_SHIFT }.min((runs + helpers).next_power_of_two().ilog2());
     // Wide ones are a little quicker, unless they leave more invocations idle.
     let fits = |&shift: &u32| 32 * (columns(shift) << shift) <= 33 * (columns(narrow) << narrow);
-    let shift = (narrow..=WIDE_SHIFT).rfind(fits).filter(|_| !is_deep).unwrap_or(narrow);
+    let shift = (narrow..=threads.ilog2()).rfind(fits).filter(|_| !is_deep).unwrap_or(narrow);
     let wastes_little = |&stack: &u32| 8 * images.next_multiple_of(1 << stack) <= 9 * images;
-    let stack = (0..=WORKGROUP_SIZE.ilog2() - shift).rfind(wastes_little).filter(|_| is_deep).unwrap_or(0);
+    let stack = (0..=threads.ilog2() - shift).rfind(wastes_little).filter(|_| is_deep).unwrap_or(0);
     let columns = columns(shift);
     let has_words = rows.fused.filters.iter().all(|filter| filter.source.pixel.ty().size() >= 4);
-    let per_row = if has_words { TURNS_PER_WIDE_ROW } else { TURNS_PER_ROW };
-    let most = forms.most_turns.min(per_row.max(2 * lead) * lead.max(1));
+    let wanted = TURNS_PER_ROW.max(2 * lead) * lead.max(1);
+    let most = forms.most_turns.min(if has_words { wanted.max(WIDE_TURNS) } else { wanted });
     let least = if lead == 0 { 1 } else { FEW_TURNS.max(lead / 2) };
     let evenly = |turns: usize| height.div_ceil(height.div_ceil(turns));
     // Short strips spend their time in leading up. The last long ones leave most of the device idle.
     let each = images * height * runs / ENOUGH_INVOCATIONS;
     let turns = evenly(each.min((4 * lead.max(1) * each).isqrt()).max(least).min(most));
-    let edge_turns = turns.div_ceil(EDGE_SHARE);
+    let edge_turns = turns.max(each).div_ceil(EDGE_SHARE).min(turns);
 
     let [left, right] = edge_runs(rows, courses, forms.advance);
-    let width = (left + helpers + right + helpers).next_power_of_two();
-    let has_edges = left + right > 0 && EDGE_SHARE * width <= runs && width <= WORKGROUP_SIZE;
-    // The last inner run's helper is an inner one too.
-    let [left, right] = if has_edges { [left, right + helpers] } else { [0; 2] };
+    // The runs that share a sector fetch rows for each other, so each side has all of those.
+    let sharers = rows.fused.filters.iter().map(|own| SECTOR_BYTES / (forms.advance * own.source.pixel.ty().size()));
+    let side = sharers.fold((left + helpers).max(right + 2 * helpers), usize::max).next_power_of_two();
+    let width = 2 * side;
+    let has_edges = left + right > 0 && EDGE_SHARE * width <= runs && width <= threads;
+    // Both sides end with a helper. That of the last inner run is an inner one too.
+    let edge = if has_edges { side - helpers } else { 0 };
     let stacked = images.next_multiple_of(1 << stack);
-    let groups = |turns: usize, width: usize| (stacked * height.div_ceil(turns) * width).div_ceil(WORKGROUP_SIZE);
+    let groups = |turns: usize, width: usize| (stacked * height.div_ceil(turns) * width).div_ceil(threads);
     let edge_groups = if has_edges { groups(edge_turns, width) } else { 0 };
     dispatch.grid = Grid::of(edge_groups + groups(turns, 1 << shift) * columns);
     dispatch.family = FamilyParams::Strips(StripParams {
@@ -66,9 +70,7 @@ pub(super) fn deal(dispatch: &mut Dispatch, rows: &Rows, courses: &[Course], for
         columns: columns as u32,
         edge_groups: edge_groups as u32,
         edge_turns: edge_turns as u32,
-        left: left as u32,
-        right: right as u32,
-        padding: [0; 3],
+        edge_runs: edge as u32,
         stack,
     });
 }

@@ -44,20 +44,24 @@ impl Form<'_> {
         self.declare_routine("pixel", &self.filter.image.pixel)
     }
 
-    /// The lines that find the middle of a later line of an image, and then some reads that bring it into the cache.
+    /// The lines that find a column of a later line of an image, and then some reads that bring it into the cache.
     /// `later` has the arguments of `row_ahead`.
-    pub(super) fn fetching(&self, count: usize, image: &str, later: &str) -> (String, Vec<String>) {
+    pub(super) fn fetching(&self, column: isize, image: &str, later: &str) -> (String, Vec<String>) {
         let (row, lanes) = (self.call("row_ahead", later), self.filter.lanes);
-        let addresses = self.addresses(lanes, &format!("{}_place.w + {}", self.name, (count - lanes) / 2));
+        let addresses = self.addresses(lanes, &format!("{}_place.w + {column}", self.name));
         (format!("let row = vec2i({image}.x, {row});\n{addresses}"), self.reader(false).sparse_words(lanes))
     }
 
-    /// The code that gives `line0`, `line1`... so many packed elements of `row0`, `row1`... from a column on.
-    /// `edge` is what `crosses_edge` gives. All the reads come before any branch, and so wait for memory together.
-    pub(super) fn reading_lines(&self, lines: usize, count: usize, column: &str, edge: &str) -> String {
-        let (name, [mut reads, mut tests, mut mends]) = (&self.name, [const { String::new() }; 3]);
+    /// Declares what reads a line of so many taps.
+    pub(super) fn declare_lines(&self, count: usize) {
         self.declare_line(count);
         self.declare_mended(count);
+    }
+
+    /// The code that gives `line0`, `line1`... the packed elements of `row0`, `row1`... from a column on.
+    /// `edge` is what `crosses_edge` gives. All the reads come before any branch, and so wait for memory together.
+    pub(super) fn reading_lines(&self, lines: usize, column: &str, edge: &str) -> String {
+        let (name, [mut reads, mut tests, mut mends]) = (&self.name, [const { String::new() }; 3]);
         for own in 0..lines {
             line!(reads, "var line{own} = {name}_line(row{own}, {column});");
             tests += &format!("row{own}.y | ");

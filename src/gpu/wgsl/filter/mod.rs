@@ -42,6 +42,7 @@ fn corner(module: &Module, filter: &Filter) -> String {
 /// Declares the functions that `shaders/families/strips.wgsl` calls before and after it evaluates a run.
 pub(super) fn declare_strip_hooks(calls: &Calls) {
     let (module, kernel) = (calls.module, calls.kernel);
+    module.constant("STRIP_THREADS", "u32", kernel.strip_threads());
     let [mut starts, mut descents, mut fetches] = [const { String::new() }; 3];
     for (number, filter) in kernel.filters.iter().enumerate().filter(|(_, own)| matches!(own.core, Core::Stencil(_))) {
         line!(starts, "{}_start({});", name(number), corner(module, filter));

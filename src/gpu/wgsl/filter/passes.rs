@@ -37,7 +37,8 @@ impl Form<'_> {
         let taps = if lanes == 1 {
             format!("{name}_tap(row0, place.w)")
         } else {
-            body += &self.reading_lines(1, lanes, "place.w", &self.call("crosses_edge", &format!("place.w, {lanes}")));
+            self.declare_lines(lanes);
+            body += &self.reading_lines(1, "place.w", &self.call("crosses_edge", &format!("place.w, {lanes}")));
             let words: Vec<_> = (0..words_in(count, ty)).map(|word| format!("line0[{word}]")).collect();
             format!("{}({})", self.lanes_type(lanes, ty), list(0..count, |own| self.module.lane_of(&words, own, ty)))
         };

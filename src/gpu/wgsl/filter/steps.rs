@@ -25,9 +25,24 @@ struct Writer<'a> {
     count: usize,
 }
 
+/// The parts of a turn, in their order.
+#[derive(Default)]
+pub(super) struct Code {
+    /// What running sums take of the line that leaves them.
+    pub leaving: String,
+    /// What both of the next two need.
+    pub shared: String,
+    /// What only the results need, and the array of words that holds those.
+    pub giving: String,
+    pub results: String,
+    /// What only later rows need.
+    pub keeping: String,
+    pub is_checked: bool,
+}
+
 impl Form<'_> {
-    /// The code that follows `line0`, `line1`... of `count` taps; its packed results; and whether it has checks.
-    pub(super) fn steps(&self, stencil: &Stencil, count: usize) -> (String, String, bool) {
+    /// The code that follows `line0`, `line1`... of `count` taps.
+    pub(super) fn steps(&self, stencil: &Stencil, count: usize) -> Code {
         let (own, steps) = (kernel_of(&stencil.routine), &stencil.routine.steps);
         let calls = Calls {
             routine: Some(stencil.routine.first_constant),
@@ -36,9 +51,14 @@ impl Form<'_> {
         };
         let columns = Columns { steps, held: &stencil.held, lanes: self.filter.lanes, spacing: stencil.spacing };
         let (needed, writer) = (columns.needed(), Writer { form: self, calls, columns, stencil, count });
-        let (mut code, mut is_checked) = (String::new(), false);
-        for (index, is_keeping) in schedule(steps) {
+        let mut code = Code { results: writer.results(), ..Code::default() };
+        for (index, part) in schedule(steps) {
             let (step, held) = (&steps[index], stencil.held[index]);
+            let lines = match part {
+                Part::Shared => &mut code.shared,
+                Part::Giving => &mut code.giving,
+                Part::Keeping => &mut code.keeping,
+            };
             for &column in needed[index].iter().take(if held == Held::Uniform { 1 } else { usize::MAX }) {
                 let name = writer.name(index, column);
                 let arg = || writer.value(step.args()[0].into(), column, held);
@@ -46,21 +66,20 @@ impl Form<'_> {
                     Func::Right(_) | Func::Either => {}
                     Func::ColumnSum => {
                         let kept = self.declare_private(&name, "u32");
-                        let left = |word: &str| self.call("leaving_word", &format!("{word}, turn"));
-                        let left = writer.tap(step.args()[0].into(), column, held, 1, &left);
-                        line!(code, "{kept} += {} - {left};\nlet {name} = {kept};", arg());
+                        line!(code.leaving, "{kept} -= {};", writer.tap(step.args()[0].into(), column, held, 0));
+                        line!(lines, "{kept} += {};\nlet {name} = {kept};", arg());
                     }
-                    Func::Up if is_keeping => line!(code, "{}_{name} = {};", self.name, arg()),
-                    Func::Up => line!(code, "let {name} = {};", self.declare_private(&name, lane_type(step.ty))),
+                    Func::Up if part == Part::Keeping => line!(lines, "{}_{name} = {};", self.name, arg()),
+                    Func::Up => line!(lines, "let {name} = {};", self.declare_private(&name, lane_type(step.ty))),
                     _ => {
                         let (value, effort) = writer.formula(index, column);
-                        is_checked |= effort == Effort::Checked;
-                        line!(code, "let {name} = {value};");
+                        code.is_checked |= effort == Effort::Checked;
+                        line!(lines, "let {name} = {value};");
                     }
                 }
             }
         }
-        (code, writer.results(), is_checked)
+        code
     }
 }
 
@@ -115,10 +134,10 @@ impl Writer<'_> {
         if is_read { format!("line{line}[{word}]") } else { "0u".to_owned() }
     }
 
-    /// A tap of such a line, or a pair of them. `through` changes each word first.
-    fn tap(&self, input: usize, column: usize, held: Held, line: usize, through: &dyn Fn(&str) -> String) -> String {
+    /// A tap of such a line, or a pair of them.
+    fn tap(&self, input: usize, column: usize, held: Held, line: usize) -> String {
         let (module, ty) = (self.form.module, self.columns.steps[input].ty);
-        let word = |word: usize| through(&self.word(input, line, word));
+        let word = |word: usize| self.word(input, line, word);
         if held != Held::Pair {
             return module.lane_of(&(0..words_in(self.count, ty)).map(word).collect::<Vec<_>>(), column, ty);
         }
@@ -138,7 +157,7 @@ impl Writer<'_> {
         };
         let call = |function: &str| module.call(function, list(0..step.args().len(), arg));
         let value = match (step.func, held) {
-            (Func::Input(line), _) => self.tap(index, column, held, line.into(), &str::to_owned),
+            (Func::Input(line), _) => self.tap(index, column, held, line.into()),
             (Func::Word, _) => {
                 let Func::Input(line) = self.columns.steps[place(0)].func else {
                     unreachable!("only a line has words")
@@ -181,16 +200,29 @@ impl Writer<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Shared,
+    Giving,
+    Keeping,
+}
+
 /// The order of the steps. Each [`Func::Up`] comes twice: to give its old value, and then to keep a new one. What
 /// takes the old value comes before what makes the new, so that one register serves both.
-fn schedule(steps: &[Step]) -> Vec<(usize, bool)> {
-    let ups: Vec<_> = (0..steps.len()).rev().filter(|&index| steps[index].func == Func::Up).collect();
-    let mut order: Vec<_> = ups.iter().map(|&up| (up, false)).collect();
-    for up in [None].into_iter().chain(ups.into_iter().map(Some)) {
-        let root = up.map_or(steps.len() - 1, |up| steps[up].args()[0].into());
-        let mut missing = ancestors(steps, root, |index| steps[index].func != Func::Up);
-        missing.retain(|&index| !order.contains(&(index, false)));
-        order.extend(missing.into_iter().map(|index| (index, false)).chain(up.map(|up| (up, true))));
+fn schedule(steps: &[Step]) -> Vec<(usize, Part)> {
+    let of_func = |func: Func| (0..steps.len()).rev().filter(move |&index| steps[index].func == func);
+    let needs = |root: usize| {
+        let all = ancestors(steps, root, |index| steps[index].func != Func::Up);
+        all.into_iter().filter(|&index| steps[index].func != Func::Up)
+    };
+    let operand = |up: usize| usize::from(steps[up].args()[0]);
+    let lasting: Vec<_> = of_func(Func::Up).map(operand).chain(of_func(Func::ColumnSum)).flat_map(needs).collect();
+    let mut order: Vec<_> = of_func(Func::Up).map(|up| (up, Part::Shared)).collect();
+    let part = |index: usize| if lasting.contains(&index) { Part::Shared } else { Part::Giving };
+    order.extend(needs(steps.len() - 1).map(|index| (index, part(index))));
+    for up in of_func(Func::Up) {
+        let missing: Vec<_> = needs(operand(up)).filter(|&index| order.iter().all(|own| own.0 != index)).collect();
+        order.extend(missing.into_iter().chain([up]).map(|index| (index, Part::Keeping)));
     }
     order
 }
