@@ -28,7 +28,7 @@ use self::{
 use crate::{
     base::{error::Result, info::Stats, options::EngineOptions},
     fuse::PlanCache,
-    graph::{Node, Op, Place, filter::TURNS},
+    graph::{Node, Op, Place},
 };
 
 pub(crate) use self::memory::Block;
@@ -96,15 +96,10 @@ impl Cpu {
         place: Place,
         fresh: bool,
     ) -> Result<()> {
-        // Plans depend on no size of a buffer, but have the turns of filters written out.
-        let turns: SmallVec<[_; 2]> = nodes
-            .iter()
-            .filter(|node| matches!(node.op, Op::Filter(_)))
-            .map(|node| nodes[node.inputs[TURNS]].op)
-            .collect();
         let context = Context { nodes, vectors: self.vectors, threads: &self.threads };
+        // Plans depend on no size of a buffer. They have the turns of filters written out, but each filter has its own.
         let make = || plan(context, &vec![0; sources.len()], place.clone(), fresh);
-        let plan = self.plans.plan(nodes, (sources.len(), &place, fresh, &turns), make, Plan::is_small)?;
+        let plan = self.plans.plan(nodes, (sources.len(), &place, fresh), make, Plan::is_small)?;
 
         // A temporary has a block from the first pass that writes it to the last that reads it.
         let mut temporaries: SmallVec<[Option<Block>; 2]> =

@@ -3,6 +3,8 @@
 //! A filter is defined by its passes, which loop over taps. It may also have a stencil, which gives the same
 //! results as straight-line code, and shares work between neighbouring windows.
 
+use std::hash::{Hash, Hasher};
+
 use super::{
     Func,
     border::Border,
@@ -69,8 +71,10 @@ pub(crate) fn unpacked_tap(word: u32) -> [usize; 3] {
     [2, 1, 0].map(|field| (word >> (field * OFFSET_BITS)) as usize % (1 << OFFSET_BITS))
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Filter {
+    /// No other filter has it. It stands for all the rest in a plan's key, which would else be most of a call's work.
+    pub serial: u64,
     pub border: Border,
     /// The bits of a tap beyond a constant border.
     pub fill: u64,
@@ -90,7 +94,7 @@ pub(crate) struct Filter {
 }
 
 /// Folds the taps of a window into some totals, one in each turn.
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Pass {
     pub size: [usize; 3],
     /// Where its turns start among their words. Each turn has a word for its tap's place, and `weights` more.
@@ -112,6 +116,12 @@ pub(crate) struct Pass {
 impl Pass {
     pub fn routines(&self) -> [&Routine; 4] {
         [&self.start, &self.step, &self.renew, &self.close]
+    }
+}
+
+impl Hash for Filter {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
     }
 }
 

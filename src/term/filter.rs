@@ -4,7 +4,10 @@ use std::{
     any::TypeId,
     hash::Hash,
     num::NonZeroUsize,
-    sync::{Arc, LazyLock},
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use foldhash::HashMap;
@@ -218,6 +221,7 @@ impl Volumes {
 
     /// That filter, and the words of its turns.
     fn described(&self, group: usize, stages: &[&dyn Stage], finish: Finish) -> Result<(Arc<Filter>, Term)> {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         let (depth, spacing, mut ty) = (self.term.shape[1], self.term.shape[4] / group, self.term.ty);
         let (mut passes, mut words) = (Vec::new(), Vec::new());
         for (number, &stage) in stages.iter().enumerate() {
@@ -232,8 +236,8 @@ impl Volumes {
             && (window.size[2] == 1 || spacing <= MAX_STENCIL_CHANNELS);
         let stencil = has_stencil.then(|| stencil_of(stages, self.term.ty, window, spacing, finish)).flatten();
         let is_median = matches!(stages, [only] if only.is_median());
-        let filter =
-            Filter { border: self.border, fill: self.fill, depth, spacing, window, passes, stencil, is_median };
+        let (serial, &Self { border, fill, .. }) = (MADE.fetch_add(1, Relaxed), self);
+        let filter = Filter { serial, border, fill, depth, spacing, window, passes, stencil, is_median };
 
         // A constant that is longer than a list stays on the device.
         words.resize(words.len().max(MAX_LIST_BYTES / 4 + 1), 0);
