@@ -202,17 +202,17 @@ impl Array {
     }
 
     pub(crate) fn write(&self, operation: &'static str, mask: Option<Expr>, value: Expr) -> Result<()> {
+        evaluate::write(operation, &self.assigned(operation, mask, value)?, self, &mut |_, _| ())
+    }
+
+    /// What the elements are after an assignment.
+    pub(crate) fn assigned(&self, operation: &'static str, mask: Option<Expr>, value: Expr) -> Result<Term> {
         ensure!(
             self.layout.is_nested(),
             Argument,
             operation,
             "the destination overlaps itself, as a broadcast does; copy it first"
         );
-        evaluate::write(operation, &self.assigned(operation, mask, value)?, self)
-    }
-
-    /// What the elements are after an assignment.
-    pub(crate) fn assigned(&self, operation: &'static str, mask: Option<Expr>, value: Expr) -> Result<Term> {
         let value = value.operand()?.filling(operation, self.dtype.into(), self.shape())?;
         let Some(mask) = mask else { return Ok(value.broadcast(self.shape())) };
         choose(operation, &aligned_mask(operation, mask.term(operation)?, self.shape())?, &value, &self.term())

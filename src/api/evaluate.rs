@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Array, Engine};
 use crate::{
     base::{error::Result, layout::Layout},
-    device::{Device, Storage},
+    device::{Device, Steps, Storage},
     gpu::plan::{Limits, Plan, plan},
     graph::{Op, Place},
     term::{Term, numbering::Graph},
@@ -16,13 +16,18 @@ fn place_of<'a>(array: &'a Array, graph: &mut Graph<'a>) -> Place {
     Place { buffer: graph.buffers.number(&array.storage), ty: array.dtype.into(), layout: array.layout.clone() }
 }
 
-/// Evaluates a term to a new array.
-pub(crate) fn to_array(term: &Term) -> Result<Array> {
+/// It is told the steps that an evaluation took, if those are worth keeping, and their buffers.
+pub(crate) type Witness<'a> = &'a mut dyn FnMut(Steps, &[&Storage]);
+
+/// Evaluates a term to a new array, whose storage is the last buffer.
+pub(crate) fn to_array(term: &Term, witness: Witness) -> Result<Array> {
     let graph = Graph::of(term);
     let array = Engine(graph.device("eval")?).allocate(&term.shape, term.dtype())?;
     let place = Place { buffer: graph.buffers.items.len(), ty: term.ty, layout: array.layout.clone() };
     let buffers: SmallVec<[&Storage; 8]> = graph.buffers.items.iter().copied().chain([&*array.storage]).collect();
-    array.storage.evaluate(&graph.nodes, &buffers, place, true)?;
+    if let Some(steps) = array.storage.evaluate(&graph.nodes, &buffers, place, true)? {
+        witness(steps, &buffers);
+    }
     drop(buffers);
     Ok(array)
 }
@@ -35,15 +40,19 @@ pub(crate) fn to_host(term: &Term, bytes: &mut [u8]) -> Result<bool> {
         return Ok(false);
     }
     let place = Place { buffer: graph.buffers.items.len(), ty: term.ty, layout: Layout::contiguous(&term.shape) };
-    cpu.write(&graph.nodes, &graph.buffers.items, place, true, bytes).map(|()| true)
+    let planned = cpu.plan(&graph.nodes, place.buffer + 1, &place, true)?;
+    cpu.write(&planned, &graph.buffers.items, bytes).map(|()| true)
 }
 
 /// Writes a term to an array of its shape and type.
-pub(crate) fn write(operation: &'static str, term: &Term, destination: &Array) -> Result<()> {
+pub(crate) fn write(operation: &'static str, term: &Term, destination: &Array, witness: Witness) -> Result<()> {
     let mut graph = Graph::of(term);
     let place = place_of(destination, &mut graph);
     graph.device(operation)?;
-    destination.storage.evaluate(&graph.nodes, &graph.buffers.items, place, false)
+    if let Some(steps) = destination.storage.evaluate(&graph.nodes, &graph.buffers.items, place, false)? {
+        witness(steps, &graph.buffers.items);
+    }
+    Ok(())
 }
 
 /// What [`to_array`] would run under some limits, for a term that is not empty.

@@ -62,7 +62,7 @@ impl Expr {
     /// Returns the first mistake in the recipe. Fails too if its arrays belong to two engines,
     /// or the engine has no room.
     pub fn eval(&self) -> Result<Array> {
-        evaluate::to_array(self.term("eval")?)
+        evaluate::to_array(self.term("eval")?, &mut |_, _| ())
     }
 
     /// Compiles the kernels that [`eval`](Self::eval) would run, and runs nothing.

@@ -23,6 +23,10 @@ impl Key {
         first.hash(&mut key);
         key
     }
+
+    pub fn bytes(&self) -> usize {
+        self.0.len()
+    }
 }
 
 impl Hasher for Key {

@@ -17,21 +17,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
-use self::{
-    kernels::Vectors,
-    machine::Supplies,
-    memory::Pool,
-    passes::Context,
-    plan::{Plan, plan},
-    threads::Threads,
-};
+use self::{kernels::Vectors, machine::Supplies, memory::Pool, passes::Context, plan::plan, threads::Threads};
 use crate::{
     base::{error::Result, info::Stats, options::EngineOptions},
-    fuse::PlanCache,
-    graph::{Node, Op, Place},
+    fuse::{PlanCache, Planned},
+    graph::{Node, Place},
 };
 
-pub(crate) use self::memory::Block;
+pub(crate) use self::{memory::Block, plan::Plan};
 
 /// The most bytes of idle registers to keep.
 const SCRATCH_BYTES: u64 = 1 << 26;
@@ -86,21 +79,17 @@ impl Cpu {
         self.pool.take(bytes)
     }
 
-    /// Writes a graph's last node to a place in `destination`, which stands for that place's entry among the `sources`.
-    /// A `fresh` place is packed, and no node reads it.
-    pub fn evaluate(
-        &self,
-        nodes: &[Node],
-        sources: &[&[u8]],
-        destination: &mut [u8],
-        place: Place,
-        fresh: bool,
-    ) -> Result<()> {
+    /// Plans writing a graph's last node to a place in one of so many buffers. A `fresh` place is packed, and no node reads it.
+    pub fn plan(&self, nodes: &[Node], buffers: usize, place: &Place, fresh: bool) -> Result<Planned<Plan>> {
         let context = Context { nodes, vectors: self.vectors, threads: &self.threads };
         // Plans depend on no size of a buffer. They have the turns of filters written out, but each filter has its own.
-        let make = || plan(context, &vec![0; sources.len()], place.clone(), fresh);
-        let plan = self.plans.plan(nodes, (sources.len(), &place, fresh), make, Plan::is_small)?;
+        let make = || plan(context, &vec![0; buffers], place.clone(), fresh);
+        self.plans.plan(nodes, (buffers, place, fresh), make, Plan::is_small)
+    }
 
+    /// Runs a plan. `destination` stands for the entry among the `sources` that it writes.
+    pub fn run(&self, planned: &Planned<Plan>, sources: &[&[u8]], destination: &mut [u8]) -> Result<()> {
+        let plan = &*planned.plan;
         // A temporary has a block from the first pass that writes it to the last that reads it.
         let mut temporaries: SmallVec<[Option<Block>; 2]> =
             plan.buffers[sources.len()..].iter().map(|_| None).collect();
@@ -110,15 +99,12 @@ impl Cpu {
             let mut block =
                 temporary.map(|own| temporaries[own].take().map_or_else(|| self.allocate(bytes), Ok)).transpose()?;
             let others = plan.buffers[sources.len()..].iter().zip(&temporaries).map(|(buffer, block)| {
-                match buffer.constant.map(|node| nodes[node].op) {
-                    Some(Op::Constant(bytes)) => &bytes[..],
-                    _ => block.as_deref().unwrap_or_default(),
-                }
+                planned.contents(buffer).map_or(block.as_deref().unwrap_or_default(), |bytes| &bytes[..])
             });
             let mut buffers: SmallVec<[&[u8]; 8]> = sources.iter().copied().chain(others).collect();
             let written = match &mut block {
                 Some(block) => {
-                    buffers[place.buffer] = destination;
+                    buffers[plan.written] = destination;
                     &mut **block
                 }
                 None => &mut *destination,

@@ -17,10 +17,12 @@ use crate::{
 const CAPACITY: Capacity =
     Capacity { sources: usize::MAX, whole_bytes: u64::MAX, window_bytes: isize::MAX as u64, positions: usize::MAX };
 
-pub(super) struct Plan {
-    pub buffers: SmallVec<[Buffer; 4]>,
+pub(crate) struct Plan {
+    pub(super) buffers: SmallVec<[Buffer; 4]>,
+    /// The buffer of its destination.
+    pub written: usize,
     /// In running order.
-    pub stages: Vec<Stage>,
+    pub(super) stages: Vec<Stage>,
 }
 
 impl Plan {
@@ -54,6 +56,7 @@ pub(super) fn plan(context: Context, sizes: &[u64], destination: Place, fresh: b
         ));
     }
     let mut planner = Planner { context, fuser: Fuser::new(nodes, sizes, CAPACITY), stages: Vec::new() };
+    let written = destination.buffer;
     planner.write_backwards(nodes.len() - 1, destination, fresh);
     for node in (0..nodes.len()).rev() {
         if planner.fuser.is_awaited(node) {
@@ -67,7 +70,7 @@ pub(super) fn plan(context: Context, sizes: &[u64], destination: Place, fresh: b
         stage.read.retain(|&buffer| !std::mem::replace(&mut is_read_later[buffer], true));
     }
     stages.reverse();
-    Ok(Plan { buffers, stages })
+    Ok(Plan { buffers, written, stages })
 }
 
 struct Planner<'a> {

@@ -5,20 +5,24 @@ use std::{ops::Deref, sync::Arc};
 use parking_lot::RwLock;
 use smallvec::SmallVec;
 
-use super::Storage;
+use super::{Storage, memo::Memos};
 use crate::{
     base::{error::Result, options::EngineOptions},
-    cpu::{Block, Cpu},
-    graph::{Node, Place},
+    cpu::{Block, Cpu, Plan},
+    fuse::Planned,
 };
 
 /// A handle to a [`Cpu`].
 #[derive(Clone)]
-pub(crate) struct CpuDevice(Arc<Cpu>);
+pub(crate) struct CpuDevice(Arc<(Cpu, Memos)>);
 
 impl CpuDevice {
     pub(super) fn new(options: &EngineOptions) -> Self {
-        Self(Arc::new(Cpu::new(options)))
+        Self(Arc::new((Cpu::new(options), Memos::new())))
+    }
+
+    pub(super) fn memos(&self) -> &Memos {
+        &self.0.1
     }
 }
 
@@ -26,7 +30,7 @@ impl Deref for CpuDevice {
     type Target = Cpu;
 
     fn deref(&self) -> &Cpu {
-        &self.0
+        &self.0.0
     }
 }
 
@@ -95,29 +99,22 @@ impl CpuDevice {
         }
     }
 
-    /// Writes a graph's last node to a place, which is not empty. That is in one of the buffers, or else in `host`, which
-    /// is numbered after them.
-    pub fn write(
-        &self,
-        nodes: &[Node],
-        buffers: &[&Storage],
-        place: Place,
-        fresh: bool,
-        host: &mut [u8],
-    ) -> Result<()> {
+    /// Runs a plan. It writes to one of the buffers, or else to `host`, which is numbered after them.
+    pub fn write(&self, planned: &Planned<Plan>, buffers: &[&Storage], host: &mut [u8]) -> Result<()> {
+        let own_number = planned.plan.written;
         // Threads that all lock in the order of addresses cannot wait for each other in a circle.
         let mut order: SmallVec<[_; 8]> = buffers.iter().filter_map(|own| own.as_cpu()).enumerate().collect();
         order.sort_unstable_by_key(|&(_, own)| std::ptr::from_ref(own));
         let (mut guards, mut written) = (SmallVec::<[_; 8]>::new(), None);
         for (number, own) in order {
-            match number == place.buffer {
+            match number == own_number {
                 true => written = Some(own.contents.write()),
                 false => guards.push((number, own.contents.read())),
             }
         }
-        let mut sources: SmallVec<[&[u8]; 8]> = SmallVec::from_elem(&[][..], buffers.len().max(place.buffer + 1));
+        let mut sources: SmallVec<[&[u8]; 8]> = SmallVec::from_elem(&[][..], buffers.len().max(own_number + 1));
         guards.iter().for_each(|(number, guard)| sources[*number] = guard.bytes());
         let destination = written.as_mut().map_or(Ok(host), |own| own.bytes_mut(self))?;
-        self.evaluate(nodes, &sources, destination, place, fresh)
+        self.run(planned, &sources, destination)
     }
 }

@@ -10,7 +10,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::Storage;
+use super::{Storage, memo::Memos};
 use crate::{
     base::error::Result,
     gpu::{
@@ -25,13 +25,18 @@ pub(crate) struct GpuDevice(Arc<Shared>);
 
 struct Shared {
     gpu: Gpu,
+    memos: Memos,
     /// The storage of each buffer that the caller also has, so that aliases are known as such.
     lent: Mutex<Vec<Weak<Storage>>>,
 }
 
 impl GpuDevice {
     pub(super) fn new(gpu: Gpu) -> Self {
-        Self(Arc::new(Shared { gpu, lent: Mutex::default() }))
+        Self(Arc::new(Shared { gpu, memos: Memos::new(), lent: Mutex::default() }))
+    }
+
+    pub(super) fn memos(&self) -> &Memos {
+        &self.0.memos
     }
 
     /// The storage of a buffer that the caller has; `new` makes it if there is none yet.

@@ -3,6 +3,7 @@
 mod cpu;
 mod gpu;
 mod host;
+mod memo;
 mod storage;
 
 use std::{fmt, sync::Arc};
@@ -23,7 +24,8 @@ use crate::{
 pub(crate) use self::{
     cpu::Lent,
     gpu::{GpuDevice, GpuStorage},
-    storage::Storage,
+    memo::{Memo, Memos},
+    storage::{Steps, Storage},
 };
 
 /// What an engine runs on. Clones are the same device, and equal.
@@ -76,8 +78,18 @@ impl Device {
         }
     }
 
+    /// The reference remembers nothing.
+    pub fn memos(&self) -> Option<&Memos> {
+        match self {
+            Self::Gpu(gpu) => Some(gpu.memos()),
+            Self::Cpu(cpu) => Some(cpu.memos()),
+            Self::Reference(_) => None,
+        }
+    }
+
     /// Frees idle memory and the caches.
     pub fn trim(&self) -> Result<()> {
+        self.memos().into_iter().for_each(Memos::clear);
         match self {
             Self::Gpu(gpu) => gpu.trim()?,
             Self::Cpu(cpu) => cpu.trim(),

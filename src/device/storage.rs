@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::{Device, GpuStorage, cpu::CpuStorage, host::HostStorage};
 use crate::{
     base::error::Result,
-    gpu::run::Waiting,
+    cpu,
+    fuse::Planned,
+    gpu::{self, run::Waiting},
     graph::{Node, Place},
 };
 
@@ -72,22 +74,48 @@ impl Storage {
 
     /// Writes a graph's last node to a place in this memory, which is among `buffers`. They are
     /// all on one device. A `fresh` place is packed, and no node reads it.
-    pub fn evaluate(&self, nodes: &[Node], buffers: &[&Self], place: Place, fresh: bool) -> Result<()> {
+    ///
+    /// It returns the steps that it took, if those are worth keeping.
+    pub fn evaluate(&self, nodes: &[Node], buffers: &[&Self], place: Place, fresh: bool) -> Result<Option<Steps>> {
         let is_empty = place.layout.count() == 0;
-        match self {
-            Self::Gpu(own) if is_empty => own.gpu.check(),
+        let steps = match self {
+            Self::Gpu(own) if is_empty => return own.gpu.check().map(|()| None),
             Self::Gpu(own) => {
-                let on_gpu = || buffers.iter().filter_map(|buffer| buffer.as_gpu());
-                let sizes: SmallVec<[_; 8]> = on_gpu().map(GpuStorage::bound_bytes).collect();
-                let blocks: SmallVec<[_; 8]> = on_gpu().map(|buffer| &buffer.block).collect();
-                own.gpu.evaluate(nodes, &sizes, &blocks, place, fresh)
+                let sizes: SmallVec<[_; 8]> = buffers.iter().map(|buffer| buffer.bound_bytes()).collect();
+                Steps::Gpu(own.gpu.plan(nodes, &sizes, &place, fresh)?)
             }
-            Self::Cpu(_) | Self::Host(_) if is_empty => Ok(()),
-            Self::Cpu(own) => own.cpu.write(nodes, buffers, place, fresh, &mut []),
+            Self::Cpu(_) | Self::Host(_) if is_empty => return Ok(None),
+            Self::Cpu(own) => Steps::Cpu(own.cpu.plan(nodes, buffers.len(), &place, fresh)?),
             Self::Host(own) => {
                 let buffers: SmallVec<[_; 8]> = buffers.iter().filter_map(|buffer| buffer.as_host()).collect();
-                own.evaluate(nodes, &buffers, &place)
+                return own.evaluate(nodes, &buffers, &place).map(|()| None);
             }
+        };
+        self.follow(&steps, buffers)?;
+        Ok(Some(steps).filter(Steps::is_small))
+    }
+
+    /// Takes the steps of an evaluation, on buffers of the same device and sizes.
+    pub(super) fn follow(&self, steps: &Steps, buffers: &[&Self]) -> Result<()> {
+        match (self, steps) {
+            (Self::Gpu(own), Steps::Gpu(planned)) => {
+                let blocks: SmallVec<[_; 8]> = buffers.iter().filter_map(|own| Some(&own.as_gpu()?.block)).collect();
+                own.gpu.run(planned, &blocks)
+            }
+            (Self::Cpu(own), Steps::Cpu(planned)) => own.cpu.write(planned, buffers, &mut []),
+            _ => unreachable!("a device follows its own steps"),
         }
+    }
+}
+
+/// How a device evaluates a graph.
+pub(crate) enum Steps {
+    Gpu(Planned<gpu::plan::Plan>),
+    Cpu(Planned<cpu::Plan>),
+}
+
+impl Steps {
+    fn is_small(&self) -> bool {
+        matches!(self, Self::Gpu(Planned { is_small: true, .. }) | Self::Cpu(Planned { is_small: true, .. }))
     }
 }

@@ -28,7 +28,7 @@ use crate::{
 };
 
 pub(crate) use self::{
-    cache::PlanCache,
+    cache::{PlanCache, Planned},
     filter::{Filter, Part},
     fused::{Fused, Guards, Operand, Origin, Table},
     magnitude::{Magnitude, magnitudes},

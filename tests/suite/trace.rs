@@ -118,7 +118,7 @@ fn check_programs(engine: &Engine, count: u32, statements: usize) {
     let (mut errors, mut total) = (0, 0);
     for seed in 0..u64::from(cases(count)) {
         let eager = Program::run(&REFERENCE, seed, statements, None);
-        let late = Program::run(engine, seed, statements, Some(Scope::default()));
+        let late = Program::run(engine, seed, statements, (seed % 5 != 4).then(Scope::default));
         assert_eq!(late.len(), eager.len(), "seed {seed}");
         for (index, (late, eager)) in late.iter().zip(&eager).enumerate() {
             assert_eq!(late, eager, "seed {seed}, observation {index}");
@@ -131,6 +131,35 @@ fn check_programs(engine: &Engine, count: u32, statements: usize) {
 #[test]
 fn random_programs_give_their_eager_values_and_errors() {
     check_programs(&REFERENCE, 1500, 60);
+}
+
+/// So many alike statements find each other's memos, with other arrays, views and aliases.
+#[test]
+fn random_programs_do_so_on_the_cpu() {
+    check_programs(&CPUS[0], 500, 60);
+}
+
+#[test]
+fn a_repeated_call_follows_its_arguments() -> Result<()> {
+    for engine in engines() {
+        let trace = Trace::new(engine.clone());
+        let held = |elements: &[u8]| engine.upload(elements, [elements.len()]).map(|own| trace.hold(own));
+        let (a, b, long) = (held(&[9, 8])?, held(&[1, 2])?, held(&[7; 40])?.slice(s![..2])?);
+        let minus = |a, b, out: &[_]| read(&call("subtract", vec![array(a), b], out, None)?);
+        for _ in 0..2 {
+            assert_eq!(minus(&a, array(&a), &[])?, [0, 0]);
+            assert_eq!(minus(&a, array(&b), &[])?, [8, 6]);
+            assert_eq!(minus(&long, array(&b), &[])?, [6, 5]);
+            assert_eq!(minus(&a, Argument::Number(1.0), &[])?, [8, 7]);
+            assert_eq!(minus(&a, Argument::Numbers(vec![1.0, 3.0]), &[])?, [8, 5]);
+        }
+        let (reversed, short) = (b.slice(s![..;-1])?, held(&[0, 0])?);
+        assert_eq!(minus(&a, array(&reversed), &[("out", &long)])?, [7, 7]);
+        assert_eq!(minus(&a, array(&reversed), &[("out", &short)])?, [7, 7]);
+        assert_eq!(minus(&a, array(&reversed), &[("out", &b)])?, [7, 7]);
+        assert_eq!(minus(&a, array(&reversed), &[("out", &b)])?, [2, 1]);
+    }
+    Ok(())
 }
 
 #[test]

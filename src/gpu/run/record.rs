@@ -12,8 +12,9 @@ use super::{
 };
 use crate::{
     base::error::Result,
+    fuse::Planned,
     gpu::plan::{Binding, Dispatch, PARAMS_BYTES, Plan, plan},
-    graph::{Node, Op, Place},
+    graph::{Node, Place},
 };
 
 /// A longer plan is not kept for the next call.
@@ -21,8 +22,7 @@ const MAX_KEPT_DISPATCHES: usize = 8;
 
 /// A plan that is being recorded.
 struct Recording<'a> {
-    plan: &'a Plan,
-    nodes: &'a [Node<'a>],
+    planned: &'a Planned<Plan>,
     /// The plan's first buffers.
     given: &'a [&'a Block],
     /// The rest. Each has a block from its first dispatch to its last.
@@ -30,14 +30,17 @@ struct Recording<'a> {
 }
 
 impl Gpu {
-    /// Plans a graph over the `given` buffers, which have these sizes, and records its dispatches.
-    /// A refusal comes before any of them changes.
-    pub fn evaluate(&self, nodes: &[Node], sizes: &[u64], given: &[&Block], place: Place, fresh: bool) -> Result<()> {
+    /// Plans a graph over buffers of these sizes.
+    pub fn plan(&self, nodes: &[Node], sizes: &[u64], place: &Place, fresh: bool) -> Result<Planned<Plan>> {
         let make = || plan(nodes, sizes, place.clone(), fresh, self.limits);
-        let is_small = |plan: &Plan| plan.dispatches.len() <= MAX_KEPT_DISPATCHES;
-        let plan = &*self.plans.plan(nodes, (sizes, &place, fresh), make, is_small)?;
-        let pipelines = self.compile(plan)?;
-        let mut recording = Recording { plan, nodes, given, temporaries: vec![None; plan.buffers.len() - given.len()] };
+        self.plans.plan(nodes, (sizes, place, fresh), make, |plan| plan.dispatches.len() <= MAX_KEPT_DISPATCHES)
+    }
+
+    /// Records a plan's dispatches over the `given` buffers. A refusal comes before any of those changes.
+    pub fn run(&self, planned: &Planned<Plan>, given: &[&Block]) -> Result<()> {
+        let pipelines = self.compile(&planned.plan)?;
+        let temporaries = vec![None; planned.plan.buffers.len() - given.len()];
+        let mut recording = Recording { planned, given, temporaries };
         let mut state = self.lock()?;
         let outcome = self.record(&mut state, &mut recording, &pipelines);
         recording.temporaries.into_iter().flatten().for_each(|block| self.put_shared_block(&mut state, block));
@@ -50,7 +53,8 @@ impl Gpu {
         recording: &mut Recording,
         pipelines: &[Arc<Pipeline>],
     ) -> Result<()> {
-        let Recording { plan, nodes, given, temporaries } = recording;
+        let Recording { planned, given, temporaries } = recording;
+        let plan = &*planned.plan;
         let temporary = |binding: &Binding| binding.buffer.checked_sub(given.len());
         let mut last_use = vec![0; temporaries.len()];
         for (index, dispatch) in plan.dispatches.iter().enumerate() {
@@ -60,9 +64,9 @@ impl Gpu {
             for slot in dispatch.bindings.iter().filter_map(temporary) {
                 if temporaries[slot].is_none() {
                     let buffer = &plan.buffers[given.len() + slot];
-                    temporaries[slot] = Some(match buffer.constant.map(|node| nodes[node].op) {
-                        Some(Op::Constant(contents)) => MutexGuard::unlocked(state, || self.constant(contents))?,
-                        _ => Arc::new(self.take_block(state, buffer.bytes)?),
+                    temporaries[slot] = Some(match planned.contents(buffer) {
+                        Some(contents) => MutexGuard::unlocked(state, || self.constant(contents))?,
+                        None => Arc::new(self.take_block(state, buffer.bytes)?),
                     });
                 }
             }

@@ -1,11 +1,14 @@
 //! The arguments of a call by name, and their way to the types that a function takes.
 
-use std::str::FromStr;
+use std::{hash::Hash, str::FromStr};
 
 use super::{Literal, Operation};
 use crate::{
     api::Expr,
-    base::error::{Error, Result, error},
+    base::{
+        cache::Key,
+        error::{Error, Result, error},
+    },
 };
 
 /// An argument, in the form that the kind of its parameter asks for. `A` is an array.
@@ -60,6 +63,29 @@ impl<A> Argument<A> {
     pub fn arrays(&self) -> impl Iterator<Item = &A> {
         let items = if let Self::Arrays(items) = self { &items[..] } else { std::slice::from_ref(self) };
         items.iter().filter_map(|item| if let Self::Array(array) = item { Some(array) } else { None })
+    }
+
+    /// Adds all of it to a key, but for what its arrays are.
+    pub(crate) fn add_to(&self, key: &mut Key) {
+        fn add_list<T>(items: &[T], key: &mut Key, add: impl Fn(&T, &mut Key)) {
+            items.len().hash(key);
+            items.iter().for_each(|item| add(item, key));
+        }
+        let add_numbers = |numbers: &Vec<f64>, key: &mut Key| bytemuck::cast_slice::<_, u64>(numbers).hash(key);
+        std::mem::discriminant(self).hash(key);
+        match self {
+            Self::None | Self::Array(_) => {}
+            Self::Arrays(items) => add_list(items, key, Self::add_to),
+            Self::Number(number) => number.to_bits().hash(key),
+            Self::Numbers(numbers) => add_numbers(numbers, key),
+            Self::Rows(rows) => add_list(rows, key, add_numbers),
+            Self::Matrices(matrices) => add_list(matrices, key, |rows, key| add_list(rows, key, add_numbers)),
+            Self::Integer(integer) => integer.hash(key),
+            Self::Integers(integers) => integers.hash(key),
+            Self::Pairs(pairs) => pairs.hash(key),
+            Self::Flag(flag) => flag.hash(key),
+            Self::Name(name) => name.hash(key),
+        }
     }
 }
 

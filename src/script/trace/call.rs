@@ -1,23 +1,29 @@
 //! A call with the values that its arrays had when it was made.
 
-use std::sync::Arc;
+use std::{hash::Hash, sync::Arc};
 
 use smallvec::SmallVec;
 
 use super::{
     Tensor,
-    node::{Node, Visited},
+    described::{Described, Moment, Storages},
+    node::{Node, Value, Visited},
     tensor::Window,
 };
 use crate::{
     api::{Array, Expr, evaluate},
     base::{
+        cache::Key,
         dtype::DType,
         error::{Result, error},
     },
+    device::Storage,
     ops::declaration::{Argument, FromArgument, Operation},
     term::Term,
 };
+
+/// A call that reads more memories than these is not remembered, since each has to be searched for.
+const MAX_STORAGES: usize = 16;
 
 /// A view of a node. Unlike a [`Tensor`], it does not follow its variable to another node.
 #[derive(Clone)]
@@ -34,6 +40,21 @@ impl Input {
             |pending| self.window.views.iter().cloned().fold(pending.clone(), Term::view),
         );
         Expr::new(|| term)
+    }
+
+    /// Adds all that tells it apart to a key. `None` if its device does not remember it.
+    fn add_to(&self, key: &mut Key, storages: &mut Storages) -> Option<()> {
+        self.node.inspect(|value| match value {
+            Value::Stored(array) => {
+                (false, array.dtype, &self.window.layout, number_of(&array.storage, storages)?).hash(key);
+                Some(())
+            }
+            Value::Pending(described) => {
+                let (memo, own) = described.known.as_ref()?;
+                (true, memo.serial, &self.window.views).hash(key);
+                own.iter().try_for_each(|storage| number_of(storage, storages).map(|number| number.hash(key)))
+            }
+        })
     }
 
     /// The memory of the view, which is computed now if the node is pending.
@@ -100,6 +121,24 @@ impl Call {
         self.arguments.iter().chain(mask).map(|argument| argument.map(&mut Input::expr)).collect()
     }
 
+    /// Its key, with any destination, and the storages that this names. `None` if no device can remember it.
+    pub fn key(&self, destination: Option<&Array>) -> Option<(Key, Storages)> {
+        let callee = match self.callee {
+            Callee::Operation(operation) => Some(operation.name),
+            Callee::Copy => None,
+            Callee::Formula(_) => return None,
+        };
+        let (mut key, mut storages) = (Key::of(callee), Storages::new());
+        for argument in self.arguments.iter().chain([&self.mask]) {
+            argument.add_to(&mut key);
+            argument.arrays().try_for_each(|input| input.add_to(&mut key, &mut storages))?;
+        }
+        if let Some(array) = destination {
+            (array.dtype, &array.layout, number_of(&array.storage, &mut storages)?).hash(&mut key);
+        }
+        Some((key, storages))
+    }
+
     fn unmasked(&self) -> Result<Expr> {
         let arguments = self.argument_exprs();
         match &self.callee {
@@ -123,10 +162,16 @@ impl Call {
         masked.term(self.name()).cloned()
     }
 
+    /// What a destination has afterwards.
+    pub fn assigned_to(&self, destination: &Array) -> Result<Term> {
+        let (value, mask) = (self.unmasked()?, self.mask()?);
+        destination.assigned(if mask.is_some() { "assign_where" } else { "assign" }, mask, value)
+    }
+
     /// Whether it has no mask, and its result is of this type and shape.
     pub fn gives(&self, dtype: DType, shape: &[usize]) -> bool {
         matches!(self.mask, Argument::None)
-            && self.term().is_ok_and(|term| term.dtype() == dtype && term.shape[..] == *shape)
+            && Described::of(self, None).is_ok_and(|own| own.dtype == dtype && own.shape[..] == *shape)
     }
 
     /// Readies its pending inputs to be inlined.
@@ -136,8 +181,9 @@ impl Call {
     }
 
     pub fn eval(&self) -> Result<Array> {
+        let start = Moment::now();
         self.prepare_inputs()?;
-        evaluate::to_array(&self.term()?)
+        Described::of(self, None)?.eval(self, start)
     }
 
     /// See [`evaluate::to_host`].
@@ -147,13 +193,18 @@ impl Call {
     }
 
     pub fn write_to(&self, destination: &Array) -> Result<()> {
+        let start = Moment::now();
         self.prepare_inputs()?;
-        let value = self.unmasked()?;
-        match self.mask()? {
-            Some(mask) => destination.assign_where(mask, value),
-            None => destination.assign(value),
-        }
+        Described::of(self, Some(destination))?.write(self, destination, start)
     }
+}
+
+/// The place of a storage among some, which it joins if it is new.
+fn number_of(storage: &Arc<Storage>, storages: &mut Storages) -> Option<usize> {
+    storages.iter().position(|own| Arc::ptr_eq(own, storage)).or_else(|| {
+        storages.push(storage.clone());
+        (storages.len() <= MAX_STORAGES).then_some(storages.len() - 1)
+    })
 }
 
 fn fixed(argument: Argument<Tensor>) -> Argument<Input> {

@@ -13,6 +13,7 @@
 //! and only the first of those moments stores them.
 
 mod call;
+mod described;
 mod node;
 mod scope;
 mod tensor;
@@ -162,8 +163,8 @@ impl Trace {
     }
 
     fn pending(&self, call: Call) -> Result<Tensor> {
-        let (node, term) = Node::pending(call, self.engine())?;
-        Ok(Tensor::new(self, node, term.dtype(), Layout::contiguous(&term.shape)))
+        let (node, dtype, shape) = Node::pending(call, self.engine())?;
+        Ok(Tensor::new(self, node, dtype, Layout::contiguous(&shape)))
     }
 
     /// Writes a call's result to `out`. `same_afterwards` is an array that `out` will then equal.
@@ -209,7 +210,7 @@ impl Trace {
         if !out.variable.node().is_pending() || !out.is_whole() || !call.gives(out.dtype(), out.shape()) {
             return Ok(false);
         }
-        let (new, _) = Node::pending(call.clone(), self.engine())?;
+        let (new, ..) = Node::pending(call.clone(), self.engine())?;
         scope.add(out);
         Ok(out.replace_if_pending(new))
     }

@@ -11,10 +11,18 @@ use std::sync::{
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-use super::{call::Call, weak_list::WeakList};
+use super::{
+    call::Call,
+    described::{Described, Moment},
+    weak_list::WeakList,
+};
 use crate::{
-    api::{Array, Engine, evaluate},
-    base::error::{Error, Result},
+    api::{Array, Engine},
+    base::{
+        dtype::DType,
+        error::{Error, Result},
+        layout::{Shape, count},
+    },
     term::Term,
 };
 
@@ -48,10 +56,16 @@ enum State {
 
 struct Pending {
     call: Call,
-    /// The call's result, made when the versions of its inputs added up to `inputs_version`.
-    term: Term,
+    /// The call as it was when the versions of its inputs added up to `inputs_version`.
+    described: Described,
     inputs_version: usize,
     inlinings: usize,
+}
+
+/// What a node that has not failed is just now.
+pub(super) enum Value<'a> {
+    Stored(&'a Array),
+    Pending(&'a Described),
 }
 
 impl Node {
@@ -69,8 +83,8 @@ impl Node {
         Self::new(State::Stored(array), 0)
     }
 
-    /// A call that is checked but not run, and its term.
-    pub fn pending(call: Call, engine: &Engine) -> Result<(Arc<Self>, Term)> {
+    /// A call that is checked but not run, and the type and shape of its result.
+    pub fn pending(call: Call, engine: &Engine) -> Result<(Arc<Self>, DType, Shape)> {
         for input in call.nodes().filter(|input| input.depth() >= MAX_DEPTH) {
             // What the program holds will take memory anyway, and leaves short kernels between.
             held_among(reachable(input, Self::pending_inputs))
@@ -78,14 +92,15 @@ impl Node {
                 .try_for_each(|node| node.store().map(drop))?;
             input.store()?;
         }
-        let (inputs_version, term) = (version_of_inputs(&call), call.term()?);
-        engine.0.check_size(if call.is_formula() { 0 } else { term.bytes() })?;
+        let (inputs_version, described) = (version_of_inputs(&call), Described::of(&call, None)?);
+        let (dtype, shape) = (described.dtype, described.shape.clone());
+        engine.0.check_size(if call.is_formula() { 0 } else { count(&shape) as u64 * dtype.size() as u64 })?;
         let inputs: Vec<_> = call.nodes().cloned().collect();
         let depth = 1 + inputs.iter().map(|input| input.depth()).max().unwrap_or(0);
-        let pending = Pending { call, term: term.clone(), inputs_version, inlinings: 0 };
+        let pending = Pending { call, described, inputs_version, inlinings: 0 };
         let node = Self::new(State::Pending(Box::new(pending)), depth);
         inputs.iter().for_each(|input| input.users.lock().push(&node, Self::is_pending));
-        Ok((node, term))
+        Ok((node, dtype, shape))
     }
 
     pub fn depth(&self) -> usize {
@@ -108,14 +123,22 @@ impl Node {
 
     /// A term from its memory, or from its pending term.
     pub fn term(&self, stored: impl FnOnce(&Array) -> Term, pending: impl FnOnce(&Term) -> Term) -> Result<Term> {
-        match &*self.state.lock() {
+        match &mut *self.state.lock() {
             State::Stored(array) => Ok(stored(array)),
-            State::Pending(own) => Ok(pending(&own.term)),
+            State::Pending(own) => own.described.term(&own.call).map(pending),
             State::Failed(error) => Err(error.clone()),
         }
     }
 
-    /// Readies the node to be read by a kernel: brings its term up to date, or stores it if it has
+    pub fn inspect<T>(&self, look: impl FnOnce(Value) -> Option<T>) -> Option<T> {
+        match &*self.state.lock() {
+            State::Stored(array) => look(Value::Stored(array)),
+            State::Pending(own) => look(Value::Pending(&own.described)),
+            State::Failed(_) => None,
+        }
+    }
+
+    /// Readies the node to be read by a kernel: brings its description up to date, or stores it if it has
     /// been inlined often enough. A `last_use` is not counted, because the node goes with it.
     pub fn prepare(&self, visited: &mut Visited, last_use: bool) -> Result<()> {
         if !self.is_pending() || !visited.insert(self) {
@@ -130,14 +153,14 @@ impl Node {
         self.refresh(pending, visited, last_use)
     }
 
-    /// Prepares the inputs, and makes the term again if any of them has changed.
+    /// Prepares the inputs, and describes the call again if any of them has changed.
     fn refresh(&self, pending: &mut Pending, visited: &mut Visited, last_use: bool) -> Result<()> {
         for input in pending.call.nodes() {
             input.prepare(visited, last_use && Arc::strong_count(input) == 1)?;
         }
         let inputs_version = version_of_inputs(&pending.call);
         if inputs_version != pending.inputs_version {
-            (pending.term, pending.inputs_version) = (pending.call.term()?, inputs_version);
+            (pending.described, pending.inputs_version) = (Described::of(&pending.call, None)?, inputs_version);
             self.version.fetch_add(1, SeqCst);
         }
         Ok(())
@@ -161,14 +184,16 @@ impl Node {
             State::Failed(error) => return Err(error.clone()),
             State::Pending(pending) => pending,
         };
+        let start = Moment::now();
         self.refresh(pending, &mut Visited::default(), true)?;
-        let array = evaluate::to_array(&pending.term)?;
+        let array = pending.described.eval(&pending.call, start)?;
         self.settle(state, State::Stored(array.clone()));
         Ok(array)
     }
 
     fn settle(&self, state: &mut State, new: State) {
         *state = new;
+        Moment::pass();
         self.version.fetch_add(1, SeqCst);
         self.depth.store(0, SeqCst);
     }
