@@ -5,7 +5,8 @@
 //
 // Where rows start at any byte, the sweep is skewed: a run has a few more lanes than it advances by, and
 // stores the whole words among them. A word that a row's end cuts is shared with whatever lies beside it, and
-// so is changed by atomic operations.
+// so is changed by atomic operations. A warp needs no spare lanes: the rows of an invocation are a multiple of
+// four apart and so start alike, and its run starts early, with a word.
 
 struct SweepParams {
     // The byte of the destination's binding that the first result goes to.
@@ -25,6 +26,9 @@ struct SweepParams {
     bands: u32,
     bands_reciprocal: u32,
 }
+
+// The bytes of a lane if runs start early, and else 0.
+override EARLY_LANE_BYTES: i32;
 
 // The destination of a skewed sweep.
 @group(0) @binding(1) var<storage, read_write> swept_words: array<atomic<u32>>;
@@ -96,9 +100,18 @@ fn skew(start: i32) -> i32 {
     return -start & 3;
 }
 
+// A cursor so many lanes earlier that its run starts with a word. An odd number is its own inverse, modulo 4.
+fn started_early(top: Cursor, start: i32) -> Cursor {
+    var early = top;
+    early.along -= select((start * EARLY_LANE_BYTES) & 3, (start >> 1u) & 1, EARLY_LANE_BYTES % 2 == 0);
+    early.pixel = early.along;
+    early.last = min(LANES, params.walk.row - early.along);
+    return early;
+}
+
 // Whether a row has so many words from this byte on.
 fn has_words(byte: i32, words: i32) -> bool {
-    return byte + 4 * words <= params.family.row_bytes;
+    return (byte | (params.family.row_bytes - byte - 4 * words)) >= 0;
 }
 
 fn store_word(start: i32, byte: i32, value: u32) {
@@ -121,11 +134,14 @@ fn sweep_main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
     let group = group_number(id);
     let across = divide_by(group, own.columns, own.columns_reciprocal);
     let down = divide_by(across.x, own.bands, own.bands_reciprocal);
-    let top = first_cursor(down.x, (across.y << own.shift) + (thread & ((1u << own.shift) - 1u)));
+    let first = down.y * (WORKGROUP_SIZE >> own.shift) * own.turns + (thread >> own.shift) * own.apart;
+    var top = first_cursor(down.x, (across.y << own.shift) + (thread & ((1u << own.shift) - 1u)));
+    if EARLY_LANE_BYTES > 0 {
+        top = started_early(top, row_start(at_row(top, first)));
+    }
     if group >= params.grid.groups || top.last <= 0 {
         return;
     }
-    let first = down.y * (WORKGROUP_SIZE >> own.shift) * own.turns + (thread >> own.shift) * own.apart;
     let end = min(first + own.turns * own.step, u32(params.walk.axes[SWEPT_AXIS].x));
     start_sweep(top);
     for (var row = first; row < end; row += own.step) {

@@ -56,10 +56,20 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    /// Whether it is a skewed sweep whose runs get the end of their last word from the next run.
-    pub fn has_helpers(&self) -> bool {
+    /// Whether it is a skewed sweep whose lanes are cut by words, and that has none to spare.
+    fn lacks_spare_lanes(&self) -> bool {
         let Family::Sweep { advance, is_skewed: true, is_planar: false } = self.family else { return false };
         self.lanes == advance && !(self.group() * self.evaluated().1.size()).is_multiple_of(4)
+    }
+
+    /// Whether its runs then get the end of their last word from the next run.
+    pub fn has_helpers(&self) -> bool {
+        self.lacks_spare_lanes() && !self.filters.is_empty()
+    }
+
+    /// Whether they start a few lanes early instead, with a word.
+    pub fn starts_early(&self) -> bool {
+        self.lacks_spare_lanes() && self.filters.is_empty()
     }
 
     /// The size of a workgroup of strips. With helpers, all of it waits at a barrier in each turn, and so it is small.

@@ -28,6 +28,8 @@ const MAX_TURNS: usize = 16;
 const FEW_TAPS: usize = 25;
 /// With more lanes, a few spare ones cost less than a barrier.
 const MAX_HELPED_LANES: usize = 8;
+const MAX_EARLY_LANES: usize = 3;
+const LINEAR_TAPS: usize = 4;
 
 /// A simplified program and its destination, whose last two axes a sweep goes down and along.
 pub(super) struct Rows {
@@ -83,9 +85,27 @@ impl Rows {
             && advance <= MAX_HELPED_LANES
     }
 
+    /// Whether its neighbours may read in any direction.
+    fn is_warp(&self) -> bool {
+        self.fused.samples.iter().any(|sample| sample.sampler.axes[0].find.program.steps[0].ty.is_float())
+    }
+
+    /// Whether it has a few taps of plain pixels, and so lanes that are cheap to compile.
+    fn is_light_resize(&self) -> bool {
+        let [only] = &self.fused.samples[..] else { return false };
+        let is_plain = only.source.pixel.program.steps.len() <= MAX_GROUP + 1;
+        is_plain && only.sampler.taps() <= LINEAR_TAPS && !self.is_warp()
+    }
+
+    /// Whether its runs start a few lanes early instead, with a word. An invocation's rows then have to start alike.
+    fn starts_early(&self, advance: usize) -> bool {
+        let meets_words = self.lane_bytes() % 2 == 1 || self.fused.ty().size() > 1;
+        self.has_cut_words(advance) && self.is_warp() && self.planes.is_none() && meets_words
+    }
+
     /// The lanes of runs that start so many apart. A row's first whole word can start with a word's last element.
     pub fn lanes(&self, advance: usize) -> usize {
-        let has_spare = self.has_cut_words(advance) && !self.has_helpers(advance);
+        let has_spare = self.has_cut_words(advance) && !self.has_helpers(advance) && !self.starts_early(advance);
         advance + if has_spare { (4 - self.fused.ty().size()).div_ceil(self.lane_bytes()) } else { 0 }
     }
 }
@@ -109,7 +129,8 @@ impl Pace {
         else {
             unreachable!("it is a sweep")
         };
-        let (images, runs) = (count(images), row.div_ceil(advance));
+        let early = if dispatch.kernel.starts_early() { MAX_EARLY_LANES } else { 0 };
+        let (images, runs) = (count(images), (row + early).div_ceil(advance));
         let shift = self.shift.min(runs.next_power_of_two().ilog2());
         let (lines, columns) = (WORKGROUP_SIZE >> shift, runs.div_ceil(1 << shift));
         let bands = height.div_ceil(lines * (images * height * runs / BUSY_INVOCATIONS).clamp(self.least, self.most));
@@ -147,7 +168,11 @@ impl Planner<'_> {
 
         let has_few_taps = rows.fused.samples.iter().all(|sample| sample.sampler.taps() <= FEW_TAPS);
         let most = if rows.group() * ty.size() == 1 && has_few_taps { 2 * MAX_SAMPLE_LANES } else { MAX_SAMPLE_LANES };
-        let advance = 1 << (CHUNK_BYTES / rows.lane_bytes()).clamp(1, most).ilog2();
+        let mut advance = 1 << (CHUNK_BYTES / rows.lane_bytes()).clamp(1, most).ilog2();
+        // Longer runs share the cost of a spare lane.
+        if rows.lane_bytes() == 3 && rows.lanes(advance) > advance && rows.is_light_resize() {
+            advance *= 2;
+        }
         let has_long_loops = self.limits.short_loops
             && !has_few_taps
             && rows.lanes(advance) * rows.group() > MAX_SAMPLE_LANES * MAX_GROUP;
@@ -157,8 +182,10 @@ impl Planner<'_> {
             return None;
         }
         let mut dispatch = self.describe_sweep(&rows, destination, advance);
-        mark_kept_rows(&mut dispatch, &rows.fused);
-        self.pace_of_samples(&dispatch.kernel.samples, has_few_taps).apply(&mut dispatch, &rows.layout);
+        if !rows.starts_early(advance) {
+            mark_kept_rows(&mut dispatch, &rows.fused);
+        }
+        self.pace_of_samples(&dispatch.kernel.samples, has_few_taps, rows.is_warp()).apply(&mut dispatch, &rows.layout);
         Some(dispatch)
     }
 
@@ -190,9 +217,8 @@ impl Planner<'_> {
         dispatch
     }
 
-    fn pace_of_samples(&self, samples: &[Sample], has_few_taps: bool) -> Pace {
+    fn pace_of_samples(&self, samples: &[Sample], has_few_taps: bool, is_warp: bool) -> Pace {
         let keeps_rows = samples.iter().any(|sample| sample.kept_rows.is_some());
-        let is_warp = samples.iter().any(|sample| sample.axes[0].find.steps[0].ty.is_float());
         let (least, most) = match (self.limits.short_loops, keeps_rows) {
             (true, true) if has_few_taps => (FEW_TURNS, FEW_TURNS),
             (true, _) => (1, 1),

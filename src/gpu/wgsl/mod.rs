@@ -70,7 +70,8 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
         Family::Transpose { skewed } => transpose(kernel, skewed),
         Family::Map => walking(kernel, device, "map_main", hooks::for_map, &[]),
         Family::Sweep { .. } if kernel.filters.is_empty() => {
-            walking(kernel, device, "sweep_main", sweep::add_hooks, &[])
+            let lane_bytes = if kernel.starts_early() { kernel.group() * kernel.evaluated().1.size() } else { 0 };
+            walking(kernel, device, "sweep_main", sweep::add_hooks, &[("EARLY_LANE_BYTES", lane_bytes as f64)])
         }
         Family::Sweep { .. } => {
             walking(kernel, device, "strips_main", sweep::add_hooks, &[("HELPERS", kernel.has_helpers().into())])
