@@ -5,8 +5,8 @@
 //
 // Where rows start at any byte, the sweep is skewed: a run has a few more lanes than it advances by, and
 // stores the whole words among them. A word that a row's end cuts is shared with whatever lies beside it, and
-// so is changed by atomic operations. A warp needs no spare lanes: the rows of an invocation are a multiple of
-// four apart and so start alike, and its run starts early, with a word.
+// so is changed by atomic operations. A sweep that keeps little from row to row needs no spare lanes: the rows
+// of an invocation are a multiple of four apart and so start alike, and its run starts early, with a word.
 
 struct SweepParams {
     // The byte of the destination's binding that the first result goes to.

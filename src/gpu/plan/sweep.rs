@@ -90,17 +90,20 @@ impl Rows {
         self.fused.samples.iter().any(|sample| sample.sampler.axes[0].find.program.steps[0].ty.is_float())
     }
 
-    /// Whether it has a few taps of plain pixels, and so lanes that are cheap to compile.
-    fn is_light_resize(&self) -> bool {
-        let [only] = &self.fused.samples[..] else { return false };
-        let is_plain = only.source.pixel.program.steps.len() <= MAX_GROUP + 1;
-        is_plain && only.sampler.taps() <= LINEAR_TAPS && !self.is_warp()
+    /// Whether it has so few taps, so far apart, that a row of results shares little with the next.
+    fn shares_few_rows(&self) -> bool {
+        let ([only], [.., height, _]) = (&self.fused.samples[..], &self.layout.shape[..]) else { return false };
+        only.sampler.taps() <= LINEAR_TAPS && 3 * only.source.extents[0] > 4 * height
     }
 
-    /// Whether its runs start a few lanes early instead, with a word. An invocation's rows then have to start alike.
+    /// Whether its runs start a few lanes early instead, with a word. An invocation's rows then have to start alike,
+    /// and so it can keep none for the next.
     fn starts_early(&self, advance: usize) -> bool {
         let meets_words = self.lane_bytes() % 2 == 1 || self.fused.ty().size() > 1;
-        self.has_cut_words(advance) && self.is_warp() && self.planes.is_none() && meets_words
+        self.has_cut_words(advance)
+            && (self.is_warp() || self.shares_few_rows())
+            && self.planes.is_none()
+            && meets_words
     }
 
     /// The lanes of runs that start so many apart. A row's first whole word can start with a word's last element.
@@ -168,11 +171,7 @@ impl Planner<'_> {
 
         let has_few_taps = rows.fused.samples.iter().all(|sample| sample.sampler.taps() <= FEW_TAPS);
         let most = if rows.group() * ty.size() == 1 && has_few_taps { 2 * MAX_SAMPLE_LANES } else { MAX_SAMPLE_LANES };
-        let mut advance = 1 << (CHUNK_BYTES / rows.lane_bytes()).clamp(1, most).ilog2();
-        // Longer runs share the cost of a spare lane.
-        if rows.lane_bytes() == 3 && rows.lanes(advance) > advance && rows.is_light_resize() {
-            advance *= 2;
-        }
+        let advance = 1 << (CHUNK_BYTES / rows.lane_bytes()).clamp(1, most).ilog2();
         let has_long_loops = self.limits.short_loops
             && !has_few_taps
             && rows.lanes(advance) * rows.group() > MAX_SAMPLE_LANES * MAX_GROUP;
