@@ -3,13 +3,14 @@
 use super::{Course, FEW_TURNS, forms::Forms};
 use crate::{
     base::layout::count,
-    gpu::plan::{Dispatch, FamilyParams, Grid, SECTOR_BYTES, StripParams, sweep::Rows},
+    gpu::plan::{Dispatch, Family, FamilyParams, Grid, SECTOR_BYTES, StripParams, sweep::Rows},
 };
 
 /// A workgroup's least width, as a power of two.
 const WARP_SHIFT: u32 = 5;
-/// That of a volume's filter, whose workgroup takes many images so that they share their taps in the cache.
-const DEEP_SHIFT: u32 = 4;
+/// A volume's workgroup takes many images, so that they share their taps in the cache. With rows that start anywhere,
+/// it is narrower still.
+const SKEWED_DEEP_SHIFT: u32 = 4;
 /// A strip takes up to this many rows for each that leads up to them, and at least the next if its taps are words.
 /// Short strips suit memory, but a high window is bound by its arithmetic, and takes twice as many as lead up.
 const TURNS_PER_ROW: usize = 8;
@@ -30,7 +31,9 @@ pub(super) fn deal(dispatch: &mut Dispatch, rows: &Rows, courses: &[Course], for
     let threads = dispatch.kernel.strip_threads();
     let columns = |shift: u32| runs.div_ceil((1 << shift) - helpers);
     let is_deep = rows.fused.filters.iter().any(|filter| filter.window().size[0] > 1);
-    let narrow = if is_deep { DEEP_SHIFT } else { WARP_SHIFT }.min((runs + helpers).next_power_of_two().ilog2());
+    let is_skewed = matches!(dispatch.kernel.family, Family::Sweep { is_skewed: true, .. });
+    let narrow = if is_deep && is_skewed { SKEWED_DEEP_SHIFT } else { WARP_SHIFT }
+        .min((runs + helpers).next_power_of_two().ilog2());
     // Wide ones are a little quicker, unless they leave more invocations idle.
     let fits = |&shift: &u32| 32 * (columns(shift) << shift) <= 33 * (columns(narrow) << narrow);
     let shift = (narrow..=threads.ilog2()).rfind(fits).filter(|_| !is_deep).unwrap_or(narrow);

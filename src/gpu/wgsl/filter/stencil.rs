@@ -6,7 +6,7 @@ use crate::gpu::{
     wgsl::line,
 };
 
-/// The rows that an invocation fetches at once.
+/// The rows that an invocation fetches at once, if its window has one image.
 const ROWS_AHEAD: usize = 2;
 
 impl Form<'_> {
@@ -57,20 +57,20 @@ impl Form<'_> {
     }
 
     /// Every few turns, it brings as many rows of each image and place into the cache, so that those wait for memory
-    /// together. Invocations whose runs share a sector take a row each. Where lines reach beyond their runs, they take
-    /// the sectors on both sides instead, or the ends of a warp would wait for theirs in every turn. A volume has too
-    /// many lines for that.
+    /// together. Invocations whose runs share a sector take a row each. Where lines reach beyond their runs, those of
+    /// the middle image take the sectors on both sides instead, or the ends of a warp would wait for theirs in every turn.
     fn declare_fetch_ahead(&self, count: usize, images: &[String], places: &[String]) {
         let (module, lanes) = (self.module, self.filter.lanes);
         let bytes = self.filter.image.windows.iter().map(|own| lanes * own.step.unwrap_or(SECTOR_BYTES)).max();
         let sharers = 1 << (SECTOR_BYTES / bytes.unwrap_or(SECTOR_BYTES)).max(1).ilog2();
         let (middle, aside) = ((count - lanes) as isize / 2, (sharers * lanes) as isize);
-        let has_halo = count > lanes && images.len() == 1;
-        let columns = if has_halo { vec![middle - aside, middle + aside] } else { vec![middle] };
-        let mut body = format!("if turn % {}u == 0u {{\n", sharers * ROWS_AHEAD);
-        for (image, place) in images.iter().flat_map(|image| places.iter().map(move |place| (image, place))) {
-            for first in (0..ROWS_AHEAD).map(|row| row * sharers) {
-                let later = format!("{place}, {first}u + thread % {sharers}u, turn");
+        let rows = ROWS_AHEAD.div_ceil(images.len());
+        let mut body = format!("if turn % {}u == 0u {{\n", sharers * rows);
+        for (number, image) in images.iter().enumerate() {
+            let has_halo = count > lanes && number == images.len() / 2;
+            let columns = if has_halo { vec![middle - aside, middle + aside] } else { vec![middle] };
+            for (place, row) in places.iter().flat_map(|place| (0..rows).map(move |row| (place, row))) {
+                let later = format!("{place}, {}u + thread % {sharers}u, turn", row * sharers);
                 for (addresses, reads) in columns.iter().map(|&column| self.fetching(column, image, &later)) {
                     let uses: String = reads.iter().map(|read| module.call("use_fetched", read) + ";\n").collect();
                     line!(body, "{{\n{addresses}{uses}}}");
