@@ -160,7 +160,7 @@ impl Code {
     /// The results are not uniform.
     pub fn new(mut dag: Dag, results: &[Value], vectors: Vectors) -> Self {
         let (order, results) = schedule(&mut dag, results, vectors);
-        registers::allocate(dag, order, &results)
+        registers::allocate(dag, order, &results, vectors)
     }
 
     /// The lanes of a block, in rows of so many.

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Code, Feed, Instruction, Operand, Reading, Register, Work, choose::Choice};
 use crate::cpu::{
-    kernels::{CACHE_LINE, GROUP, ahead::WHOLE_SHARE},
+    kernels::{CACHE_LINE, GROUP, Vectors, ahead::WHOLE_SHARE},
     lower::{
         TABLE_LANES,
         dag::{Dag, Memory, Node, Op, Rate, Value},
@@ -99,7 +99,7 @@ fn kind_of(node: &Node) -> (bool, usize) {
     (node.width.is_none(), node.ty.size() * node.width.unwrap_or(1))
 }
 
-pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value]) -> Code {
+pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value], vectors: Vectors) -> Code {
     let (needs, mut code, mut registers) = (needs(&dag, &order, results), Code::default(), Registers::default());
     let mut passing_bytes = 0;
     code.slots.resize(SPARE_SLOTS, Register::default());
@@ -171,13 +171,17 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value])
     if code.hot_bytes > 0 || !dag.feeds.is_empty() {
         code.hot_bytes += passing_bytes;
     }
-    mark_leading_loads(&mut code.sections[Rate::Row as usize]);
-    share_out_fetches(&mut code.sections[Rate::Row as usize]);
-    let instructions = &code.sections[Rate::Row as usize];
+    let instructions = &mut code.sections[Rate::Row as usize];
     // A processor's own prefetching does badly with rows that are read backwards.
     let is_backwards = |own: &Instruction| matches!(own.work, Work::Load { access, .. } if access.strides[LANES] < 0);
+    // Beside narrower vectors, the fetches of a lone kernel take more time than they save.
+    let is_slow = |own: &Instruction| matches!(own.work, Work::Paced(_)) && vectors.is_widest();
     code.prefetches = instructions.iter().filter(|own| own.cost > 0).count() > 1
-        || instructions.iter().any(|own| own.share.is_some() || is_backwards(own));
+        || instructions.iter().any(|own| is_slow(own) || is_backwards(own));
+    mark_leading_loads(instructions);
+    if code.prefetches {
+        share_out_fetches(instructions);
+    }
     for feed in &dag.feeds {
         code.cost += match feed {
             Feed::Line(line) => line.image.code.cost * line.step,

@@ -119,7 +119,7 @@ impl Vectors {
 
     /// Whether its vectors have 64 bytes.
     #[inline(always)]
-    fn is_widest(self) -> bool {
+    pub fn is_widest(self) -> bool {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         return matches!(self.0, Level::Avx512(_));
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
