@@ -4,6 +4,7 @@
 // override T2_TYPE = 1
 // override T3_TYPE = 4
 // override CLAMP_READS = 0
+// override EARLY_LANE_BYTES = 0
 
 const LANES: i32 = 4;
 const OUTER_AXES: i32 = 1;
@@ -309,12 +310,13 @@ override T1_TYPE: u32;
 override T2_TYPE: u32;
 override T3_TYPE: u32;
 
-// linked: CLAMP_READS Cursor Grid NO_ROW Params SIGNED_BIT
-// linked: SIZE_BITS SWEPT_AXIS SourceParams SweepParams WORKGROUP_SIZE WalkParams
-// linked: add64 address at_row block_of chunk_at chunk_of_row
-// linked: column_address destination divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE element_for_T0_TYPE
-// linked: element_for_T2_TYPE element_mask_for_T2_TYPE fence fetched first_cursor group_number
-// linked: in_plane is_signed_for_T0_TYPE is_signed_for_T2_TYPE lane_address leading_index params
-// linked: placed_for_T2_TYPE position row_address row_start shift_left32 shift_right32_for_T0_TYPE
-// linked: sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE sweep_main tap_word use_fetched
-// linked: wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE word_at wrapping_add32 wrapping_multiply32
+// linked: CLAMP_READS Cursor EARLY_LANE_BYTES Grid NO_ROW Params
+// linked: SIGNED_BIT SIZE_BITS SWEPT_AXIS SourceParams SweepParams WORKGROUP_SIZE
+// linked: WalkParams add64 address at_row block_of chunk_at
+// linked: chunk_of_row column_address destination divide_by element_at_bit_for_T0_TYPE element_at_bit_for_T2_TYPE
+// linked: element_for_T0_TYPE element_for_T2_TYPE element_mask_for_T2_TYPE fence fetched first_cursor
+// linked: group_number in_plane is_signed_for_T0_TYPE is_signed_for_T2_TYPE lane_address leading_index
+// linked: params placed_for_T2_TYPE position row_address row_start shift_left32
+// linked: shift_right32_for_T0_TYPE sign_extend size_of_for_T0_TYPE size_of_for_T2_TYPE started_early sweep_main
+// linked: tap_word use_fetched wide_funnel width_of_for_T0_TYPE width_of_for_T2_TYPE word_at
+// linked: wrapping_add32 wrapping_multiply32
