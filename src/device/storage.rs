@@ -7,7 +7,7 @@ use crate::{
     base::error::Result,
     cpu,
     fuse::Planned,
-    gpu::{self, run::Waiting},
+    gpu::{plan::Plan, run::Waiting},
     graph::{Node, Place},
 };
 
@@ -110,7 +110,7 @@ impl Storage {
 
 /// How a device evaluates a graph.
 pub(crate) enum Steps {
-    Gpu(Planned<gpu::plan::Plan>),
+    Gpu(Planned<Plan>),
     Cpu(Planned<cpu::Plan>),
 }
 
