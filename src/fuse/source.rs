@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Fused, Fuser, MAX_SOFTWARE_COPIES, Operand, Origin, Table};
 use crate::{
-    base::layout::View,
+    base::layout::{Layout, View},
     graph::{
         Func, Op, Place,
         filter::{Filter, MAX_STENCIL_SIDE},
@@ -180,9 +180,19 @@ impl Fuser<'_> {
                 _ => continue,
             };
             let image = node.inputs[SOURCE];
-            let source = computed.or_else(|| self.reaches(image).then(|| Source::in_memory(self.temporary(image))));
+            let source = computed.or_else(|| self.reaches(image).then(|| Source::in_memory(self.packed(image))));
             self.sources.extend(source.map(|source| (index, source)));
         }
+    }
+
+    /// A temporary with an image. If that only reshapes a value that is stored anyway, the two share it.
+    fn packed(&mut self, image: usize) -> Place {
+        let mut node = image;
+        while let Op::View(View::Reshape(_)) = self.nodes[node].op {
+            node = self.nodes[node].inputs[0];
+        }
+        let place = self.temporary(if let Op::Reinterpret = self.nodes[node].op { node } else { image });
+        Place { layout: Layout::contiguous(self.nodes[image].shape), ..place }
     }
 
     /// An image as it is computed from arrays that are already in memory, if that is light work and leaves room
