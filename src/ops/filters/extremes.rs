@@ -19,8 +19,6 @@ use crate::{
 /// A long rectangle starts as spans of so many taps a side, and each further pass joins up to so many spans.
 const FIRST_SPAN: usize = 16;
 const JOINED_SPANS: usize = 4;
-/// The first spans are found for a multiple of so many columns, whose rows all start alike in memory.
-const ROUND_COLUMNS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum Extreme {
@@ -88,9 +86,7 @@ impl Extreme {
             return over(field, window);
         }
         let first = Window { size: window.size.map(|side| side.min(FIRST_SPAN)), anchor: [0; 3] };
-        let (mut wider, columns) = (window, field.term.shape[3] + window.size[2] - 1);
-        wider.size[2] += columns.next_multiple_of(ROUND_COLUMNS) - columns;
-        let spans = over(&field.widened(wider)?, first)?;
+        let spans = over(&field.widened_to_round_rows(window)?, first)?;
         let valid = |spans: Term, axis: usize| {
             spans.range(1 + axis, 0, field.term.shape[1 + axis] + window.size[axis] - first.size[axis])
         };

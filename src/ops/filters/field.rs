@@ -20,6 +20,8 @@ use crate::{
 const MAX_ROW: usize = 1 << 30;
 /// With up to this many taps, a loop over all of them is quicker than a temporary between two passes.
 const FEW_TAPS: usize = 25;
+/// Rows of a multiple of so many columns all start alike in memory.
+const ROUND_COLUMNS: usize = 16;
 
 /// The value of a constant border.
 #[derive(Clone)]
@@ -118,6 +120,15 @@ impl Field {
     /// The image with the margins that a window reaches. Its own border is one that costs nothing.
     pub fn widened(&self, window: Window) -> Result<Self> {
         Ok(Self { border: Border::Replicate, fill: Fill::Default, ..self.with(self.extended(window)?) })
+    }
+
+    /// The same, with a few more columns at the end if it gains any. Filters are quicker on such rows.
+    pub fn widened_to_round_rows(&self, mut window: Window) -> Result<Self> {
+        let columns = self.term.shape[3] + window.size[2] - 1;
+        if window.size[2] > 1 {
+            window.size[2] += columns.next_multiple_of(ROUND_COLUMNS) - columns;
+        }
+        self.widened(window)
     }
 
     fn extended(&self, window: Window) -> Result<Term> {

@@ -5,7 +5,8 @@ use super::{
     chain::{Chain, Link},
     field::{Field, Line, Lined},
     frame::{Axes, Frame, PerAxis, VALUE, border_or, filter_builder, listed},
-    sum::{MAX_KEPT_ROWS, Sum},
+    long_sums::{MAX_RUNNING_ROWS, long_sums, ones, working_type},
+    sum::MAX_KEPT_ROWS,
 };
 use crate::{
     api::IntoExpr,
@@ -15,7 +16,6 @@ use crate::{
             Ty,
         },
         error::Result,
-        layout::View,
     },
     graph::filter::{MAX_STENCIL_SIDE, Window},
     ops::{
@@ -129,35 +129,20 @@ pub(super) fn boxed(field: &Field, window: Window, gives_means: bool, result: Ty
         };
         return field.separably(&field.lines(window).map(chain).collect::<Vec<_>>(), finish);
     }
-    let work = if area << (8 * source.size()) <= 1 << 31 { Ty::I32 } else { Ty::I64 };
-    let (across, mut rest): (Vec<_>, Vec<_>) = field
-        .lines(window)
-        .filter(|line| line.size > 1)
-        .partition(|line| line.axis == 2 && line.size > MAX_STENCIL_SIDE);
+    let work = working_type(source, area);
+    let is_long = |line: &Line| line.size > if line.axis == 2 { MAX_STENCIL_SIDE } else { MAX_RUNNING_ROWS };
+    let (long, mut rest): (Vec<_>, Vec<_>) = field.lines(window).filter(|line| line.size > 1).partition(is_long);
     // A running sum down the columns has to come first.
     if work == Ty::I32
         && matches!(rest[..], [Line { axis: 2, .. }, Line { axis: 1, size, .. }, ..] if size > MAX_KEPT_ROWS)
     {
         rest.swap(0, 1);
     }
-    let sums = |field: &Field| {
-        let field = field.with(across.iter().try_fold(field.term.clone(), |_, &line| long_sums(field, line))?);
-        field.separably(&ones(&rest, work), finish)
-    };
-    if field.has_fill() && !across.is_empty() { field.with_margins(window, sums) } else { sums(field) }
-}
-
-fn ones(lines: &[Line], work: Ty) -> Vec<Lined> {
-    Sum::separable(lines.iter().map(|&line| (line, vec![1; line.size])).collect(), 0, work)
-}
-
-/// The sums along rows, as running sums down the columns of the transposed image.
-fn long_sums(field: &Field, line: Line) -> Result<Term> {
-    let transposed = |term: Term| term.view(View::Permute([0, 1, 3, 2, 4].into_iter().collect()));
-    let is_short = field.term.ty == Ty::U8 && line.size * usize::from(u8::MAX) <= u16::MAX.into();
-    let narrowed: Finish = &|total| if is_short { total.narrow(Ty::U16) } else { total };
-    let down = ones(&[Line { axis: 1, ..line }], Ty::I32);
-    field.with(transposed(field.term.clone())).separably(&down, narrowed).map(transposed)
+    if long.is_empty() {
+        return field.separably(&ones(&rest, work), finish);
+    }
+    let sums = |field: &Field| field.with(long_sums(field, &long)?).separably(&ones(&rest, work), finish);
+    if field.has_fill() { field.with_margins(window, sums) } else { sums(field) }
 }
 
 /// A sum over a count, as OpenCV rounds it for these types.

@@ -12,6 +12,7 @@ pub(crate) mod frame;
 pub(crate) mod gaussian;
 mod likeness;
 mod linear;
+mod long_sums;
 pub(crate) mod mean;
 pub(crate) mod median;
 pub(crate) mod morphology;
