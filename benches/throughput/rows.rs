@@ -106,6 +106,7 @@ pub fn all() -> Vec<Row> {
     rows.extend(vision());
     rows.extend(geometry());
     rows.extend(filters());
+    rows.extend(growth());
     rows.extend(everyday().map(|row| Row { name: format!("odd {}", row.name), odd: true, ..row }));
     rows
 }
@@ -202,12 +203,6 @@ fn filters() -> impl Iterator<Item = Row> {
         row("Gaussian 31", U8, 1, 2.0, |x| gaussian_blur(&x.a, 31).into()),
         row("Gaussian 63", U8, 1, 2.0, |x| gaussian_blur(&x.a, 63).into()),
         row("correlate 7", U8, 1, 2.0, |x| correlate(&x.a, &[[0.02; 7]; 7]).into()),
-        row("box 31", U8, 1, 2.0, |x| box_filter(&x.a, 31).into()),
-        row("box 63", U8, 1, 2.0, |x| box_filter(&x.a, 63).into()),
-        row("box 255", U8, 1, 2.0, |x| box_filter(&x.a, 255).into()),
-        row("erode 31", U8, 1, 2.0, |x| erode(&x.a).size(31).into()),
-        row("erode 63", U8, 1, 2.0, |x| erode(&x.a).size(63).into()),
-        row("erode 255", U8, 1, 2.0, |x| erode(&x.a).size(255).into()),
         row("erode by a disc of 11", U8, 1, 2.0, |x| erode(&x.a).size(11).shape(ElementShape::Ellipse).into()),
         row("median 7", U8, 1, 2.0, |x| median_blur(&x.a, 7).into()),
         row("bilateral 9", U8, 3, 2.0, |x| bilateral_filter(&x.a, 9, 75.0, 75.0).into()),
@@ -215,6 +210,17 @@ fn filters() -> impl Iterator<Item = Row> {
     ]
     .into_iter()
     .map(|row| Row { name: format!("filters: {}", row.name), ..row })
+}
+
+/// Boxes and rectangles, from a stencil's side to a very long one.
+fn growth() -> impl Iterator<Item = Row> {
+    fn of_side<const SIDE: usize>() -> [Row; 2] {
+        [
+            row(&format!("growth: box {SIDE}"), U8, 1, 2.0, |x| box_filter(&x.a, SIDE).into()),
+            row(&format!("growth: erode {SIDE}"), U8, 1, 2.0, |x| erode(&x.a).size(SIDE).into()),
+        ]
+    }
+    [of_side::<15>(), of_side::<31>(), of_side::<63>(), of_side::<255>(), of_side::<1023>()].into_iter().flatten()
 }
 
 /// An image's rows as frames: of 4:2:0 if it has one channel.
