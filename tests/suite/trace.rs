@@ -114,11 +114,11 @@ impl Program {
     }
 }
 
-fn check_programs(engine: &Engine, count: u32, statements: usize) {
+fn check_programs(engine: &Engine, count: u32, statements: usize, is_fused: bool) {
     let (mut errors, mut total) = (0, 0);
     for seed in 0..u64::from(cases(count)) {
         let eager = Program::run(&REFERENCE, seed, statements, None);
-        let late = Program::run(engine, seed, statements, (seed % 5 != 4).then(Scope::default));
+        let late = Program::run(engine, seed, statements, is_fused.then(Scope::default));
         assert_eq!(late.len(), eager.len(), "seed {seed}");
         for (index, (late, eager)) in late.iter().zip(&eager).enumerate() {
             assert_eq!(late, eager, "seed {seed}, observation {index}");
@@ -130,13 +130,14 @@ fn check_programs(engine: &Engine, count: u32, statements: usize) {
 
 #[test]
 fn random_programs_give_their_eager_values_and_errors() {
-    check_programs(&REFERENCE, 1500, 60);
+    check_programs(&REFERENCE, 1500, 60, true);
 }
 
 /// So many alike statements find each other's memos, with other arrays, views and aliases.
 #[test]
 fn random_programs_do_so_on_the_cpu() {
-    check_programs(&CPUS[0], 500, 60);
+    check_programs(&CPUS[0], 500, 60, true);
+    check_programs(&CPUS[0], 100, 60, false);
 }
 
 #[test]
@@ -164,7 +165,7 @@ fn a_repeated_call_follows_its_arguments() -> Result<()> {
 
 #[test]
 fn random_programs_do_so_on_the_gpu() {
-    check_programs(&GPU, 4, 30);
+    check_programs(&GPU, 4, 30, true);
 }
 
 #[test]
