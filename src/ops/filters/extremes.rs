@@ -2,7 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::field::{Field, Fill, Line, Lined};
+use super::{
+    FIRST_SPAN, JOINED_SPANS,
+    field::{Field, Fill, Line, Lined},
+};
 use crate::{
     base::{dtype::Ty, error::Result},
     graph::{
@@ -15,10 +18,6 @@ use crate::{
         formula::{Value, map},
     },
 };
-
-/// A long rectangle starts as spans of so many taps a side, and each further pass joins up to so many spans.
-const FIRST_SPAN: usize = 16;
-const JOINED_SPANS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum Extreme {

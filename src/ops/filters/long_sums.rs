@@ -3,6 +3,7 @@
 //! A *span* is the sum of some taps from an element on. Each pass joins four spans, and the few taps that are left over.
 
 use super::{
+    FIRST_SPAN, JOINED_SPANS,
     field::{Field, Line, Lined},
     sum::Sum,
 };
@@ -14,9 +15,6 @@ use crate::{
 
 /// The rows of the highest running sum. Each strip first has to take as many, one after the other.
 pub(super) const MAX_RUNNING_ROWS: usize = 63;
-/// The longest span that a filter finds where it has no running sum.
-const FIRST_SPAN: usize = 16;
-const JOINED_SPANS: usize = 4;
 
 /// The type in which so many elements of another are added up.
 pub(super) fn working_type(ty: Ty, count: u64) -> Ty {
