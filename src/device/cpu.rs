@@ -14,15 +14,20 @@ use crate::{
 
 /// A handle to a [`Cpu`].
 #[derive(Clone)]
-pub(crate) struct CpuDevice(Arc<(Cpu, Memos)>);
+pub(crate) struct CpuDevice(Arc<Shared>);
+
+struct Shared {
+    cpu: Cpu,
+    memos: Memos,
+}
 
 impl CpuDevice {
     pub(super) fn new(options: &EngineOptions) -> Self {
-        Self(Arc::new((Cpu::new(options), Memos::new())))
+        Self(Arc::new(Shared { cpu: Cpu::new(options), memos: Memos::new() }))
     }
 
     pub(super) fn memos(&self) -> &Memos {
-        &self.0.1
+        &self.0.memos
     }
 }
 
@@ -30,7 +35,7 @@ impl Deref for CpuDevice {
     type Target = Cpu;
 
     fn deref(&self) -> &Cpu {
-        &self.0.0
+        &self.0.cpu
     }
 }
 
@@ -101,18 +106,18 @@ impl CpuDevice {
 
     /// Runs a plan. It writes to one of the buffers, or else to `host`, which is numbered after them.
     pub fn write(&self, planned: &Planned<Plan>, buffers: &[&Storage], host: &mut [u8]) -> Result<()> {
-        let own_number = planned.plan.written;
+        let written_number = planned.plan.written;
         // Threads that all lock in the order of addresses cannot wait for each other in a circle.
         let mut order: SmallVec<[_; 8]> = buffers.iter().filter_map(|own| own.as_cpu()).enumerate().collect();
         order.sort_unstable_by_key(|&(_, own)| std::ptr::from_ref(own));
         let (mut guards, mut written) = (SmallVec::<[_; 8]>::new(), None);
         for (number, own) in order {
-            match number == own_number {
+            match number == written_number {
                 true => written = Some(own.contents.write()),
                 false => guards.push((number, own.contents.read())),
             }
         }
-        let mut sources: SmallVec<[&[u8]; 8]> = SmallVec::from_elem(&[][..], buffers.len().max(own_number + 1));
+        let mut sources: SmallVec<[&[u8]; 8]> = SmallVec::from_elem(&[][..], buffers.len().max(written_number + 1));
         guards.iter().for_each(|(number, guard)| sources[*number] = guard.bytes());
         let destination = written.as_mut().map_or(Ok(host), |own| own.bytes_mut(self))?;
         self.run(planned, &sources, destination)

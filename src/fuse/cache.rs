@@ -17,6 +17,7 @@ use crate::{
 
 const CAPACITY: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 const MAX_NODES: usize = 64;
+/// A plan whose constants take more bytes is not worth its room in a cache.
 const MAX_SMALL_BYTES: usize = 1 << 18;
 
 /// A plan, with all that it needs of its graph in order to run.

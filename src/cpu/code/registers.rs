@@ -175,9 +175,9 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value],
     // A processor's own prefetching does badly with rows that are read backwards.
     let is_backwards = |own: &Instruction| matches!(own.work, Work::Load { access, .. } if access.strides[LANES] < 0);
     // Beside narrower vectors, the fetches of a lone kernel take more time than they save.
-    let is_slow = |own: &Instruction| matches!(own.work, Work::Paced(_)) && vectors.is_widest();
+    let gains_by_fetches = |own: &Instruction| matches!(own.work, Work::Paced(_)) && vectors.is_widest();
     code.prefetches = instructions.iter().filter(|own| own.cost > 0).count() > 1
-        || instructions.iter().any(|own| is_slow(own) || is_backwards(own));
+        || instructions.iter().any(|own| gains_by_fetches(own) || is_backwards(own));
     mark_leading_loads(instructions);
     if code.prefetches {
         share_out_fetches(instructions);

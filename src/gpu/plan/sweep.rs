@@ -28,7 +28,9 @@ const MAX_TURNS: usize = 16;
 const FEW_TAPS: usize = 25;
 /// With more lanes, a few spare ones cost less than a barrier.
 const MAX_HELPED_LANES: usize = 8;
+/// A run that starts with a word starts up to this many lanes before its own first.
 const MAX_EARLY_LANES: usize = 3;
+/// The taps of a linear sampler: two rows of two.
 const LINEAR_TAPS: usize = 4;
 
 /// A simplified program and its destination, whose last two axes a sweep goes down and along.

@@ -30,7 +30,8 @@ impl Moment {
         Self(STORED_NODES.load(SeqCst))
     }
 
-    pub fn pass() {
+    /// Starts a new moment, because a node is being stored.
+    pub fn advance() {
         STORED_NODES.fetch_add(1, SeqCst);
     }
 }
@@ -39,6 +40,7 @@ impl Moment {
 pub(super) struct Described {
     pub dtype: DType,
     pub shape: Shape,
+    /// The device's memo of the call and the memories to repeat it on, if the call has a key.
     pub known: Option<(Arc<Memo>, Storages)>,
     term: Option<Term>,
 }

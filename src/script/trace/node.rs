@@ -130,6 +130,7 @@ impl Node {
         }
     }
 
+    /// Looks at the stored array or the pending call while neither can change. A node that failed gives nothing.
     pub fn inspect<T>(&self, look: impl FnOnce(Value) -> Option<T>) -> Option<T> {
         match &*self.state.lock() {
             State::Stored(array) => look(Value::Stored(array)),
@@ -193,7 +194,7 @@ impl Node {
 
     fn settle(&self, state: &mut State, new: State) {
         *state = new;
-        Moment::pass();
+        Moment::advance();
         self.version.fetch_add(1, SeqCst);
         self.depth.store(0, SeqCst);
     }

@@ -11,9 +11,10 @@ const WARP_SHIFT: u32 = 5;
 /// A volume's workgroup takes many images, so that they share their taps in the cache. With rows that start anywhere,
 /// it is narrower still.
 const SKEWED_DEEP_SHIFT: u32 = 4;
-/// A strip takes up to this many rows for each that leads up to them, and at least the next if its taps are words.
-/// Short strips suit memory, but a high window is bound by its arithmetic, and takes twice as many as lead up.
+/// A strip takes up to this many rows for each that leads up to them. Short strips suit memory, but a high window is
+/// bound by its arithmetic, so for each it takes twice as many as lead up, if that is more.
 const TURNS_PER_ROW: usize = 8;
+/// A strip whose taps are whole words may take this many rows however few lead up.
 const WIDE_TURNS: usize = 32;
 /// Beyond this many invocations, longer ones are better than more.
 const ENOUGH_INVOCATIONS: usize = 1 << 17;
