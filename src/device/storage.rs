@@ -30,7 +30,7 @@ impl Storage {
         if let Self::Gpu(own) = self { Some(own) } else { None }
     }
 
-    pub(super) fn as_cpu(&self) -> Option<&CpuStorage> {
+    pub fn as_cpu(&self) -> Option<&CpuStorage> {
         if let Self::Cpu(own) = self { Some(own) } else { None }
     }
 

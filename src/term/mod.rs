@@ -111,16 +111,26 @@ impl Term {
         matches!(term.op, Op::Constant(_))
     }
 
-    /// This value, on the engine of `other`, for a result that does not depend on its operand.
-    pub fn on_engine_of(self, other: &Self) -> Self {
-        let mut seen = foldhash::HashSet::default();
-        let (mut pending, mut storage) = (vec![other], None);
-        while storage.is_none()
-            && let Some(term) = pending.pop()
-        {
-            storage.clone_from(&term.storage);
+    /// Some memory that this is computed from, which tells its engine.
+    fn any_storage(&self) -> Option<&Arc<Storage>> {
+        let (mut pending, mut seen) = (vec![self], foldhash::HashSet::default());
+        while let Some(term) = pending.pop() {
+            if term.storage.is_some() {
+                return term.storage.as_ref();
+            }
             pending.extend(term.inputs.iter().filter(|input| seen.insert(Arc::as_ptr(&input.0))));
         }
+        None
+    }
+
+    /// Only a choice between ways to the same result may depend on this.
+    pub fn is_on_cpu_engine(&self) -> bool {
+        self.any_storage().is_some_and(|storage| storage.as_cpu().is_some())
+    }
+
+    /// This value, on the engine of `other`, for a result that does not depend on its operand.
+    pub fn on_engine_of(self, other: &Self) -> Self {
+        let storage = other.any_storage().cloned();
         let (ty, shape) = (self.ty, self.shape.clone());
         Self(Arc::new(TermNode {
             op: Op::View(View::Broadcast(shape.clone())),

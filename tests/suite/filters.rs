@@ -247,12 +247,12 @@ fn the_largest_kernels_work() -> Result<()> {
     Ok(())
 }
 
-/// The reference joins the same spans as any engine, so these sums are taken tap by tap.
+/// The reference takes the same two steps as a GPU, so these sums are taken tap by tap.
 #[test]
 fn long_boxes_sum_every_tap_once() -> Result<()> {
     let pixel = |y: usize, x: usize| (251 - 7 * y - 3 * x) as u8;
     let elements: Vec<_> = (0..5 * 9).map(|index| pixel(index / 9, index % 9)).collect();
-    for (engine, size @ [height, width]) in engines().into_iter().zip([[70, 259], [259, 35], [3, 1025]]) {
+    for (engine, size @ [height, width]) in engines().into_iter().zip([[70, 259], [259, 35], [67, 1021]]) {
         let clamped = |place: usize, side: usize, extent: usize| place.saturating_sub(side / 2).min(extent - 1);
         let tap = |y, x| i32::from(pixel(clamped(y, height, 5), clamped(x, width, 9)));
         let total = |own: usize| (0..height * width).map(|n| tap(own / 9 + n / width, own % 9 + n % width)).sum();

@@ -2,10 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{
-    FIRST_SPAN, JOINED_SPANS,
-    field::{Field, Fill, Line, Lined},
-};
+use super::field::{Field, Fill, Line, Lined};
 use crate::{
     base::{dtype::Ty, error::Result},
     graph::{
@@ -18,6 +15,11 @@ use crate::{
         formula::{Value, map},
     },
 };
+
+/// The extreme of a long line starts as spans of up to this many taps.
+const FIRST_SPAN: usize = 16;
+/// Each further pass joins up to this many spans.
+const JOINED_SPANS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum Extreme {

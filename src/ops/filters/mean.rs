@@ -5,7 +5,7 @@ use super::{
     chain::{Chain, Link},
     field::{Field, Line, Lined},
     frame::{Axes, Frame, PerAxis, VALUE, border_or, filter_builder, listed},
-    long_sums::{MAX_RUNNING_ROWS, long_sums, ones, working_type},
+    long_sums::{LongLine, long_sums, ones, working_type},
     sum::MAX_KEPT_ROWS,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
         },
         error::Result,
     },
-    graph::filter::{MAX_STENCIL_SIDE, Window},
+    graph::filter::Window,
     ops::{
         border::Border,
         declaration::{A, AXES, Body, DTYPE, Example, Kind, Literal, Operation, flag, required},
@@ -130,8 +130,13 @@ pub(super) fn boxed(field: &Field, window: Window, gives_means: bool, result: Ty
         return field.separably(&field.lines(window).map(chain).collect::<Vec<_>>(), finish);
     }
     let work = working_type(source, area);
-    let is_long = |line: &Line| line.size > if line.axis == 2 { MAX_STENCIL_SIDE } else { MAX_RUNNING_ROWS };
-    let (long, mut rest): (Vec<_>, Vec<_>) = field.lines(window).filter(|line| line.size > 1).partition(is_long);
+    let (mut long, mut rest) = (Vec::new(), Vec::new());
+    for line in field.lines(window).filter(|line| line.size > 1) {
+        match LongLine::of(field, window, line) {
+            Some(own) => long.push(own),
+            None => rest.push(line),
+        }
+    }
     // A running sum down the columns has to come first.
     if work == Ty::I32
         && matches!(rest[..], [Line { axis: 2, .. }, Line { axis: 1, size, .. }, ..] if size > MAX_KEPT_ROWS)
@@ -141,7 +146,10 @@ pub(super) fn boxed(field: &Field, window: Window, gives_means: bool, result: Ty
     if long.is_empty() {
         return field.separably(&ones(&rest, work), finish);
     }
-    let sums = |field: &Field| field.with(long_sums(field, &long)?).separably(&ones(&rest, work), finish);
+    let sums = |field: &Field| match rest[..] {
+        [] => long_sums(field, &long, Some(finish)),
+        _ => field.with(long_sums(field, &long, None)?).separably(&ones(&rest, work), finish),
+    };
     if field.has_fill() { field.with_margins(window, sums) } else { sums(field) }
 }
 

@@ -51,7 +51,3 @@ const WEIGHED: &[Ty] = &[Ty::U8, Ty::U16, Ty::I16, Ty::F16, Ty::F32, Ty::F64];
 const MAX_SIDE: usize = 4095;
 /// The most taps of a window that is neither separable nor a rectangle.
 const MAX_TAPS: usize = 4096;
-/// The sum or the extreme of a long line starts as spans of up to this many taps, unless it has a running sum.
-const FIRST_SPAN: usize = 16;
-/// Each further pass joins up to this many spans.
-const JOINED_SPANS: usize = 4;
