@@ -1,8 +1,8 @@
 //! An array of the library's trace, as Python holds it.
 
-use numpy::PyReadwriteArray1;
+use numpy::{PyArrayDyn, PyArrayMethods, PyReadwriteArray1};
 use pyo3::{
-    exceptions::{PyTypeError, PyValueError},
+    exceptions::PyTypeError,
     prelude::*,
     types::{PyBool, PySlice, PyTuple},
 };
@@ -69,20 +69,22 @@ impl Value {
         detached(py, || tensor.compute_into(bytes)).or_raise()
     }
 
-    /// Fills the bytes of a new NumPy array of this one's type and size.
-    fn read_into(&self, py: Python<'_>, mut bytes: PyReadwriteArray1<'_, u8>) -> PyResult<()> {
-        let (tensor, bytes) = (self.tensor()?, bytes.as_slice_mut()?);
-        let array = detached(py, || tensor.read()).or_raise()?;
+    /// Fills a C-ordered NumPy array of this one's type and size.
+    fn read_into(&self, py: Python<'_>, host: &Bound<'_, PyAny>) -> PyResult<()> {
+        let tensor = self.tensor()?;
         macro_rules! read {
             ($($dtype:ident $rust:ty),*) => {
-                match array.dtype() {
-                    $(DType::$dtype => bytemuck::try_cast_slice_mut::<u8, $rust>(bytes).ok().map(|out| array.read_into(out)),)*
-                    _ => None,
+                match tensor.dtype() {
+                    $(DType::$dtype => {
+                        let mut host = host.cast::<PyArrayDyn<$rust>>()?.try_readwrite()?;
+                        let elements = host.as_slice_mut()?;
+                        detached(py, || tensor.read()?.read_into(elements)).or_raise()
+                    })*
+                    other => Err(PyTypeError::new_err(format!("NumPy has no {other}"))),
                 }
             };
         }
-        let read = detached(py, || read!(U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64));
-        read.ok_or_else(|| PyValueError::new_err("the bytes do not fit the array's type"))?.or_raise()
+        read!(U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64)
     }
 }
 

@@ -114,6 +114,5 @@ def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
 def download(value: _core.Value) -> NDArray[Any]:
     """Waits for the elements, and returns them in a new NumPy array."""
     host = np.empty(value.shape, NUMPY_TYPES[value.dtype])
-    if host.size:
-        value.read_into(bytes_of(host))
+    value.read_into(host)
     return host
