@@ -53,11 +53,14 @@ mod helpers {
     /// as long, and the system may then leave two threads on one core.
     const PATIENCE: Duration = Duration::from_micros(200);
 
+    /// For this long it does not even offer its core to other threads, which takes a microsecond or two.
+    const EAGERNESS: Duration = Duration::from_micros(20);
+
     /// Waits awake while a condition holds, for a short time.
     fn linger(holds: impl Fn() -> bool) {
         let start = Instant::now();
         while holds() && start.elapsed() < PATIENCE {
-            std::thread::yield_now();
+            if start.elapsed() < EAGERNESS { std::hint::spin_loop() } else { std::thread::yield_now() }
         }
     }
 
