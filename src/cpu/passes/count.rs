@@ -1,5 +1,7 @@
 //! Histograms. Each thread counts on its own.
 
+use bytemuck::Pod;
+
 use super::{Context, Job};
 use crate::{
     base::{dtype::Ty, error::Result, layout::Layout, memory::allocate},
@@ -60,8 +62,8 @@ impl Count {
             for at in walk.blocks(task * each..walk.lanes().min((task + 1) * each), *lanes) {
                 machine.run(&at, &mut []);
                 with_type!(self.ty, integers, T => match copies {
-                    1 => tally::<1>(elements::<T>(machine.result(0, at.lanes)).map(|bin| bin as usize), counts),
-                    _ => tally::<COPIES>(elements::<T>(machine.result(0, at.lanes)).map(|bin| bin as usize), counts),
+                    1 => tally::<T, 1>(machine.result(0, at.lanes), counts),
+                    _ => tally::<T, COPIES>(machine.result(0, at.lanes), counts),
                 });
             }
         });
@@ -73,9 +75,16 @@ impl Count {
     }
 }
 
-fn tally<const N: usize>(bins: impl Iterator<Item = usize>, counts: &mut [u32]) {
-    let (counts, _) = counts.as_chunks_mut::<N>();
-    for (number, bin) in bins.enumerate() {
-        counts[bin][number % N] = counts[bin][number % N].wrapping_add(1);
-    }
+/// Counts bins of a type, each of which has `N` counts.
+fn tally<T: Pod + Into<i64>, const N: usize>(bins: &[u8], counts: &mut [u32]) {
+    const UNROLLED: usize = 2 * COPIES;
+    let (counts, turns) = (counts.as_chunks_mut::<N>().0, bins.chunks_exact(UNROLLED * size_of::<T>()));
+    let mut add = |bins: &[u8]| {
+        for (number, bin) in elements::<T>(bins).enumerate() {
+            let count = &mut counts[bin.into() as usize][number % N];
+            *count = count.wrapping_add(1);
+        }
+    };
+    add(turns.remainder());
+    turns.for_each(add);
 }
