@@ -7,10 +7,10 @@ use super::passes::{Context, Count, Map, Pass, Reduce, Scan, Transpose};
 use crate::{
     base::{
         error::{Result, error},
-        layout::{Layout, View},
+        layout::View,
     },
     fuse::{Buffer, Capacity, Fused, Fuser, Loops, Origin},
-    graph::{Fold, Op, Place},
+    graph::{Op, Place},
 };
 
 /// A pass reaches all of any number of buffers.
@@ -161,7 +161,9 @@ impl Planner<'_> {
         match node.op {
             Op::Reduce(fold, axes) => {
                 let terms = operand(node.inputs[0]);
-                self.reduce(*fold, terms, nodes[node.inputs[0]].shape, axes, &destination, true);
+                let (read, offset) = (buffers_of(&terms), destination.layout.offset as usize);
+                let reduce = Reduce::plan(self.context, *fold, terms, nodes[node.inputs[0]].shape, axes, offset);
+                self.stages.push(Stage { pass: Pass::Reduce(Box::new(reduce)), written, read });
             }
             Op::Count => {
                 let (bins, shape) = (operand(node.inputs[0]), nodes[node.inputs[0]].shape);
@@ -204,33 +206,5 @@ impl Planner<'_> {
             | Op::Filter(_)
             | Op::Reinterpret => unreachable!("one pass stores {:?} in a packed place", node.op),
         }
-    }
-
-    fn reduce(
-        &mut self,
-        fold: Fold,
-        terms: Fused,
-        shape: &[usize],
-        axes: &[usize],
-        destination: &Place,
-        may_split: bool,
-    ) {
-        let read = buffers_of(&terms);
-        let mut reduce = Reduce::plan(self.context, fold, terms, shape, axes, may_split);
-        if reduce.chunks() == 1 {
-            reduce.advance(destination.layout.offset);
-            return self.stages.push(Stage { pass: Pass::Reduce(Box::new(reduce)), written: destination.buffer, read });
-        }
-        let shape = [reduce.chunks(), destination.layout.count()];
-        let chunks = self.fuser.scratch(destination.ty, &shape);
-        self.stages.push(Stage { pass: Pass::Reduce(Box::new(reduce)), written: chunks.buffer, read });
-        self.reduce(
-            fold,
-            Fused::copy_of(Place { layout: Layout::contiguous(&shape), ..chunks }),
-            &shape,
-            &[0],
-            destination,
-            false,
-        );
     }
 }

@@ -45,6 +45,9 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
             Some(Work::Load { memory, access, reading, leads: false })
         }
         Op::Position(access) => Some(Work::Position(access, ty)),
+        Op::Ramp(stride, offsets) if offsets[..] == [0] => {
+            kernel(Box::new(move |out, _, _| fill(out, ty, (0..).map(|lane| lane * stride))))
+        }
         Op::Ramp(stride, offsets) => kernel(Box::new(move |out, _, _| {
             fill(out, ty, (0..).flat_map(|lane| offsets.iter().map(move |offset| lane * stride + offset)));
         })),

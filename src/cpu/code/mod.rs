@@ -173,6 +173,11 @@ impl Code {
         }
     }
 
+    /// Whether it only finds its results in memory.
+    pub fn computes_nothing(&self) -> bool {
+        self.sections.iter().flatten().all(|own| matches!(own.work, Work::Load { reading: Reading::Packed, .. }))
+    }
+
     /// The rows that come before a strip's first.
     pub fn lead(&self) -> usize {
         self.sections[2].iter().map(|instruction| instruction.lead).max().unwrap_or(0)

@@ -1,24 +1,26 @@
-//! The loops of reductions. Integers are folded in any order, and floats by the tree that [`SUM_RADIX`] defines.
-
-use std::ops::AddAssign;
+//! The loops of reductions. Integers are folded in any order. Floats are summed by a [`Tree`](super::tree::Tree).
 
 use bytemuck::Pod;
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{
-    Vectors, elements, inlined,
+    GROUP, Vectors, elements, inlined, low_bytes,
     scalar::{canonical_f32, canonical_f64},
+    widen::vector,
     with_type,
 };
 use crate::{
-    base::dtype::Ty,
-    graph::{Fold, SUM_RADIX},
+    base::dtype::{Ty, read_bits},
+    graph::Fold,
 };
 
 /// So many terms of up to 16 bits have a sum that fits an i32.
 const NARROW_TERMS: usize = 1 << 15;
-/// The runs of floats whose sums go to the next level together.
-const RUNS: usize = 256;
+
+/// The order key of an f32's bits, and the other way round.
+fn order_key(bits: i32) -> i32 {
+    if bits < 0 { bits ^ i32::MAX } else { bits }
+}
 
 /// The total of no terms.
 pub(in crate::cpu) fn neutral(fold: Fold) -> i64 {
@@ -38,6 +40,11 @@ impl Vectors {
                 .chunks(NARROW_TERMS)
                 .fold(total, |total, part| total + dispatch!(self.0, simd => sum_of_bytes(simd, part)));
         }
+        if (fold, ty) == (Fold::Sum, Ty::U16) {
+            let mut totals = [total];
+            self.sum_channels(ty, &mut totals, terms);
+            return totals[0];
+        }
         with_type!(ty, integers, T => self.run(inlined!(|| match fold {
             Fold::Min => total.min(elements(terms).fold(T::MAX, T::min).into()),
             Fold::Max => total.max(elements(terms).fold(T::MIN, T::max).into()),
@@ -52,20 +59,42 @@ impl Vectors {
         })))
     }
 
-    /// The least and the greatest of some integers, in one pass.
+    /// How many of some integers, of up to 16 bits, are not zero.
+    pub fn count_nonzero(self, ty: Ty, terms: &[u8]) -> i64 {
+        dispatch!(self.0, simd => count_nonzero(simd, ty.size(), terms))
+    }
+
+    /// The least and the greatest of some integers, or of the order keys of some f32, in one pass.
     pub fn extremes(self, ty: Ty, terms: &[u8]) -> [i64; 2] {
+        if ty == Ty::F32 {
+            let all = inlined!(|(low, high, last): (i32, i32, u32), own: i32| (
+                low.min(own),
+                high.max(own),
+                last.max(own as u32)
+            ));
+            let (low, high, last) = self.run(inlined!(|| elements(terms).fold((i32::MAX, i32::MIN, 0), all)));
+            // The bits of negative floats go the other way.
+            return [if low < 0 { last as i32 } else { low }, if high < 0 { low } else { high }]
+                .map(|bits| order_key(bits).into());
+        }
         with_type!(ty, integers, T => self.run(inlined!(|| {
             let (low, high) = elements::<T>(terms).fold((T::MAX, T::MIN), |(low, high), own| (low.min(own), high.max(own)));
             [low.into(), high.into()]
         })))
     }
 
+    /// The place of the first group of some such terms that has a number.
+    pub fn group_with(self, ty: Ty, terms: &[u8], number: i64) -> Option<usize> {
+        let number = if ty == Ty::F32 { order_key(number as i32).into() } else { number };
+        with_type!(ty, bits, T => self.run(inlined!(|| {
+            let has = inlined!(|group: &[u8]| elements::<T>(group).fold(false, |has, own| has | (own == number as T)));
+            terms.chunks(GROUP * size_of::<T>()).position(has).map(|group| group * GROUP)
+        })))
+    }
+
     /// Adds packed pixels of u8 or u16 to the totals of their channels, which are up to four.
     pub fn sum_channels(self, ty: Ty, totals: &mut [i64], pixels: &[u8]) {
-        self.run(inlined!(|| match ty {
-            Ty::U8 => sum_channels::<u8, u16>(totals, pixels),
-            _ => sum_channels::<u16, u32>(totals, pixels),
-        }));
+        dispatch!(self.0, simd => sum_channels(simd, ty.size(), totals, pixels));
     }
 
     /// The least or the greatest of a total and the order keys of some floats. A NaN has the key `of_nan`.
@@ -101,71 +130,27 @@ impl Vectors {
             sums.iter_mut().zip(elements::<T>(terms)).for_each(|(sum, term)| *sum += f64::from(term));
         })))
     }
+}
 
-    /// Fills `sums` with that of each run of floats, from left to right.
-    fn add_runs<T: Pod + Into<f64>>(self, terms: &[u8], sums: &mut [f64]) {
-        let done = dispatch!(self.0, simd => match size_of::<T>() {
-            4 => add_runs_of(simd, terms, sums, inlined!(|own| singles(simd, own))),
-            _ => add_runs_of(simd, terms, sums, inlined!(|own| doubles(simd, own))),
-        });
-        for (sum, run) in sums.iter_mut().zip(terms.chunks_exact(SUM_RADIX * size_of::<T>())).skip(done) {
-            *sum = elements::<T>(run).fold(0.0, |sum, term| sum + term.into());
+#[inline(always)]
+fn count_nonzero<S: Simd>(simd: S, size: usize, terms: &[u8]) -> i64 {
+    if size == 1 { count_nonzero_of::<S, S::u8s>(simd, terms) } else { count_nonzero_of::<S, S::u16s>(simd, terms) }
+}
+
+/// The counts of a part fit a byte each, and 16 bits together.
+#[inline(always)]
+fn count_nonzero_of<S: Simd, V: SimdInt<S, ByteVector = S::u8s, Element: Pod>>(simd: S, terms: &[u8]) -> i64 {
+    const VECTORS: usize = 128;
+    let (whole, rest) = terms.split_at(terms.len() - terms.len() % S::u8s::LEN);
+    let (mut total, one) = (0, V::splat(simd, low_bytes(1)));
+    for part in whole.chunks(VECTORS * S::u8s::LEN) {
+        let mut counts = V::splat(simd, low_bytes(0));
+        for bytes in part.chunks_exact(S::u8s::LEN) {
+            counts += one.min(S::u8s::from_slice(simd, bytes).bitcast::<V>());
         }
+        total += i64::from(counts.to_bytes().pairwise_widening_add().reduce_sum());
     }
-}
-
-/// Takes as many runs at a time as a vector has lanes, and returns how many it has taken.
-#[inline(always)]
-fn add_runs_of<S: Simd, const N: usize>(
-    _: S,
-    terms: &[u8],
-    sums: &mut [f64],
-    add: impl Fn(&[u8]) -> [S::f64s; N],
-) -> usize {
-    let squares = terms.chunks_exact(SUM_RADIX * S::u8s::LEN);
-    let done = squares.len() * N * S::f64s::LEN;
-    for (sums, terms) in sums.chunks_exact_mut(N * S::f64s::LEN).zip(squares) {
-        for (sums, own) in sums.chunks_exact_mut(S::f64s::LEN).zip(add(terms)) {
-            own.store_slice(sums);
-        }
-    }
-    done
-}
-
-#[inline(always)]
-fn singles<S: Simd>(simd: S, terms: &[u8]) -> [S::f64s; 2] {
-    let mut sums = [S::f64s::splat(simd, 0.0); 2];
-    for column in columns::<S, S::f32s>(simd, terms) {
-        let (low, high) = column.widen();
-        sums = [sums[0] + low, sums[1] + high];
-    }
-    sums
-}
-
-#[inline(always)]
-fn doubles<S: Simd>(simd: S, terms: &[u8]) -> [S::f64s; 1] {
-    let mut sum = S::f64s::splat(simd, 0.0);
-    for column in columns::<S, S::f64s>(simd, terms) {
-        sum += column;
-    }
-    [sum]
-}
-
-/// The first term of each of some runs, then the second, and so on. Each round puts the even elements before the odd.
-#[inline(always)]
-fn columns<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(simd: S, terms: &[u8]) -> [V; SUM_RADIX] {
-    let mut vectors = [S::u8s::splat(simd, 0).bitcast::<V>(); SUM_RADIX];
-    for (vector, bytes) in vectors.iter_mut().zip(terms.chunks_exact(S::u8s::LEN)) {
-        *vector = S::u8s::from_slice(simd, bytes).bitcast();
-    }
-    let round = inlined!(|old: [V; SUM_RADIX]| {
-        let mut new = old;
-        for pair in 0..SUM_RADIX / 2 {
-            (new[pair], new[SUM_RADIX / 2 + pair]) = old[2 * pair].deinterleave(old[2 * pair + 1]);
-        }
-        new
-    });
-    round(round(round(round(vectors))))
+    total + rest.chunks_exact(size_of::<V::Element>()).filter(|own| own.iter().any(|&byte| byte != 0)).count() as i64
 }
 
 /// The sum of some bytes. Their pairs are added in 16 bits, which hold so many.
@@ -184,74 +169,51 @@ fn sum_of_bytes<S: Simd>(simd: S, terms: &[u8]) -> i64 {
     i64::from(words.reduce_sum()) + rest.iter().copied().map(i64::from).sum::<i64>()
 }
 
-/// Adds stretches of elements in a type that is twice as wide, and sorts out their channels at the end.
 #[inline(always)]
-fn sum_channels<T: Pod, Wide: Pod + From<T> + AddAssign + Into<i64>>(totals: &mut [i64], pixels: &[u8]) {
-    /// This is whole vectors, and whole pixels of up to four channels.
-    const STRETCH: usize = 192;
-    let len = STRETCH * size_of::<T>();
-    for part in pixels.chunks(len << (8 * size_of::<T>())) {
-        let mut sums = [Wide::zeroed(); STRETCH];
-        let mut add = inlined!(|stretch: &[u8]| sums
-            .iter_mut()
-            .zip(elements::<T>(stretch))
-            .for_each(|(sum, own)| *sum += own.into()));
+fn sum_channels<S: Simd>(simd: S, size: usize, totals: &mut [i64], pixels: &[u8]) {
+    if size == 1 {
+        sum_pairs::<S, S::u16s>(simd, totals, pixels)
+    } else {
+        sum_pairs::<S, S::u32s>(simd, totals, pixels)
+    }
+}
+
+/// Takes two elements as one that is twice as wide. It sums those, and their upper halves, and sorts out the channels at the end.
+#[inline(always)]
+fn sum_pairs<S: Simd, V: SimdInt<S, ByteVector = S::u8s, Element: Into<i64>>>(
+    simd: S,
+    totals: &mut [i64],
+    pixels: &[u8],
+) {
+    /// So many vectors are whole pixels of up to four channels.
+    const STRETCH: usize = 3;
+    let (size, len) = (size_of::<V::Element>() / 2, STRETCH * S::u8s::LEN);
+    let (bits, (whole, rest)) = (8 * size as u32, pixels.split_at(pixels.len() - pixels.len() % len));
+    // Twelve elements are whole pixels too.
+    let mut sums = [0; 12];
+    for part in whole.chunks(len << bits) {
+        let zero = S::u8s::splat(simd, 0).bitcast::<V>();
+        let (mut all, mut upper) = ([zero; STRETCH], [zero; STRETCH]);
         for stretch in part.chunks_exact(len) {
-            add(stretch);
+            for number in 0..STRETCH {
+                let pairs: V = vector(simd, stretch, number);
+                (all[number], upper[number]) = (all[number] + pairs, upper[number] + (pairs >> bits));
+            }
         }
-        add(part.chunks_exact(len).remainder());
-        for pixel in sums.chunks_exact(totals.len()) {
-            totals.iter_mut().zip(pixel).for_each(|(total, &sum)| *total += sum.into());
-        }
-    }
-}
-
-/// The bits of a float sum.
-pub(in crate::cpu) fn bits_of_sum(sum: f64) -> i64 {
-    canonical_f64(sum).cast_signed()
-}
-
-/// A float sum that takes its terms in order, any number at a time.
-#[derive(Default)]
-pub(in crate::cpu) struct Tree {
-    /// From the leaves up: the sum of the run that is not yet complete, and its terms.
-    levels: smallvec::SmallVec<[(f64, usize); 8]>,
-}
-
-impl Tree {
-    pub fn add(&mut self, vectors: Vectors, ty: Ty, terms: &[u8]) {
-        with_type!(ty, [F32 f32, F64 f64], T => self.add_at::<T>(vectors, 0, terms));
-    }
-
-    fn add_at<T: Pod + Into<f64>>(&mut self, vectors: Vectors, level: usize, terms: &[u8]) {
-        let (size, started) = (size_of::<T>(), self.levels.get(level).map_or(0, |&(_, terms)| terms));
-        let (head, rest) = terms.split_at(terms.len().min((SUM_RADIX - started) % SUM_RADIX * size));
-        let (runs, tail) = rest.split_at(rest.len() - rest.len() % (SUM_RADIX * size));
-        elements::<T>(head).for_each(|term| self.add_one(level, term.into()));
-        for part in runs.chunks(RUNS * SUM_RADIX * size) {
-            let mut sums = [0.0; RUNS];
-            let sums = &mut sums[..part.len() / size / SUM_RADIX];
-            vectors.add_runs::<T>(part, sums);
-            self.add_at::<f64>(vectors, level + 1, bytemuck::cast_slice(sums));
-        }
-        elements::<T>(tail).for_each(|term| self.add_one(level, term.into()));
-    }
-
-    fn add_one(&mut self, level: usize, term: f64) {
-        if self.levels.len() <= level {
-            self.levels.resize(level + 1, (0.0, 0));
-        }
-        let (sum, terms) = &mut self.levels[level];
-        (*sum, *terms) = (*sum + term, *terms + 1);
-        if *terms == SUM_RADIX {
-            let (whole, _) = std::mem::take(&mut self.levels[level]);
-            self.add_one(level + 1, whole);
+        for number in 0..STRETCH {
+            let lower = all[number] - (upper[number] << bits);
+            for lane in 0..V::LEN {
+                let place = 2 * (number * V::LEN + lane) % sums.len();
+                sums[place] += lower[lane].into();
+                sums[place + 1] += upper[number][lane].into();
+            }
         }
     }
-
-    /// The sum so far, after which it starts anew. Each run that is not complete is the last term of the one above it.
-    pub fn take(&mut self) -> f64 {
-        self.levels.drain(..).fold(0.0, |last, (sum, _)| sum + last)
+    for (place, element) in rest.chunks_exact(size).enumerate() {
+        sums[place % sums.len()] += read_bits(element).cast_signed();
+    }
+    for pixel in sums.chunks_exact(totals.len()) {
+        totals.iter_mut().zip(pixel).for_each(|(total, sum)| *total += sum);
     }
 }
 

@@ -13,6 +13,7 @@ pub(super) mod moves;
 mod scalar;
 pub(super) mod shuffles;
 pub(super) mod tiles;
+pub(super) mod tree;
 pub(super) mod video;
 mod widen;
 

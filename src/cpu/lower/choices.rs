@@ -111,6 +111,23 @@ impl Dag {
         (is_number && self[float].ty.is_float()).then_some((float, if bits < 0 { bits ^ key.range().1 } else { bits }))
     }
 
+    /// If a value is the order key of an f32: that float, which may have any NaN in place of the canonical one.
+    pub fn ordered_float(&self, value: Value) -> Option<Value> {
+        let is_single = |own: &Value| self[*own].ty == Ty::F32;
+        let float =
+            self.operands_of(value, &Op::Lanewise(Lanewise::Of(Func::OrderKey)))?.first().copied().filter(is_single)?;
+        Some(self.operands_of(float, &Op::Convert).map(|args| args[0]).filter(is_single).unwrap_or(float))
+    }
+
+    /// If a value is 0 where an integer of up to 16 bits is zero, and else 1: that integer.
+    pub fn counted_integer(&self, value: Value) -> Option<Value> {
+        let tested = *self[value].args.first()?;
+        let Node { ty, bounds: (low, high), .. } = self[tested];
+        let is = |limits: [u64; 2], chosen: [u64; 2]| self.operands_of(value, &Op::Within { limits, chosen }).is_some();
+        let is_count = is([0; 2], [0, 1]) || (low == 0 && is([1, high as u64], [1, 0]));
+        (is_count && ty.size() <= 2 && !ty.is_float()).then_some(tested)
+    }
+
     /// Whether it compares two values, of which neither is a constant.
     pub fn is_test(&self, value: Value) -> bool {
         matches!(self[value].op, Op::Lanewise(Lanewise::Of(Func::Less | Func::LessEqual | Func::Equal)))

@@ -1,6 +1,6 @@
 //! Reductions.
 //!
-//! Where there are too few results to share out, a first pass folds *chunks* of their terms, and a second folds those. A
+//! Where there are too few results to share out, the threads fold *chunks* of their terms, and the caller then folds those. A
 //! chunk is a whole subtree of a float sum, so the number of threads changes no bit.
 
 use std::ops::Range;
@@ -8,7 +8,10 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::{Context, Job, search::Screen};
+use super::{
+    Context, Job,
+    search::{self, Screen},
+};
 use crate::{
     base::{
         dtype::Ty,
@@ -19,8 +22,10 @@ use crate::{
         code::Code,
         kernels::{
             GROUP, Vectors,
-            folds::{Tree, bits_of_sum, neutral},
+            folds::neutral,
             moves::fill,
+            shuffles::MAX_PICKED,
+            tree::{Tree, bits_of_sum},
         },
         lower::{
             Lowering,
@@ -36,6 +41,8 @@ use crate::{
 
 /// Fewer lanes than these leave most of a group idle.
 const FEW_LANES: usize = 32;
+/// Whole groups that are read where they lie take no room in the cache, so their blocks can be this long.
+const LANES_IN_PLACE: usize = 1 << 18;
 const CHUNKS_PER_THREAD: usize = 2;
 /// The totals that a thread gathers before it writes them.
 const BATCH: usize = 4096;
@@ -54,6 +61,7 @@ pub(in crate::cpu) struct Reduce {
     /// Where the totals of the first chunk go, and what each unrolled index adds.
     totals: Access,
     sites: Offsets,
+    offset: usize,
     results: usize,
     terms: usize,
     chunk: usize,
@@ -66,6 +74,8 @@ enum Terms {
     Plain,
     /// Floats that stand for their order keys. A NaN has this key.
     Keys(i64),
+    /// Integers that count as 1 unless they are zero.
+    Nonzero,
     /// One result, which has the terms of all unrolled indices side by side.
     Pixels,
 }
@@ -77,7 +87,13 @@ impl Terms {
         if let Some(all) = keyed.filter(|all| fold != Fold::Sum && all.iter().all(|own| own.1 == all[0].1)) {
             return (Self::Keys(all[0].1), all.into_iter().map(|(float, _)| float).collect());
         }
-        let is_of_pixels = fold == Fold::Sum && values.len() > 1 && matches!(dag[values[0]].ty, Ty::U8 | Ty::U16);
+        let tested: Option<Vec<_>> = values.iter().map(|&value| dag.counted_integer(value)).collect();
+        if let Some(all) = tested.filter(|_| fold == Fold::Sum) {
+            return (Self::Nonzero, all);
+        }
+        let is_of_pixels = fold == Fold::Sum
+            && (2..=MAX_PICKED).contains(&values.len())
+            && matches!(dag[values[0]].ty, Ty::U8 | Ty::U16);
         is_of_pixels
             .then(|| dag.whole_load(&values))
             .flatten()
@@ -95,14 +111,14 @@ struct Worker<'a> {
 }
 
 impl Reduce {
-    /// The pass that folds some axes of a program's shape into packed totals, a set for each [chunk](Self::chunks).
+    /// The pass that folds some axes of a program's shape into packed totals, from some element of its destination on.
     pub fn plan(
         context: Context,
         fold: Fold,
         mut fused: Fused,
         shape: &[usize],
         axes: &[usize],
-        may_split: bool,
+        offset: usize,
     ) -> Self {
         let (is_float, kept) =
             (fused.ty().is_float(), (0..shape.len()).map(|axis| if axes.contains(&axis) { 1 } else { shape[axis] }));
@@ -124,7 +140,12 @@ impl Reduce {
         let (ty, values) = dag.terms(&values);
         let screen =
             (fold == Fold::Min && ty == Ty::I64 && !is_across).then(|| Screen::of(context, &fused, &walk)).flatten();
-        let (totals, job) = (walk.access(&totals), Job::new(Code::new(dag, &values, context.vectors), walk));
+        let (totals, mut job) = (walk.access(&totals), Job::new(Code::new(dag, &values, context.vectors), walk));
+        if screen.is_some() {
+            job.lanes = search::FEW_LANES;
+        } else if job.code.computes_nothing() && !is_across && job.walk.extents[LANES].is_multiple_of(GROUP) {
+            job.lanes = job.walk.extents[LANES].min(LANES_IN_PLACE);
+        }
         let mut reduce = Self {
             fold,
             ty,
@@ -135,25 +156,17 @@ impl Reduce {
             is_across,
             totals,
             sites,
+            offset,
             results,
             terms,
             chunk: terms,
         };
         let tasks = reduce.threads(context.threads) * CHUNKS_PER_THREAD;
-        if may_split && tasks > CHUNKS_PER_THREAD && reduce.units() < tasks {
+        if tasks > CHUNKS_PER_THREAD && reduce.units() < tasks {
             let most = (terms * reduce.units()).div_ceil(tasks).max(SUM_RADIX);
             reduce.chunk = if is_float { SUM_RADIX.pow(most.ilog(SUM_RADIX)) } else { most.next_multiple_of(GROUP) };
         }
         reduce
-    }
-
-    pub fn chunks(&self) -> usize {
-        self.terms.div_ceil(self.chunk)
-    }
-
-    /// Has it write its totals some elements further on.
-    pub fn advance(&mut self, elements: i64) {
-        self.totals.offset += elements;
     }
 
     fn threads(&self, threads: &Threads) -> usize {
@@ -170,7 +183,35 @@ impl Reduce {
     }
 
     pub fn run<'a>(&'a self, supplies: Supplies<'a>, threads: &Threads, destination: &mut [u8]) -> Result<()> {
-        let (count, chunks, destination) = (self.threads(threads), self.chunks(), Mutex::new(destination));
+        let (chunks, destination) = (self.terms.div_ceil(self.chunk), &mut destination[self.offset * TOTAL_BYTES..]);
+        if chunks == 1 {
+            return self.fold_chunks(supplies, threads, destination);
+        }
+        let mut all = supplies.scratch.take(chunks * self.results * TOTAL_BYTES)?;
+        self.fold_chunks(supplies, threads, &mut all)?;
+        let (all, mut own) = (all.as_chunks::<TOTAL_BYTES>().0, Vec::with_capacity(chunks));
+        let total = |result: usize| {
+            own.clear();
+            own.extend(all.iter().skip(result).step_by(self.results).copied());
+            if !self.is_float_sum() {
+                return self.vectors.fold(self.fold, Ty::I64, neutral(self.fold), own.as_flattened());
+            }
+            let mut tree = Tree::default();
+            tree.add(self.vectors, Ty::F64, own.as_flattened());
+            bits_of_sum(tree.take())
+        };
+        fill(destination, Ty::I64, (0..self.results).map(total));
+        Ok(())
+    }
+
+    fn is_float_sum(&self) -> bool {
+        self.ty.is_float() && self.terms_are == Terms::Plain
+    }
+
+    /// Gives a set of packed totals for each chunk.
+    fn fold_chunks<'a>(&'a self, supplies: Supplies<'a>, threads: &Threads, destination: &mut [u8]) -> Result<()> {
+        let (count, chunks, destination) =
+            (self.threads(threads), self.terms.div_ceil(self.chunk), Mutex::new(destination));
         let worker = |machine| {
             let keys = |screen: &'a Screen| {
                 Machine::new(&screen.code, screen.code.lanes(self.job.walk.extents[LANES]), supplies)
@@ -212,7 +253,7 @@ impl Reduce {
         let mut totals = SmallVec::<[_; 4]>::from_elem(neutral(self.fold), self.sites.len());
         if let Some((screen, keys)) = self.screen.as_ref().zip(keys.as_mut()) {
             screen.search(walk, [machine, keys], lanes, &mut totals);
-        } else if self.ty.is_float() && self.terms_are == Terms::Plain {
+        } else if self.is_float_sum() {
             let mut trees: SmallVec<[_; 4]> = self.sites.iter().map(|_| Tree::default()).collect();
             for at in walk.blocks(lanes, self.job.lanes) {
                 machine.run(&at, &mut []);
@@ -232,6 +273,7 @@ impl Reduce {
                     let terms = machine.result(site, at.lanes);
                     *total = match self.terms_are {
                         Terms::Keys(key) => self.vectors.fold_keys(self.fold, self.ty, key, *total, terms),
+                        Terms::Nonzero => *total + self.vectors.count_nonzero(self.ty, terms),
                         _ => self.vectors.fold(self.fold, self.ty, *total, terms),
                     };
                 }

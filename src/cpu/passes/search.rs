@@ -12,7 +12,7 @@ use crate::{
     base::dtype::Ty,
     cpu::{
         code::Code,
-        kernels::{Vectors, lanewise::Lanewise},
+        kernels::{GROUP, Vectors, lanewise::Lanewise},
         lower::{
             Lowering,
             dag::{Dag, Op},
@@ -24,8 +24,11 @@ use crate::{
     graph::{Fold, Func},
 };
 
+/// The most lanes whose numbers are found at once.
+pub(super) const FEW_LANES: usize = 4 * GROUP;
+
 pub(super) struct Screen {
-    /// It gives the key of each unrolled index, or the complement of that.
+    /// It gives the key of each unrolled index, or the complement of that, or the f32 that has it.
     pub code: Code,
     ty: Ty,
     /// For each of those: which result it is, whether that is the complement, and the position.
@@ -56,6 +59,7 @@ impl Screen {
             let is_complement =
                 dag[key].op == Op::Lanewise(Lanewise::Of(Func::Xor)) && dag.known(dag[key].args[1]) == Some(-1);
             let key = dag.unconverted(if is_complement { dag[key].args[0] } else { key });
+            let key = dag.ordered_float(key).unwrap_or(key);
             keys.extend((!keys.contains(&key)).then_some(key));
             sites.push((keys.iter().position(|&own| own == key)?, is_complement, access.advanced(offset)));
         }
@@ -68,7 +72,7 @@ impl Screen {
         let len = if lanes.len() > keys.lanes().min(walk.extents[LANES]) {
             keys.lanes()
         } else {
-            exact.lanes().min(keys.lanes())
+            FEW_LANES.min(keys.lanes())
         };
         let (mut bounds, mut first) = (Vec::new(), lanes.start);
         for at in walk.blocks(lanes, len) {
@@ -83,13 +87,28 @@ impl Screen {
             if bound >= totals[site] {
                 continue;
             }
-            if len > exact.lanes() {
-                self.search(walk, [exact, keys], first..first + len, totals);
+            let mut evaluate = |first: usize, lanes: usize, totals: &mut [i64]| {
+                exact.run(&Cursor { lanes, ..walk.cursor(first) }, &mut []);
+                for (site, total) in totals.iter_mut().enumerate() {
+                    *total = self.vectors.fold(Fold::Min, Ty::I64, *total, exact.result(site, lanes));
+                }
+            };
+            // The first of the least keys settles a block, unless a mask or a NaN takes that out.
+            let (result, is_complement, positions) = self.sites[site];
+            let (at, key) = (Cursor { lanes: len, ..walk.cursor(first) }, bound >> 32);
+            keys.run(&at, &mut []);
+            let group =
+                self.vectors.group_with(self.ty, keys.result(result, len), if is_complement { !key } else { key });
+            let group = group.expect("the key was found there");
+            let lanes = GROUP.min(len - group);
+            evaluate(first + group, lanes, totals);
+            if lanes == len || totals[site] <= key << 32 | positions.at(&walk.cursor(first + group + lanes - 1)) {
                 continue;
             }
-            exact.run(&Cursor { lanes: len, ..walk.cursor(first) }, &mut []);
-            for (site, total) in totals.iter_mut().enumerate() {
-                *total = self.vectors.fold(Fold::Min, Ty::I64, *total, exact.result(site, len));
+            if len > FEW_LANES {
+                self.search(walk, [exact, keys], first..first + len, totals);
+            } else {
+                evaluate(first, len, totals);
             }
         }
     }

@@ -1,0 +1,154 @@
+//! Sums of floats, in the order that [`SUM_RADIX`] defines.
+
+use bytemuck::Pod;
+use fearless_simd::{dispatch, f32x4, f64x4, prelude::*, u8x16};
+
+use super::{Vectors, elements, inlined, lanes, scalar::canonical_f64, widen::vector};
+use crate::{base::dtype::Ty, graph::SUM_RADIX};
+
+/// The runs of floats that are added up side by side, so that no addition waits for the one before.
+const BATCH: usize = 8;
+/// The terms of a subtree of two levels, and those of the subtrees that are tested together for being exact.
+const SUBTREE: usize = SUM_RADIX * SUM_RADIX;
+const TESTED: usize = SUM_RADIX * SUBTREE;
+
+/// The bits of a float sum.
+pub(in crate::cpu) fn bits_of_sum(sum: f64) -> i64 {
+    canonical_f64(sum).cast_signed()
+}
+
+/// A float sum that takes its terms in order, any number at a time.
+#[derive(Default)]
+pub(in crate::cpu) struct Tree {
+    /// From the leaves up: the sum of the run that is not yet complete, and its terms.
+    levels: smallvec::SmallVec<[(f64, usize); 8]>,
+    /// Whether some terms have been too far apart to be added in any order.
+    may_round: bool,
+    /// Room for the sums of whole runs, on their way to the next level.
+    spare: smallvec::SmallVec<[Vec<f64>; 4]>,
+}
+
+impl Tree {
+    pub fn add(&mut self, vectors: Vectors, ty: Ty, terms: &[u8]) {
+        if ty == Ty::F64 {
+            return self.add_at::<f64>(vectors, 0, terms);
+        }
+        let (size, started) = (size_of::<f32>(), |level: usize| self.levels.get(level).map_or(0, |&(_, terms)| terms));
+        let missing = (SUBTREE - started(0) - SUM_RADIX * started(1)) % SUBTREE;
+        let (head, mut rest) = terms.split_at(terms.len().min(missing * size));
+        self.add_at::<f32>(vectors, 0, head);
+        while rest.len() >= SUBTREE * size && !self.may_round {
+            let mut sums = [0.0; TESTED / SUBTREE];
+            let count = sums.len().min(rest.len() / (SUBTREE * size));
+            let (part, later) = rest.split_at(count * SUBTREE * size);
+            self.may_round = !dispatch!(vectors.0, simd => add_exactly(simd, part, &mut sums));
+            if !self.may_round {
+                sums[..count].iter().for_each(|&sum| self.add_one(2, sum));
+                rest = later;
+            }
+        }
+        self.add_at::<f32>(vectors, 0, rest);
+    }
+
+    fn add_at<T: Pod + Into<f64>>(&mut self, vectors: Vectors, level: usize, terms: &[u8]) {
+        let (size, started) = (size_of::<T>(), self.levels.get(level).map_or(0, |&(_, terms)| terms));
+        let (head, rest) = terms.split_at(terms.len().min((SUM_RADIX - started) % SUM_RADIX * size));
+        let (runs, tail) = rest.split_at(rest.len() - rest.len() % (SUM_RADIX * size));
+        elements::<T>(head).for_each(|term| self.add_one(level, term.into()));
+        if !runs.is_empty() {
+            let (mut sums, count) = (self.spare.pop().unwrap_or_default(), runs.len() / size / SUM_RADIX);
+            sums.resize(count.max(sums.len()), 0.0);
+            vectors.add_runs::<T>(runs, &mut sums[..count]);
+            self.add_at::<f64>(vectors, level + 1, bytemuck::cast_slice(&sums[..count]));
+            self.spare.push(sums);
+        }
+        elements::<T>(tail).for_each(|term| self.add_one(level, term.into()));
+    }
+
+    fn add_one(&mut self, level: usize, term: f64) {
+        if self.levels.len() <= level {
+            self.levels.resize(level + 1, (0.0, 0));
+        }
+        let (sum, terms) = &mut self.levels[level];
+        (*sum, *terms) = (*sum + term, *terms + 1);
+        if *terms == SUM_RADIX {
+            let (whole, _) = std::mem::take(&mut self.levels[level]);
+            self.add_one(level + 1, whole);
+        }
+    }
+
+    /// The sum so far, after which it starts anew. Each run that is not complete is the last term of the one above it.
+    pub fn take(&mut self) -> f64 {
+        self.levels.drain(..).fold(0.0, |last, (sum, _)| sum + last)
+    }
+}
+
+impl Vectors {
+    /// Fills `sums` with that of each run of floats, from left to right.
+    fn add_runs<T: Pod + Into<f64>>(self, terms: &[u8], sums: &mut [f64]) {
+        let (batches, rest) = sums.as_chunks_mut::<BATCH>();
+        let len = BATCH * SUM_RADIX * size_of::<T>();
+        let (whole, others) = terms.split_at(batches.len() * len);
+        dispatch!(self.0, simd => {
+            for (sums, runs) in batches.iter_mut().zip(whole.chunks_exact(BATCH * SUM_RADIX * size_of::<T>())) {
+                *sums = if size_of::<T>() == 4 { sums_of_singles(simd, runs) } else { sums_of_doubles(runs) };
+            }
+        });
+        for (sum, run) in rest.iter_mut().zip(others.chunks_exact(SUM_RADIX * size_of::<T>())) {
+            *sum = elements::<T>(run).fold(0.0, |sum, term| sum + term.into());
+        }
+    }
+}
+
+/// Transposes four terms of four runs at a time. Wider vectors would gain nothing, as their shuffles are slower.
+#[inline(always)]
+fn sums_of_singles<S: Simd>(simd: S, runs: &[u8]) -> [f64; BATCH] {
+    let (quads, mut sums) = (runs.as_chunks::<16>().0, [f64x4::splat(simd, 0.0); 2]);
+    for quad in 0..SUM_RADIX / 4 {
+        let columns = inlined!(|first: usize| {
+            let row = inlined!(|run: usize| u8x16::from_slice(simd, &quads[(first + run) * SUM_RADIX / 4 + quad])
+                .bitcast::<f32x4<S>>());
+            let ((a, b), (c, d)) = (row(0).interleave(row(2)), row(1).interleave(row(3)));
+            let ((first, second), (third, fourth)) = (a.interleave(c), b.interleave(d));
+            [first, second, third, fourth]
+        });
+        for (low, high) in columns(0).into_iter().zip(columns(4)) {
+            let (low, high) = low.combine(high).widen();
+            sums = [sums[0] + low, sums[1] + high];
+        }
+    }
+    *sums[0].combine(sums[1])
+}
+
+#[inline(always)]
+fn sums_of_doubles(runs: &[u8]) -> [f64; BATCH] {
+    let (terms, mut sums) = (lanes::<f64>(runs, BATCH * SUM_RADIX), [0.0; BATCH]);
+    for term in 0..SUM_RADIX {
+        (0..BATCH).for_each(inlined!(|run: usize| sums[run] += terms[run * SUM_RADIX + term].0));
+    }
+    sums
+}
+
+/// Fills `sums` with that of each subtree of f32, in any order, and says whether the order cannot have mattered. That is so if
+/// the terms' exponents lie so close together that no sum of them rounds in f64, as is true of most images.
+#[inline(always)]
+fn add_exactly<S: Simd>(simd: S, terms: &[u8], sums: &mut [f64]) -> bool {
+    const SPARE_DIGITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - SUBTREE.ilog2();
+    const EXPONENT_SHIFT: u32 = f32::MANTISSA_DIGITS;
+    let (mut least, mut greatest) = (S::u32s::splat(simd, u32::MAX), S::u32s::splat(simd, 0));
+    for (sum, subtree) in sums.iter_mut().zip(terms.chunks_exact(SUBTREE * size_of::<f32>())) {
+        let mut totals = [S::f64s::splat(simd, 0.0); 4];
+        for pair in subtree.chunks_exact(2 * S::u8s::LEN) {
+            for (number, totals) in totals.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+                let own: S::f32s = vector(simd, pair, number);
+                // Without its sign. Less one, a zero is the greatest, and so does not count among the least.
+                let (magnitude, (low, high)) = (own.to_bits() << 1, own.widen());
+                (least, greatest) = (least.min(magnitude - 1), greatest.max(magnitude));
+                *totals = [totals[0] + low, totals[1] + high];
+            }
+        }
+        *sum = ((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum();
+    }
+    let [least, greatest] = [least.reduce_min(), greatest.reduce_max()].map(|magnitude| magnitude >> EXPONENT_SHIFT);
+    greatest < u8::MAX.into() && greatest <= least + SPARE_DIGITS
+}
