@@ -3,7 +3,7 @@
 use crate::{
     base::dtype::Ty,
     cpu::{
-        kernels::chain::{Chain, End, Form, Link},
+        kernels::chain::{Chain, End, Form, Link, Place},
         lower::dag::{Dag, Node, Op, Value, bounds_of, holds},
     },
 };
@@ -50,6 +50,9 @@ fn role_of(dag: &Dag, roles: &[Role], node: &Node, uses: usize) -> Role {
     if node.op == Op::Link(Link::Quotient) {
         return Role { uses, work: WORD, length: FEW_LINKS + 1 };
     }
+    if node.op == Op::Link(Link::HighProduct) {
+        return Role { uses, work: 2, length: FEW_LINKS + 1 };
+    }
     let own = node.args.iter().fold(node.ty.size().max(2), |size, &arg| size.max(dag[arg].ty.size()));
     let earlier =
         node.args.iter().filter(|arg| roles[arg.node].uses == 1 && is_exact_in(&dag[**arg], roles[arg.node].work));
@@ -66,6 +69,12 @@ fn is_link_of_integers(dag: &Dag, node: &Node) -> bool {
 /// Whether a node has its own value when it is worked in so many bytes. One that may have wrapped needs its own type.
 fn is_exact_in(node: &Node, work: usize) -> bool {
     node.bounds != bounds_of(node.ty) || node.ty.size() == work
+}
+
+/// Makes a value the next of a kernel's inputs.
+fn input(value: Value, inputs: &mut Vec<Value>) -> Place {
+    inputs.push(value);
+    Place::Input(inputs.len() - 1)
 }
 
 /// A link with its operands, or none for a conversion.
@@ -91,7 +100,7 @@ impl<'a> Linker<'a> {
             _ => Ty::F32,
         };
         let mut linker = Self { last: dag[last].clone(), dag, roles, work };
-        let (mut current, mut links, mut operands) = (last, Vec::new(), Vec::new());
+        let (mut current, mut links, mut inputs) = (last, Vec::new(), Vec::new());
         let (end, drops_clamp) = linker.end();
         loop {
             // A node that others use too is computed again, but nothing before it is.
@@ -99,11 +108,7 @@ impl<'a> Linker<'a> {
             let (before, link) = linker.split(current);
             let (before, link) = linker.with_short_product(before, link);
             if let Some((link, own)) = link.filter(|_| !(drops_clamp && current == last)) {
-                let own: Vec<_> =
-                    own.into_iter().zip([true, false]).map(|(own, is_x)| linker.operand(own, is_x)).collect();
-                let form = |number: usize| own.get(number).map_or(Form::Uniform, |&(_, form)| form);
-                links.push((link, form(0), form(1)));
-                operands.extend(own.iter().rev().map(|&(value, _)| value));
+                links.push((link, [0, 1].map(|number| own.get(number).map(|&own| linker.operand(own, number == 0)))));
             }
             current = before;
             if is_shared || !linker.takes(current) {
@@ -112,16 +117,25 @@ impl<'a> Linker<'a> {
         }
         // The conversion of a uniform value is a chain too, which has no links.
         let is_uniform = linker.dag[current].width.is_none() && !links.is_empty();
-        let start = (!is_uniform).then_some(linker.dag[current].ty);
-        let first = is_uniform.then(|| linker.operand(current, false).0);
-        let dag = &*linker.dag;
-        let (uniform, others): (Vec<_>, Vec<_>) =
-            first.into_iter().chain(operands.into_iter().rev()).partition(|&own| dag[own].width.is_none());
-        let bits = |value: Value| if let Op::Constant(bits) = dag[value].op { Some(bits) } else { None };
-        let inputs =
-            uniform.iter().copied().filter(|&own| bits(own).is_none()).chain(start.map(|_| current)).chain(others);
-        links.reverse();
-        (Chain { work, start, links, uniforms: uniform.iter().map(|&own| bits(own)).collect(), end }, inputs.collect())
+        let first = if is_uniform { linker.operand(current, false).0 } else { current };
+        let start = match is_uniform {
+            true => (linker.place(first, &mut inputs), None),
+            false => (input(first, &mut inputs), Some(linker.dag[first].ty)),
+        };
+        let mut placed = |operand: Option<(Value, Form)>| {
+            operand
+                .map_or((Place::Constant([0; 8]), Form::Uniform), |(own, form)| (linker.place(own, &mut inputs), form))
+        };
+        let links = links.into_iter().rev().map(|(link, operands)| (link, operands.map(&mut placed))).collect();
+        (Chain { work, start, links, end }, inputs)
+    }
+
+    fn place(&self, value: Value, inputs: &mut Vec<Value>) -> Place {
+        if let Op::Constant(bits) = self.dag[value].op {
+            Place::Constant(bits.to_le_bytes())
+        } else {
+            input(value, inputs)
+        }
     }
 
     /// The chain's end, and whether that does the work of its last link.

@@ -10,9 +10,11 @@ use super::CACHE_LINE;
 const MAX_STRETCHES: usize = 8;
 pub(in crate::cpu) const WHOLE_SHARE: usize = 256;
 
-/// The addresses that will soon be needed, in order.
+/// The lines that will soon be needed, in order.
 #[derive(Default)]
 pub(in crate::cpu) struct Ahead {
+    /// The addresses that are left of the stretch that it is fetching. It may go a few lines beyond the end.
+    current: Range<usize>,
     stretches: [Range<usize>; MAX_STRETCHES],
     /// Those that are left, and their bytes.
     left: Range<usize>,
@@ -23,7 +25,7 @@ pub(in crate::cpu) struct Ahead {
 
 impl Ahead {
     pub fn clear(&mut self) {
-        (self.left, self.bytes) = (0..0, 0);
+        (self.current, self.left, self.bytes) = (0..0, 0..0, 0);
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
@@ -31,7 +33,7 @@ impl Ahead {
     }
 
     fn add_addresses(&mut self, addresses: Range<usize>) {
-        if let Some(place) = self.stretches.get_mut(self.left.end) {
+        if let Some(place) = self.stretches.get_mut(self.left.end).filter(|_| !addresses.is_empty()) {
             self.bytes += addresses.len();
             (*place, self.left.end) = (addresses, self.left.end + 1);
         }
@@ -39,25 +41,42 @@ impl Ahead {
 
     /// Takes on what another has left.
     pub fn take_over(&mut self, other: &mut Self) {
+        self.add_addresses(other.current.clone());
         other.left.by_ref().for_each(|number| self.add_addresses(other.stretches[number].clone()));
         other.clear();
     }
 
-    /// The bytes to fetch in each of some equal parts of that kernel's time.
+    /// The lines to fetch in each of some equal parts of that kernel's time.
     #[inline(always)]
     pub fn pace(&self, parts: usize) -> usize {
-        if self.bytes == 0 { 0 } else { (self.bytes * self.share / WHOLE_SHARE).div_ceil(parts.max(1)) }
+        match (self.bytes + self.current.len()) * self.share / (WHOLE_SHARE * CACHE_LINE) {
+            0 => 0,
+            lines => (lines as u32).div_ceil(parts.max(1) as u32) as usize,
+        }
+    }
+
+    /// Starts to fetch a few lines.
+    #[inline(always)]
+    pub fn fetch(&mut self, lines: usize) {
+        if self.current.is_empty() {
+            let Some(number) = self.left.next() else { return };
+            self.current = self.stretches[number % MAX_STRETCHES].clone();
+            self.bytes -= self.current.len();
+        }
+        let end = self.current.start + lines * CACHE_LINE;
+        while self.current.start < end {
+            prefetch(self.current.start);
+            self.current.start += CACHE_LINE;
+        }
     }
 
     /// Starts to fetch up to so many bytes.
-    #[inline(always)]
-    pub fn fetch(&mut self, mut bytes: usize) {
-        while bytes > 0 && !self.left.is_empty() {
-            let stretch = &mut self.stretches[self.left.start];
-            let len = stretch.len().min(bytes.next_multiple_of(CACHE_LINE));
-            (stretch.start..stretch.start + len).step_by(CACHE_LINE).for_each(prefetch);
-            (stretch.start, self.bytes, bytes) = (stretch.start + len, self.bytes - len, bytes.saturating_sub(len));
-            self.left.start += usize::from(stretch.start >= stretch.end);
+    pub fn fetch_many(&mut self, mut bytes: usize) {
+        while bytes > 0 && !(self.current.is_empty() && self.left.is_empty()) {
+            self.fetch(0);
+            let len = self.current.len().min(bytes);
+            self.fetch(len.div_ceil(CACHE_LINE));
+            bytes -= len;
         }
     }
 }

@@ -23,6 +23,10 @@ pub(in crate::cpu) enum Lanewise {
     /// The least of three integers, and the greatest.
     Least,
     Greatest,
+    /// The product of two bytes: saturated, or else over 255 and rounded.
+    ProductOfBytes {
+        is_scaled: bool,
+    },
     /// The median of nine integers.
     MedianOfNine,
     /// An f64 rounded to an i64.
@@ -118,6 +122,12 @@ impl Lanewise {
             Self::Of(Max) => each!(numbers, |a, b| greater(a, b)),
             Self::Least => each!(integers, |a, b, c| a.min(b).min(c)),
             Self::Greatest => each!(integers, |a, b, c| a.max(b).max(c)),
+            Self::ProductOfBytes { is_scaled: false } => {
+                each!([U8 u8], |a, b| (u16::from(a) * u16::from(b)).min(255) as u8)
+            }
+            Self::ProductOfBytes { is_scaled: true } => {
+                each!([U8 u8], |a, b| ((u16::from(a) * u16::from(b) + 127) / 255) as u8)
+            }
             Self::MedianOfNine => median_of_nine(vectors, ty),
             Self::Of(Less) => each!(numbers, |a, b| truth(a < b)),
             Self::Of(LessEqual) => each!(numbers, |a, b| truth(a <= b)),
@@ -200,8 +210,10 @@ impl Vectors {
     pub fn blend(self, ty: Ty, mask: &[u8], new: &[u8], old: &mut [u8]) {
         with_type!(ty, bits, T => self.run(inlined!(|| {
             let old: &mut [Unaligned<T>] = bytemuck::cast_slice_mut(old);
+            // The compiler would make a masked store of a plain choice, and that is very slow on AMD's processors.
+            let zero: T = std::hint::black_box(0);
             for ((old, new), &mask) in old.iter_mut().zip(lanes::<T>(new, mask.len())).zip(mask) {
-                *old = Unaligned(chosen(mask != 0, new.0, old.0));
+                *old = Unaligned(chosen(mask != 0, new.0, old.0) | zero);
             }
         })))
     }

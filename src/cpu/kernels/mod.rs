@@ -2,11 +2,13 @@
 //!
 //! A kernel takes whole groups of lanes, so no loop has a remainder. Each is written once, as a plain loop or with the vectors
 //! of `fearless_simd`, and compiled for every instruction set. That needs the whole loop inside one function, and so
-//! everything that it calls is `#[inline(always)]`.
+//! everything that it calls is `#[inline(always)]`. A function or a reference that stands for a closure is not: it is called
+//! through a shim, which has no vector instructions and takes several times as long.
 
 pub(super) mod ahead;
 pub(super) mod chain;
 pub(super) mod folds;
+mod instructions;
 pub(super) mod lanewise;
 mod median;
 pub(super) mod moves;
@@ -52,6 +54,12 @@ fn low_bytes<T: Pod>(bits: u64) -> T {
 #[inline(always)]
 fn lanes<T: Pod>(bytes: &[u8], len: usize) -> &[Unaligned<T>] {
     &bytemuck::cast_slice(&bytes[..len * size_of::<T>()])[..len]
+}
+
+/// The bytes of a group, whose lanes have so many each.
+#[inline(always)]
+fn group(bytes: &[u8], number: usize, size: usize) -> &[u8] {
+    &bytes[number * GROUP * size..][..GROUP * size]
 }
 
 /// The elements that a kernel fills. The compiler then knows that they are whole groups.

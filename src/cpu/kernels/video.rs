@@ -5,16 +5,14 @@ use fearless_simd::prelude::*;
 use super::{
     GROUP, Kernel, Vectors,
     ahead::Ahead,
-    chain::{BYTE_BIAS, biased_bytes},
     inlined,
+    instructions::bytes_of_halves,
     shuffles::{Shuffled, table_of_three, weave_three, with_vector},
     widen::{Source, vector},
 };
 
 /// The bits of fraction in a sum. Without them it fits the half of a word.
 pub(in crate::cpu) const SHIFT: u32 = 20;
-/// A sum must have room to be this much lower.
-pub(in crate::cpu) const BIAS: i32 = (BYTE_BIAS as i32) << SHIFT;
 
 /// Each of a lane's six bytes is `(max(luma, black) * gain + chroma) >> SHIFT`, clamped. The inputs are the u8 lumas of
 /// its two pixels, side by side, and then an i32 for each channel.
@@ -49,7 +47,7 @@ fn colours<S: Simd, V: Shuffled<S>>(
         let (lumas, chromas) = (&inputs[0].as_chunks::<{ 2 * GROUP }>().0[group], [chroma(0), chroma(1), chroma(2)]);
         let scaled = inlined!(|number: usize| {
             let both: S::i32s = u16::i32s(simd, lumas, number).to_bytes().max(blacks).bitcast();
-            [(both & 0xFF) * own.gain - BIAS, (both >> 8) * own.gain - BIAS]
+            [(both & 0xFF) * own.gain, (both >> 8) * own.gain]
         });
         // Two vectors of lanes give one of each channel's bytes.
         for part in 0..2 * GROUP / S::u8s::LEN {
@@ -57,8 +55,8 @@ fn colours<S: Simd, V: Shuffled<S>>(
             let (of_low, of_high) = (scaled(low), scaled(high));
             for (plane, chroma) in planes.iter_mut().zip(chromas) {
                 let low = descaled::<S>(of_low, vector(simd, chroma, low));
-                let bytes = biased_bytes::<S>(low, descaled::<S>(of_high, vector(simd, chroma, high)));
-                bytes.to_bytes().store_slice(&mut plane[part * S::u8s::LEN..][..S::u8s::LEN]);
+                let bytes = bytes_of_halves::<S>(low, descaled::<S>(of_high, vector(simd, chroma, high)));
+                bytes.store_slice(&mut plane[part * S::u8s::LEN..][..S::u8s::LEN]);
             }
         }
         weave_three::<S, V>(simd, table, [&planes[0], &planes[1], &planes[2]], out);

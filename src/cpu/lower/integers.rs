@@ -246,6 +246,9 @@ impl Dag {
         if let Some(power) = self.known(b).filter(|divisor| divisor.count_ones() == 1) {
             return self.shift_right(a, power.ilog2());
         }
+        if let Some(quotient) = self.known(b).and_then(|divisor| self.quotient_of_half(a, divisor)) {
+            return quotient;
+        }
         let bounds = (0, most / least.max(1));
         if most < SMALL_DIVIDENDS && greatest <= i32::MAX.into() {
             let args = [a, b].map(|value| if self[value].ty.size() > 4 { self.stored(value, Ty::I32) } else { value });
@@ -253,5 +256,36 @@ impl Dag {
         }
         let args = [a, b].map(|value| self.stored(value, Ty::U32));
         self.push_within(Op::Lanewise(Lanewise::Of(Func::Quotient)), &args, Ty::U32, bounds)
+    }
+
+    /// The quotient of an integer of up to 16 bits, as a product with a reciprocal of as many, if one is precise enough.
+    fn quotient_of_half(&mut self, a: Value, divisor: i128) -> Option<Value> {
+        let ((least, most), bits) = (self[a].bounds, divisor.checked_ilog2()?);
+        let whole = 1i128 << (u16::BITS + bits.min(u16::BITS));
+        let factor = (whole + divisor - 1) / divisor;
+        let is_exact = (factor * divisor - whole) * most < whole;
+        (is_exact && bits < u16::BITS && holds(bounds_of(Ty::U16), (least, most.max(factor)))).then(|| {
+            let (args, bounds) =
+                ([a, self.integer(factor)].map(|own| self.stored(own, Ty::U16)), (0, (most * factor) >> u16::BITS));
+            let high = self.push_within(Op::Link(Link::HighProduct), &args, Ty::U16, bounds);
+            self.shift_right(high, bits)
+        })
+    }
+
+    /// A product of two bytes as a byte, with no floats, if it has no scale or that of 1/255. Such a product is exact in f32, or
+    /// else lies 1/510 or more from a tie, which is far more than its error.
+    pub fn product_of_bytes(&mut self, product: Value) -> Option<Value> {
+        let factors =
+            |value: Value| self.operands_of(value, &Op::Link(Link::Multiply)).filter(|_| self[value].ty == Ty::F32);
+        let byte = |value: Value| {
+            self.operands_of(value, &Op::Convert).map(|args| args[0]).filter(|&own| self[own].ty == Ty::U8)
+        };
+        let &[first, b] = factors(product)? else { return None };
+        let (a, is_scaled) = match factors(first) {
+            Some(&[a, scale]) if self[scale].op == Op::Constant(Ty::F32.encode(1.0 / 255.0)) => (a, true),
+            _ => (first, false),
+        };
+        let args = [byte(a)?, byte(b)?];
+        Some(self.push(Op::Lanewise(Lanewise::ProductOfBytes { is_scaled }), &args, Ty::U8))
     }
 }

@@ -78,7 +78,9 @@ impl Dag {
             Func::Min | Func::Max if ty.is_float() => self.push(lanewise, &args, ty),
             Func::Min | Func::Max => self.extreme(func, args[0], args[1]),
             Func::Less | Func::LessEqual | Func::Equal => self.compare(func, args[0], args[1]),
-            Func::Select | Func::Blend => self.select(args[0], args[1], args[2]),
+            Func::Select | Func::Blend => {
+                self.quotient_or_zero(program, step, values).unwrap_or_else(|| self.select(args[0], args[1], args[2]))
+            }
             Func::And
                 if ty.is_float()
                     && matches!(self[args[0]].op, Op::Link(_))
@@ -156,6 +158,20 @@ impl Dag {
         }
     }
 
+    /// A selection as one link, if it only gives zero where a small quotient's divisor was zero, and replaced.
+    fn quotient_or_zero(&mut self, program: &Program, select: &Step, values: &[Value]) -> Option<Value> {
+        let args = |number: u8, func: Func| {
+            Some(&program.steps[usize::from(number)]).filter(|own| own.func == func).map(Step::args)
+        };
+        let &[integer, quotient, other] = select.args() else { return None };
+        let &[dividend, divisor] = args(quotient, Func::DivideSmall)? else { return None };
+        let is_guarded = args(args(divisor, Func::Cast)?[0], Func::Select)?[..2] == [integer; 2];
+        (is_guarded && self.known(values[usize::from(other)]) == Some(0)).then(|| {
+            let divisor = self.cast(values[usize::from(integer)], select.ty);
+            self.on_floats(Op::Link(Link::DivideSmall), &[values[usize::from(dividend)], divisor])
+        })
+    }
+
     /// A half as an f32, and anything else as it is.
     fn widened(&mut self, value: Value) -> Value {
         if self[value].ty == Ty::F16 {
@@ -179,6 +195,9 @@ impl Dag {
 
     /// [`Func::Cast`].
     pub fn cast(&mut self, value: Value, ty: Ty) -> Value {
+        if let Some(product) = (ty == Ty::U8).then(|| self.product_of_bytes(value)).flatten() {
+            return product;
+        }
         let value = self.widened(value);
         let Node { op, args, ty: from, .. } = self[value].clone();
         let op_is_constant = matches!(op, Op::Constant(_));

@@ -6,7 +6,7 @@ use crate::{
     cpu::kernels::{
         chain::Link,
         lanewise::Lanewise,
-        video::{BIAS, PixelPairs, SHIFT},
+        video::{PixelPairs, SHIFT},
     },
     graph::Func,
 };
@@ -37,11 +37,10 @@ impl Dag {
             _ => (luma, 0),
         };
         let rule = PixelPairs { black: black.try_into().ok()?, gain: self.known(gain)?.try_into().ok()? };
-        let (low, high) = self[sum].bounds;
         let fits = self.known(shift) == Some(SHIFT.into())
             && (self[channel].ty, self[channel].bounds) == (Ty::U8, bounds_of(Ty::U8))
             && (self[luma].ty, self[luma].width) == (Ty::U8, Some(1))
-            && holds(bounds_of(Ty::I32), (low - i128::from(BIAS), high));
+            && holds(bounds_of(Ty::I32), self[sum].bounds);
         fits.then_some((rule, luma, chroma))
     }
 }

@@ -160,7 +160,7 @@ impl<'a> Machine<'a> {
         for instruction in &self.code.sections[Rate::Row as usize] {
             match instruction.share {
                 Some(share) => self.ahead.share = share,
-                None if self.code.prefetches => self.ahead.fetch(instruction.cost * at.lanes / COST_PER_BYTE),
+                None if self.code.prefetches => self.ahead.fetch_many(instruction.cost * at.lanes / COST_PER_BYTE),
                 None => {}
             }
             let direct = instruction.result.and_then(|result| {
