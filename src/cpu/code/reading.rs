@@ -5,7 +5,8 @@ use crate::{
     cpu::kernels::{
         GROUP, Vectors,
         moves::{Strided, fill},
-        shuffles::{MAX_PICKED, Pick, Shuffle, copy_within_bounds, within_bounds},
+        scattered::Shuffle,
+        shuffles::{MAX_PICKED, Pick, SWAP_MARGIN, copy_within_bounds, within_bounds},
     },
 };
 
@@ -18,8 +19,12 @@ pub(in crate::cpu) enum Reading {
     /// All have one element.
     Uniform(Ty),
     Pick(Pick),
-    /// That of a group, and the bytes from one group to the next: in memory, and once they are read.
-    Shuffle(Shuffle, [i64; 2]),
+    /// Each lane is one piece of up to 4 bytes, or of 8, which lies just before that of the last lane.
+    Reversed(Vectors, Strided),
+    /// Each lane has the next byte three times.
+    Tripled(Vectors, Strided),
+    /// That of a group.
+    Shuffle(Shuffle, Strided),
     Strided(Strided),
 }
 
@@ -33,6 +38,12 @@ impl Reading {
         if stride == 0 && offsets.iter().all(|&offset| offset == 0) {
             return Self::Uniform(ty);
         }
+        if strided.starts == [0] && strided.stride == -(strided.len as i64) && matches!(strided.len, 1..=4 | 8) {
+            return Self::Reversed(vectors, strided);
+        }
+        if (ty.size(), stride, offsets) == (1, 1, &[0; 3]) {
+            return Self::Tripled(vectors, strided);
+        }
         if let &[channel] = offsets
             && (2..=MAX_PICKED as i64).contains(&stride)
             && (0..stride).contains(&channel)
@@ -42,9 +53,7 @@ impl Reading {
         let lane = |lane: i64| offsets.iter().map(move |offset| lane * stride + offset);
         let shuffle = Shuffle::new(vectors, ty.size(), &(0..GROUP as i64).flat_map(lane).collect::<Vec<_>>());
         match PIECE_COST * shuffle.pieces() <= GROUP * strided.starts.len() {
-            true => {
-                Self::Shuffle(shuffle, [strided.stride, strided.lane_bytes() as i64].map(|bytes| GROUP as i64 * bytes))
-            }
+            true => Self::Shuffle(shuffle, strided),
             false => Self::Strided(strided),
         }
     }
@@ -58,7 +67,27 @@ impl Reading {
                 fill(out, *ty, std::iter::repeat(bits.cast_signed()));
             }
             Self::Pick(pick) => pick.run(source, place, out),
-            Self::Shuffle(shuffle, steps) => shuffle.repeat(source, place, *steps, out),
+            Self::Reversed(vectors, strided) => {
+                let (start, margin) =
+                    (place + strided.len as i64 - out.len() as i64, if strided.len == 3 { SWAP_MARGIN } else { 0 });
+                match within_bounds(source, start - margin as i64, out.len() + 2 * margin) {
+                    Some(own) if strided.len == 3 => vectors.reverse_colours(own, out),
+                    Some(own) => vectors.reverse(strided.len, own, out),
+                    None => strided.gather(source, place, out),
+                }
+            }
+            Self::Tripled(vectors, strided) => match within_bounds(source, place, out.len() / 3) {
+                Some(own) => vectors.triple(own, out),
+                None => strided.gather(source, place, out),
+            },
+            Self::Shuffle(shuffle, strided) => {
+                shuffle.repeat(
+                    out.len() / (GROUP * strided.lane_bytes()),
+                    source,
+                    [place, GROUP as i64 * strided.stride],
+                    out,
+                );
+            }
             Self::Strided(strided) => strided.gather(source, place, out),
         }
     }

@@ -173,7 +173,7 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value],
     }
     let instructions = &mut code.sections[Rate::Row as usize];
     // A processor's own prefetching does badly with rows that are read backwards.
-    let is_backwards = |own: &Instruction| matches!(own.work, Work::Load { access, .. } if access.strides[LANES] < 0);
+    let is_backwards = |own: &Instruction| matches!(own.work, Work::Load { access, reading: Reading::Shuffle(..), .. } if access.strides[LANES] < 0);
     // Beside narrower vectors, the fetches of a lone kernel take more time than they save.
     let gains_by_fetches = |own: &Instruction| matches!(own.work, Work::Paced(_)) && vectors.is_widest();
     code.prefetches = instructions.iter().filter(|own| own.cost > 0).count() > 1

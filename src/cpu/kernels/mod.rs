@@ -13,6 +13,7 @@ pub(super) mod lanewise;
 mod median;
 pub(super) mod moves;
 mod scalar;
+pub(super) mod scattered;
 pub(super) mod shuffles;
 pub(super) mod tiles;
 pub(super) mod tree;

@@ -5,11 +5,13 @@
 
 use fearless_simd::{dispatch, prelude::*, u8x16, u8x64};
 
-use super::{Kernel, Vectors, inlined};
+use super::{Kernel, Vectors, inlined, instructions::low_bytes_of_words, widen::vector};
 
 /// The most channels that [`pick`] takes apart, and that [`weave`] puts together.
 pub(in crate::cpu) const MAX_PICKED: usize = 4;
 pub(in crate::cpu) const MAX_WOVEN: usize = 8;
+/// How far a pixel's first byte is from its third.
+pub(in crate::cpu) const SWAP_MARGIN: usize = 2;
 /// An index that gives zero.
 const NOWHERE: u8 = u8::MAX;
 
@@ -34,7 +36,7 @@ macro_rules! with_vector {
 pub(super) use with_vector;
 
 impl Vectors {
-    fn shuffled_bytes(self) -> usize {
+    pub(super) fn shuffled_bytes(self) -> usize {
         if self.is_widest() { 64 } else { 16 }
     }
 }
@@ -102,7 +104,7 @@ fn one_of_three<S: Simd, V: Shuffled<S>>([a, b, c]: [V; 3], which: V) -> V {
 
 /// The first so many vectors of some bytes, and then zeros.
 #[inline(always)]
-fn vectors_of<S: Simd, V: Shuffled<S>, const K: usize>(simd: S, bytes: &[u8], count: usize) -> [V; K] {
+pub(super) fn vectors_of<S: Simd, V: Shuffled<S>, const K: usize>(simd: S, bytes: &[u8], count: usize) -> [V; K] {
     let mut vectors = [V::splat(simd, 0); K];
     for (number, vector) in vectors[..count].iter_mut().enumerate() {
         *vector = V::from_slice(simd, &bytes[number * V::LEN..][..V::LEN]);
@@ -113,6 +115,8 @@ fn vectors_of<S: Simd, V: Shuffled<S>, const K: usize>(simd: S, bytes: &[u8], co
 /// Takes one of every two, three or four elements.
 pub(in crate::cpu) struct Pick {
     vectors: Vectors,
+    size: usize,
+    channel: usize,
     channels: usize,
     /// For three channels: which vector has this one at each place, and then the indices that sort those.
     indices: Vec<u8>,
@@ -129,11 +133,36 @@ impl Pick {
                 .collect(),
             _ => indices_by_pairs(vectors, channels, source).collect(),
         };
-        Self { vectors, channels, indices }
+        Self { vectors, size, channel, channels, indices }
     }
 
     pub fn run(&self, source: &[u8], place: i64, out: &mut [u8]) {
-        with_vector!(self.vectors, pick(self, source, place, out));
+        let is_narrowing =
+            self.channels != 3 && self.size * self.channels <= size_of::<u32>() && !self.vectors.is_widest();
+        match within_bounds(source, place, out.len() * self.channels).filter(|_| is_narrowing) {
+            Some(pixels) => dispatch!(self.vectors.0, simd => self.narrow(simd, pixels, out)),
+            None => with_vector!(self.vectors, pick(self, source, place, out)),
+        }
+    }
+
+    /// Takes each pixel as one integer, which is quicker than shuffling 16 bytes at a time.
+    #[inline(always)]
+    fn narrow<S: Simd>(&self, simd: S, pixels: &[u8], out: &mut [u8]) {
+        let shift = (8 * self.size * self.channel) as u32;
+        macro_rules! each {
+            ($channels:literal, $pixel:ty, |$own:ident| $narrowed:expr) => {
+                for (pixels, out) in pixels.chunks_exact($channels * S::u8s::LEN).zip(out.chunks_exact_mut(S::u8s::LEN))
+                {
+                    let $own = inlined!(|number: usize| vector::<S, $pixel>(simd, pixels, number) >> shift);
+                    $narrowed.to_bytes().store_slice(out);
+                }
+            };
+        }
+        match (self.size, self.channels) {
+            (1, 2) => each!(2, S::u16s, |own| own(0).narrow(own(1))),
+            (2, _) => each!(2, S::u32s, |own| own(0).narrow(own(1))),
+            _ => each!(4, S::u32s, |own| low_bytes_of_words::<S>([own(0), own(1), own(2), own(3)])),
+        }
     }
 }
 
@@ -246,96 +275,70 @@ pub(super) fn look_up_bytes(vectors: Vectors, table: &[u8], keys: &[u8], out: &m
     });
 }
 
-/// Takes elements from any places. It is quick where those of neighbouring results lie close together.
-pub(in crate::cpu) struct Shuffle {
-    vectors: Vectors,
-    /// Each piece has a vector of indices into the one or two vectors at its place in the source.
-    pieces: Vec<Piece>,
-    indices: Vec<u8>,
-    needs_two: bool,
-}
-
-/// Two places, in bytes. A piece stores a whole vector, of which the next overwrites what it does not need.
-struct Piece {
-    source: i64,
-    result: u32,
-}
-
-impl Shuffle {
-    /// The positions count elements of a size.
-    pub fn new(vectors: Vectors, size: usize, mut positions: &[i64]) -> Self {
-        let (vector, len) = (vectors.shuffled_bytes(), positions.len() * size);
-        let (mut pieces, mut indices) = (Vec::new(), Vec::with_capacity(2 * len));
-        while let Some(&first) = positions.first() {
-            let spans = positions.iter().take(vector / size).scan((first, first), |(low, high), &position| {
-                (*low, *high) = (position.min(*low), position.max(*high));
-                (*high - *low < (2 * vector / size) as i64).then_some(*low)
-            });
-            let (last, low) = spans.enumerate().last().expect("one element fits");
-            pieces.push(Piece { source: low * size as i64, result: (len - positions.len() * size) as u32 });
-            for position in positions.split_off(..=last).expect("they were counted") {
-                let start = (position - low) as u8 * size as u8;
-                indices.extend(start..start + size as u8);
-            }
-            indices.resize(pieces.len() * vector, 0);
-        }
-        Self { vectors, pieces, needs_two: indices.iter().any(|&index| usize::from(index) >= vector), indices }
+impl Vectors {
+    /// Fills `out` with the elements of a source of its length, last first. It reads forwards, which suits a processor's prefetching.
+    pub fn reverse(self, size: usize, source: &[u8], out: &mut [u8]) {
+        dispatch!(self.0, simd => reverse(simd, size, source, out));
     }
 
-    pub fn pieces(&self) -> usize {
-        self.pieces.len()
+    /// Likewise for pixels of three bytes. The source has [`SWAP_MARGIN`] more bytes at each end.
+    pub fn reverse_colours(self, source: &[u8], out: &mut [u8]) {
+        dispatch!(self.0, simd => reverse_colours(simd, source, out));
     }
 
-    /// Puts the elements at the start of `out`, and may overwrite the rest.
-    pub fn run(&self, source: &[u8], place: i64, out: &mut [u8]) {
-        self.repeat(source, place, [0, out.len() as i64], out);
-    }
-
-    /// Does that for each part of `out`. The two `steps` are the bytes between repeats in the source, and in `out`.
-    pub fn repeat(&self, source: &[u8], place: i64, steps: [i64; 2], out: &mut [u8]) {
-        with_vector!(self.vectors, shuffle(self, source, place, steps, out));
+    /// Fills `out` with each byte of a source three times, as a mask lies over colours.
+    pub fn triple(self, source: &[u8], out: &mut [u8]) {
+        dispatch!(self.0, simd => triple(simd, source, out));
     }
 }
 
 #[inline(always)]
-fn shuffle<S: Simd, V: Shuffled<S>>(
-    simd: S,
-    own: &Shuffle,
-    source: &[u8],
-    place: i64,
-    steps: [i64; 2],
-    out: &mut [u8],
-) {
-    match own.needs_two {
-        true => shuffle_of::<S, V, 2>(simd, own, (source, place), steps, out),
-        false => shuffle_of::<S, V, 1>(simd, own, (source, place), steps, out),
+fn triple<S: Simd>(simd: S, source: &[u8], out: &mut [u8]) {
+    for (source, out) in source.chunks_exact(S::u8s::LEN).zip(out.chunks_exact_mut(3 * S::u8s::LEN)) {
+        let own = S::u8s::from_slice(simd, source);
+        let mut third = inlined!(|number: usize| {
+            let indices = S::u8s::from_fn(simd, inlined!(|byte: usize| ((number * S::u8s::LEN + byte) / 3) as u8));
+            own.swizzle_dyn(indices).store_slice(&mut out[number * S::u8s::LEN..][..S::u8s::LEN]);
+        });
+        third(0);
+        third(1);
+        third(2);
     }
 }
 
 #[inline(always)]
-fn shuffle_of<S: Simd, V: Shuffled<S>, const K: usize>(
-    simd: S,
-    own: &Shuffle,
-    (source, mut place): (&[u8], i64),
-    [advance, len]: [i64; 2],
-    mut out: &mut [u8],
-) {
-    let taken = inlined!(|window: &[u8], indices: &[u8]| {
-        let (vectors, indices) = (vectors_of::<S, V, K>(simd, window, K), V::from_slice(simd, indices));
-        if K == 1 { vectors[0].swizzle_dyn(indices) } else { vectors[0].concat_swizzle_dyn(vectors[K - 1], indices) }
-    });
-    let starts = (source.len() + 1).saturating_sub(K * V::LEN) as u64;
-    while !out.is_empty() {
-        for (piece, indices) in own.pieces.iter().zip(own.indices.chunks_exact(V::LEN)) {
-            let (from, to) = (place.wrapping_add(piece.source), piece.result as usize);
-            if from.cast_unsigned() < starts && to + V::LEN <= out.len() {
-                taken(&source[from as usize..from as usize + K * V::LEN], indices)
-                    .store_slice(&mut out[to..to + V::LEN]);
-            } else {
-                let result = taken(window(source, from, K * V::LEN, &mut [0; 128]), indices);
-                copy_within_bounds(result.as_slice(), -(to as i64), out);
+fn reverse<S: Simd>(simd: S, size: usize, source: &[u8], out: &mut [u8]) {
+    macro_rules! of {
+        ($vector:ty) => {
+            for (source, out) in source.chunks_exact(S::u8s::LEN).zip(out.rchunks_exact_mut(S::u8s::LEN)) {
+                vector::<S, $vector>(simd, source, 0).reverse().to_bytes().store_slice(out);
             }
-        }
-        (place, out) = (place + advance, &mut out[len as usize..]);
+        };
+    }
+    match size {
+        1 => of!(S::u8s),
+        2 => of!(S::u16s),
+        4 => of!(S::u32s),
+        _ => of!(S::u64s),
+    }
+}
+
+/// Swaps each pixel's outer bytes, which reversing all bytes swaps back.
+#[inline(always)]
+fn reverse_colours<S: Simd>(simd: S, source: &[u8], out: &mut [u8]) {
+    let len = S::u8s::LEN;
+    for (stretch, out) in out.rchunks_exact_mut(3 * len).enumerate() {
+        let source = &source[stretch * 3 * len..][..3 * len + 2 * SWAP_MARGIN];
+        let mut third = inlined!(|number: usize| {
+            let channels = S::u8s::from_fn(simd, inlined!(|byte: usize| ((number * len + byte) % 3) as u8));
+            let from = inlined!(|start: usize| vector::<S, S::u8s>(simd, &source[start..], number));
+            let swapped = channels
+                .simd_eq(0)
+                .select(from(2 * SWAP_MARGIN), channels.simd_eq(1).select(from(SWAP_MARGIN), from(0)));
+            swapped.reverse().store_slice(&mut out[(2 - number) * len..][..len]);
+        });
+        third(0);
+        third(1);
+        third(2);
     }
 }

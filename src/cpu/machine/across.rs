@@ -9,7 +9,7 @@ use crate::{
     base::error::Result,
     cpu::{
         code::Across,
-        kernels::{GROUP, ahead::Ahead, elements, shuffles::Shuffle},
+        kernels::{GROUP, ahead::Ahead, elements, scattered::Shuffle},
         memory::Block,
         walk::{Cursor, ROWS},
     },
