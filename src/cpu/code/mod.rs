@@ -211,6 +211,8 @@ fn schedule(dag: &mut Dag, results: &[Value], vectors: Vectors) -> (Vec<(usize, 
             }
         }
     }
-    order.sort_by_key(|&(node, _)| dag.nodes[node].rate);
+    // What is read in place is found first, so that every kernel can fetch it for the next block.
+    let is_found = |choice: &Choice| matches!(choice.work, Some(Work::Load { reading: Reading::Packed, .. }));
+    order.sort_by_key(|(node, choice)| (dag.nodes[*node].rate, !is_found(choice)));
     (order, results.iter().map(|&result| resolved(dag, &done, result)).collect())
 }
