@@ -68,6 +68,18 @@ pub(crate) struct Taps {
     pub reach: usize,
     /// Known where all images' results have the same taps, in order.
     pub centres: Option<Centres>,
+    pub shortcut: Option<Shortcut>,
+}
+
+/// Names the routines of a common sample of u8 with two taps along each axis. An engine may have a quicker way to its bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Shortcut {
+    /// Weights have 11 bits of fraction. A total across is `(a * v + b * w) >> 4`, and a result is
+    /// `((upper * v >> 16) + (lower * w >> 16) + 2) >> 2`.
+    Resize,
+    /// A coordinate is an f32 within 2^30, whose taps are its floor and the next index. Outside the image those are the
+    /// fill, or without one the nearest pixel. Between two values lies `fma(fraction, b - a, a)`, and the result is rounded.
+    Warp,
 }
 
 /// The taps of a result's index `i` lie around the source's `(i + offset) * step`: no further than there are

@@ -10,7 +10,7 @@ use crate::{
     },
     graph::{
         Func, Op, Program, TableFunc,
-        sampler::{Centres, Extra, Routine, Sampler, Taps},
+        sampler::{Centres, Extra, Routine, Sampler, Shortcut, Taps},
     },
 };
 
@@ -132,7 +132,7 @@ impl Places {
         Axis {
             coordinate,
             table,
-            taps: Taps { count, find, combine, turns, are_consecutive, is_reversed, reach, centres },
+            taps: Taps { count, find, combine, turns, are_consecutive, is_reversed, reach, centres, shortcut: None },
         }
     }
 
@@ -148,6 +148,11 @@ impl Axis {
         Places::single(Term::indices(shape, axis), |index| index)
             .around(Some(Centres { offset: 0.0, step: 1.0 }))
             .picked(ty)
+    }
+
+    /// Promises that its routines are those of a shortcut.
+    pub fn with_shortcut(self, shortcut: Option<Shortcut>) -> Self {
+        Self { taps: Taps { shortcut, ..self.taps }, ..self }
     }
 
     /// The same axis, for a result whose rows and columns have changed places.

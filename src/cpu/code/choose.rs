@@ -10,6 +10,7 @@ use crate::{
         kernels::{
             Kernel, Vectors,
             lanewise::{Lanewise, running_sum, within},
+            linear::Linear,
             moves::{fill, gather},
             shuffles::weave,
         },
@@ -82,14 +83,26 @@ pub(super) fn choose(dag: &mut Dag, roles: &mut Vec<Role>, value: Value, vectors
             cost = FETCH_COST / each;
             kernel(gather(vectors, each * size, dag[args[1]].ty, origin, scale))
         }
-        Op::Pick { channel, channels } => {
-            let reading = Reading::new(vectors, ty, channels as i64, &[channel as i64]);
+        Op::Pick(channels, every) => {
+            let reading = Reading::new(vectors, ty, every as i64, &channels);
             kernel(Box::new(move |out, inputs, _| reading.copy(inputs[0], 0, out)))
         }
         Op::Weave => kernel(weave(vectors, size, args.len())),
         Op::PixelPairs(pairs) => {
             cost = size_of::<i32>();
             Some(Work::Paced(pairs.kernel(vectors)))
+        }
+        Op::Linear(linear @ Linear::Warp(_)) => {
+            cost = FETCH_COST;
+            kernel(linear.kernel(vectors))
+        }
+        Op::Linear(linear) => {
+            cost = size_of::<i32>();
+            Some(Work::Paced(linear.kernel(vectors)))
+        }
+        Op::Luma(luma) => {
+            cost = size_of::<i32>();
+            Some(Work::Paced(luma.kernel(vectors)))
         }
         Op::Spread => {
             let reading = Reading::Uniform(ty);

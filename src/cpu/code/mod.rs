@@ -14,7 +14,7 @@ use self::choose::{Choice, choose};
 use super::{
     kernels::{GROUP, Kernel, Vectors},
     lower::dag::{Dag, Memory, Value},
-    walk::Access,
+    walk::{Access, Offsets},
 };
 use crate::{base::dtype::Ty, graph::filter::Filter};
 
@@ -115,13 +115,6 @@ pub(super) enum Feed {
     Across(Box<Across>),
 }
 
-impl Feed {
-    /// The slots that it fills.
-    fn parts(&self) -> usize {
-        if let Self::Across(across) = self { across.channels } else { 1 }
-    }
-}
-
 /// A source's rows. Its cursor has a block of columns, one of rows, a row of that, an image and a group of channels.
 pub(super) struct Image {
     pub code: Code,
@@ -146,14 +139,29 @@ pub(super) struct Line {
 
 /// One row of a sample's image, combined across. Its operands are the columns' coordinate, an image, a channel and a row.
 pub(super) struct Across {
-    /// It is given that coordinate, and then each channel of each tap. Its results are each channel's total, and then
-    /// each tap's index.
+    /// It is given that coordinate, and then the pixels of each few taps. Its results are the totals, and then each tap's index.
     pub code: Code,
-    pub image: Image,
-    pub channels: usize,
-    /// The bytes of the image's elements.
+    /// The taps whose elements lie side by side in a given value.
+    pub together: usize,
+    pub rows: Rows,
+    /// Where its elements are, in memory or else in a row that has been computed.
+    pub pixels: Pixels,
+    /// The bytes of an element.
     pub size: usize,
     pub vectors: Vectors,
+}
+
+pub(super) enum Rows {
+    Buffer(usize),
+    Computed(Box<Image>),
+}
+
+/// The positions of the elements of some images.
+pub(super) struct Pixels {
+    /// That of each channel in the first pixel.
+    pub channels: Offsets,
+    /// Those of images, rows, columns and groups of channels.
+    pub strides: [i64; 4],
 }
 
 impl Code {
@@ -190,8 +198,7 @@ fn schedule(dag: &mut Dag, results: &[Value], vectors: Vectors) -> (Vec<(usize, 
     // For each node that is done, the value that has its bytes.
     let mut done = foldhash::HashMap::<usize, Value>::default();
     let resolved = |dag: &Dag, done: &foldhash::HashMap<usize, Value>, value: Value| {
-        let own = dag.moved(done[&value.node], value.up, value.right);
-        Value { part: own.part + value.part, ..own }
+        dag.moved(done[&value.node], value.up, value.right)
     };
     let mut order = Vec::new();
     let mut stack: Vec<(usize, Option<Choice>)> = results.iter().rev().map(|result| (result.node, None)).collect();

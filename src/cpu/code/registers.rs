@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Code, Feed, Instruction, Operand, Reading, Register, Work, choose::Choice};
+use super::{Code, Feed, Instruction, Operand, Reading, Register, Rows, Work, choose::Choice};
 use crate::cpu::{
     kernels::{CACHE_LINE, GROUP, Vectors, ahead::WHOLE_SHARE},
     lower::{
@@ -105,7 +105,7 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value],
     code.slots.resize(SPARE_SLOTS, Register::default());
     let mut first_slots = vec![0; dag.nodes.len()];
     let operand = |first_slots: &[usize], value: Value| Operand {
-        slot: first_slots[value.node] + value.part + value.up,
+        slot: first_slots[value.node] + value.up,
         skipped: value.right * dag[value].ty.size(),
         is_uniform: dag[value].width.is_none(),
         lane_bytes: kind_of(&dag[value]).1,
@@ -113,13 +113,12 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value],
     for (place, (number, Choice { work, mut inputs, cost })) in order.into_iter().enumerate() {
         let (node, need, work) = (&dag.nodes[number], needs[number], work.expect("only work is scheduled"));
         let (kind, before) = (kind_of(node), registers.end.lane_bytes);
-        let parts = if let Work::Feed(feed) = work { dag.feeds[feed].parts() } else { 1 };
         // Such a register is written before its place in the order, or has a value from the row before.
         let is_apart = need.history > 0 || matches!(work, Work::Given(_) | Work::RunningSum(_) | Work::Feed(_));
         // One that is kept for a later section may have served its own, but no register serves an earlier section.
         first_slots[number] = code.slots.len();
         let new = |_| if is_apart { registers.fresh(kind) } else { registers.take(kind) };
-        code.slots.extend((0..parts + need.history).map(new));
+        code.slots.extend((0..=need.history).map(new));
 
         let out = operand(&first_slots, Value::of(number));
         let is_direct = node.rate == Rate::Row && need.uses == 1 && need.history + need.extra == 0 && !is_apart;
@@ -185,7 +184,9 @@ pub(super) fn allocate(dag: Dag, order: Vec<(usize, Choice)>, results: &[Value],
     for feed in &dag.feeds {
         code.cost += match feed {
             Feed::Line(line) => line.image.code.cost * line.step,
-            Feed::Across(across) => across.code.cost + across.image.code.cost,
+            Feed::Across(across) => {
+                across.code.cost + if let Rows::Computed(image) = &across.rows { image.code.cost } else { 0 }
+            }
         };
     }
     code.feeds = dag.feeds;

@@ -10,6 +10,8 @@ pub(super) mod chain;
 pub(super) mod folds;
 mod instructions;
 pub(super) mod lanewise;
+pub(super) mod linear;
+pub(super) mod luma;
 mod median;
 pub(super) mod moves;
 mod scalar;

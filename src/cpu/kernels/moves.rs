@@ -144,7 +144,7 @@ fn gather_each<Index: Pod + Into<i64>, const N: usize>(
 /// The bytes from a place on, with zeros beyond the table's ends.
 #[cold]
 #[inline(never)]
-fn across_an_end<const N: usize>(table: &[u8], place: i64) -> [u8; N] {
+pub(super) fn across_an_end<const N: usize>(table: &[u8], place: i64) -> [u8; N] {
     let mut bytes = [0; N];
     if -(N as i64) < place && place < table.len() as i64 {
         copy_within_bounds(table, place, &mut bytes);

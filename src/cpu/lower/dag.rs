@@ -12,8 +12,8 @@ use crate::{
     base::{dtype::Ty, memory::SharedBytes},
     cpu::{
         code::Feed,
-        kernels::{chain::Link, lanewise::Lanewise, shuffles::MAX_PICKED, video::PixelPairs},
-        walk::{Access, LANES, Offsets},
+        kernels::{chain::Link, lanewise::Lanewise, linear::Linear, luma::Luma, video::PixelPairs},
+        walk::{Access, Offsets},
     },
 };
 
@@ -21,15 +21,13 @@ use crate::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::cpu) struct Value {
     pub node: usize,
-    /// Which channel, if the node is a feed that has several.
-    pub part: usize,
     pub up: usize,
     pub right: usize,
 }
 
 impl Value {
     pub fn of(node: usize) -> Self {
-        Self { node, part: 0, up: 0, right: 0 }
+        Self { node, up: 0, right: 0 }
     }
 }
 
@@ -79,18 +77,24 @@ pub(in crate::cpu) enum Op {
         origin: i64,
         scale: usize,
     },
-    /// This one of every so many elements.
-    Pick {
-        channel: usize,
-        channels: usize,
-    },
+    /// These of every so many elements.
+    Pick(Offsets, usize),
     /// An element of each operand in turn.
     Weave,
     PixelPairs(PixelPairs),
+    Linear(Linear),
+    Luma(Luma),
     /// Its operand, written out for every element.
     Spread,
     /// The sum of its first operand over the rows that lie between that and its second.
     RunningSum,
+}
+
+impl Op {
+    /// Whether each element comes of the same one of each operand, if those have its width.
+    pub fn is_of_each_element(&self) -> bool {
+        matches!(self, Self::Convert | Self::Bitcast | Self::Link(_) | Self::Lanewise(_) | Self::Within { .. })
+    }
 }
 
 /// The least and the greatest value of an integer.
@@ -241,61 +245,6 @@ impl Dag {
     pub fn moved(&self, value: Value, up: usize, right: usize) -> Value {
         let up = if self[value].rate == Rate::Row { value.up + up } else { 0 };
         Value { up, right: self[value].width.map_or(0, |_| value.right + right), ..value }
-    }
-
-    /// One of the channels whose elements a value has side by side.
-    pub fn pick(&mut self, value: Value, channel: usize, channels: usize) -> Value {
-        let Node { ty, bounds, width: Some(width), .. } = self[value] else { return value };
-        if ty.size() == 1 && channels > MAX_PICKED && channels.is_multiple_of(2) && value.right == 0 {
-            let pairs = self.reinterpreted(value, Ty::U16, width / 2);
-            let pair = self.pick(pairs, channel / 2, channels / 2);
-            return self.byte_of_pair(pair, channel % 2, ty);
-        }
-        let node =
-            Node { bounds, width: Some(width / channels), ..self.node(Op::Pick { channel, channels }, &[value], ty) };
-        if channels == 1 { value } else { self.add_node(node) }
-    }
-
-    /// One byte of each u16, as a type. Picking pairs first, which two channels share, takes far fewer shuffles.
-    pub fn byte_of_pair(&mut self, pairs: Value, byte: usize, ty: Ty) -> Value {
-        let bytes = self.reinterpreted(pairs, ty, 2 * self[pairs].width.unwrap_or(1));
-        self.pick(bytes, byte, 2)
-    }
-
-    fn reinterpreted(&mut self, value: Value, ty: Ty, width: usize) -> Value {
-        self.add_node(Node { width: Some(width), ..self.node(Op::Bitcast, &[value], ty) })
-    }
-
-    /// Some channels of one type, side by side.
-    pub fn weave(&mut self, channels: &[Value]) -> Value {
-        if let &[only] = channels {
-            return only;
-        }
-        if let Some(pairs) = channels.try_into().ok().and_then(|six| self.pixel_pairs(six)) {
-            return pairs;
-        }
-        if let Some(whole) = self.whole_load(channels) {
-            return whole;
-        }
-        // Three are much quicker to weave than six.
-        let parts = match *channels {
-            [a, b, c, d, e, f] => [[a, d], [b, e], [c, f]].map(|pair| self.weave(&pair)).into(),
-            _ => channels.to_vec(),
-        };
-        self.add_node(Node { width: Some(channels.len()), ..self.node(Op::Weave, &parts, self[channels[0]].ty) })
-    }
-
-    /// The load of packed pixels, if some values are just those of all their channels in order.
-    pub fn whole_load(&mut self, channels: &[Value]) -> Option<Value> {
-        let first = self[channels[0]].clone();
-        let Op::Load(memory, access, _) = &first.op else { return None };
-        let load = |offsets: Offsets| Op::Load(memory.clone(), *access, offsets);
-        let is_own = |(number, &own): (i64, &Value)| {
-            self[own].ty == first.ty && self.operands_of(own, &load(smallvec::smallvec![number])).is_some()
-        };
-        let is_packed = access.strides[LANES] == (channels.len() * first.ty.size()) as i64;
-        (is_packed && (0..).zip(channels).all(is_own))
-            .then(|| self.leaf(load((0..channels.len() as i64).collect()), first.ty, first.rate, Some(channels.len())))
     }
 
     /// A value as a pass stores it: in a type, and with so many elements in each lane.

@@ -98,7 +98,7 @@ impl Lowering<'_> {
     /// The channels of a filter's results from an image, a row and a column on, with so many columns in a lane.
     fn filter_at(&self, dag: &mut Dag, filter: &Filter, corner: [Access; 3], step: usize) -> Vec<Value> {
         let (rule, group, ty) = (&filter.rule, filter.part.shape[3], filter.source.pixel.ty());
-        let image = Arc::new(rows_of(&filter.source, self.vectors, true));
+        let image = Arc::new(rows_of(&filter.source, self.vectors));
         let line = |deep: usize| {
             dag.feeds.push(Feed::Line(Box::new(Line {
                 image: image.clone(),

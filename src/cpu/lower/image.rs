@@ -7,7 +7,7 @@ use super::{
 use crate::{
     base::dtype::Ty,
     cpu::{
-        code::{Code, Image},
+        code::{Code, Image, Pixels},
         kernels::Vectors,
         walk::Walk,
     },
@@ -29,26 +29,40 @@ fn channels(source: &Source) -> impl Iterator<Item = usize> {
     program.steps[usize::from(program.result())].args().iter().map(|&step| step.into())
 }
 
-/// The code that gives each channel of a stretch of a row, or else its packed pixels.
-pub(super) fn rows_of(source: &Source, vectors: Vectors, is_packed: bool) -> Image {
+/// The code that gives the packed pixels of a stretch of a row.
+pub(super) fn rows_of(source: &Source, vectors: Vectors) -> Image {
     let (shape, ty) = (&source.pixel.operands[0].layout.shape, source.pixel.ty());
     let mut walk = Walk::new(shape, [COLUMN_BLOCKS, ROW_BLOCKS, BLOCK_ROWS, IMAGES, GROUPS].map(Some));
     walk.unrolled.push(BLOCK_COLUMNS);
     let (mut dag, mut lowering) = (Dag::default(), Lowering::new(&source.pixel, &walk, &[], vectors));
     let columns: Vec<_> = (0..shape[BLOCK_COLUMNS]).map(|column| lowering.steps(&mut dag, column, None)).collect();
-    let plane = |step: usize| {
-        let own: Vec<_> = columns.iter().map(|values| dag.spread(values[step], ty, 1)).collect();
-        dag.weave(&own)
-    };
-    let mut results: Vec<_> = channels(source).map(plane).collect();
-    if is_packed {
-        results = vec![dag.weave(&results)];
-    }
+    let elements = columns.iter().flat_map(|values| channels(source).map(|step| values[step]));
+    let elements: Vec<_> = elements.map(|element| dag.spread(element, ty, 1)).collect();
+    let pixels = dag.weave(&elements);
     Image {
-        code: Code::new(dag, &results, vectors),
+        code: Code::new(dag, &[pixels], vectors),
         block: [shape[BLOCK_ROWS], shape[BLOCK_COLUMNS]],
         extents: source.extents,
     }
+}
+
+/// The buffer that has a source's elements as they are, and their places in it.
+pub(super) fn in_memory(source: &Source) -> Option<(usize, Pixels)> {
+    let operand = |step: usize| match source.pixel.program.steps[step].func {
+        Func::Input(number) => Some(&source.pixel.operands[usize::from(number)]),
+        _ => None,
+    };
+    let all: Vec<_> = channels(source).map(operand).collect::<Option<_>>()?;
+    let strides = |own: &Operand| [IMAGES, ROW_BLOCKS, COLUMN_BLOCKS, GROUPS].map(|axis| own.layout.strides[axis]);
+    let is_alike = |own: &&Operand| (&own.origin, strides(own)) == (&all[0].origin, strides(all[0]));
+    let Origin::Buffer(buffer) = all[0].origin else { return None };
+    let pixels = Pixels { channels: all.iter().map(|own| own.layout.offset).collect(), strides: strides(all[0]) };
+    (all.iter().all(is_alike) && source.is_paired == [false; 2]).then_some((buffer, pixels))
+}
+
+/// The images of a source, and its groups of channels.
+pub(super) fn counts(source: &Source) -> [usize; 2] {
+    [IMAGES, GROUPS].map(|axis| source.pixel.operands[0].layout.shape[axis])
 }
 
 /// The most bytes that one fetch takes.

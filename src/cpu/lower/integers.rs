@@ -185,6 +185,9 @@ impl Dag {
 
     /// The powers of two that all terms of a sum have are taken out of their weights, if it then fits a narrower type.
     pub fn shift_right(&mut self, value: Value, bits: u32) -> Value {
+        if let Some(luma) = self.luma(value, bits) {
+            return luma;
+        }
         let zeros = self.low_zeros(value, &mut MAX_RESCALED_NODES.clone()).min(bits);
         let (low, high) = self[value].bounds;
         let zeros = if narrowest((low >> zeros, high >> zeros)).size() < self[value].ty.size() { zeros } else { 0 };

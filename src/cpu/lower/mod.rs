@@ -1,10 +1,13 @@
 //! Turns a fused program into values over the lanes of a walk.
 
+mod channels;
 mod choices;
 pub(super) mod dag;
 mod filter;
 mod image;
 mod integers;
+mod linear;
+mod luma;
 mod sample;
 mod steps;
 mod video;

@@ -6,15 +6,15 @@
 use super::{
     Lowering,
     dag::{Dag, Node, Op, Rate, Value},
-    image::{Spot, Tap, rows_of},
+    image::{Spot, Tap, counts, in_memory, rows_of},
 };
 use crate::{
     base::dtype::Ty,
-    cpu::code::{Across, Code, Feed},
+    cpu::code::{Across, Code, Feed, Pixels, Rows},
     fuse::{Sample, Table},
     graph::{
         Func,
-        sampler::{Extra, Taps},
+        sampler::{Extra, Shortcut, Taps},
     },
 };
 
@@ -76,64 +76,99 @@ impl Lowering<'_> {
         if let Some(known) = self.sampled.get(&key) {
             return known.clone();
         }
-        let (&[image, channel, y, x], extras) = key.1.split_first_chunk().expect("it has those operands");
-        let ([down, across], channels) = (&sample.sampler.axes, extras.len());
-        let rows = turns(dag, down, sample.tables[0], y);
-        let start = if sample.sampler.extra == Extra::Start { extras.into() } else { zeros(dag, down, channels) };
+        let (&places, extras) = key.1.split_first_chunk().expect("it has those operands");
+        let ([image, channel, y, x], [down, across]) = (places, &sample.sampler.axes);
+        let shortcut = down.shortcut.filter(|_| down.shortcut == across.shortcut);
         let shares_rows = [image, channel, y].iter().all(|&own| dag[own].width.is_none())
             && (dag[x].width == Some(1) && dag[x].rate < Rate::Row && self.walk.goes_down)
             && sample.sampler.extra != Extra::Fill
             && across.centres.is_none_or(|centres| centres.step < SPARSE * across.most() as f64);
-        let results = if shares_rows {
-            let (own, ty, bounds) = self.across(sample, dag[x].ty, channels);
-            dag.feeds.push(Feed::Across(Box::new(own)));
-            let op = Op::Feed(dag.feeds.len() - 1);
-            totals(dag, (down, &rows), start, |dag, _, row| {
-                let [image, channel, row] = [image, channel, row].map(|own| dag.stored(own, Ty::I32));
-                let all = dag.add_node(Node {
-                    bounds,
-                    rate: Rate::Row,
-                    ..dag.node(op.clone(), &[x, image, channel, row], ty)
-                });
-                (0..channels).map(|part| Value { part, ..all }).collect()
-            })
-        } else {
-            fetched(dag, sample, [image, channel, x], &rows, start, extras)
-        };
+        let warped = (shortcut == Some(Shortcut::Warp)).then(|| dag.warped(sample, places, extras)).flatten();
+        let results = warped.unwrap_or_else(|| match shares_rows {
+            true => self.by_rows(dag, sample, places, extras, shortcut == Some(Shortcut::Resize)),
+            false => fetched(dag, sample, places, extras),
+        });
         self.sampled.entry(key).or_insert(results).clone()
     }
 
-    /// The code that combines the taps of one row, and the type and bounds of its totals.
-    fn across(&self, sample: &Sample, coordinate: Ty, channels: usize) -> (Across, Ty, super::dag::Bounds) {
+    /// A sample that works on whole rows, with the channels of their pixels side by side.
+    fn by_rows(
+        &self,
+        dag: &mut Dag,
+        sample: &Sample,
+        [image, channel, y, x]: [Value; 4],
+        extras: &[Value],
+        is_linear: bool,
+    ) -> Vec<Value> {
+        let (down, channels) = (&sample.sampler.axes[0], extras.len());
+        let (rows, (across, totals_across)) =
+            (turns(dag, down, sample.tables[0], y), self.across(sample, dag[x].ty, channels, is_linear));
+        dag.feeds.push(Feed::Across(Box::new(across)));
+        let (op, [images, groups]) = (Op::Feed(dag.feeds.len() - 1), counts(&sample.source));
+        let row = |dag: &mut Dag, row: Value| {
+            let [image, channel, row] =
+                [(image, images), (channel, groups), (row, sample.source.extents[0])].map(|(own, extent)| {
+                    let own = dag.clamp(own, (0, extent as i128 - 1));
+                    dag.stored(own, Ty::I32)
+                });
+            dag.add_node(Node { op: op.clone(), args: [x, image, channel, row][..].into(), ..totals_across.clone() })
+        };
+        let pixels = if is_linear {
+            let both = [0, 1].map(|tap| row(dag, rows[0].indices[tap]));
+            dag.resized_down(both, [0, 1].map(|tap| rows[0].weights[tap]))
+        } else {
+            let start = if sample.sampler.extra == Extra::Start {
+                let each: Vec<_> = extras.iter().map(|&own| dag.spread(own, down.ty(), 1)).collect();
+                vec![dag.weave(&each)]
+            } else {
+                zeros(dag, down, 1)
+            };
+            totals(dag, (down, &rows), start, |dag, _, index| vec![row(dag, index)])[0]
+        };
+        (0..channels).map(|channel| dag.pick(pixels, channel, channels)).collect()
+    }
+
+    /// The code that combines the taps of one row, and the node of its totals.
+    fn across(&self, sample: &Sample, coordinate: Ty, channels: usize, is_linear: bool) -> (Across, Node) {
         let (mut dag, taps, source) = (Dag::default(), &sample.sampler.axes[1], &sample.source);
         let x = dag.leaf(Op::Given(0), coordinate, Rate::Strip, Some(1));
-        let (columns, start) = (turns(&mut dag, taps, sample.tables[1], x), zeros(&mut dag, taps, channels));
-        let mut results = totals(&mut dag, (taps, &columns), start, |dag, tap, _| {
-            let given =
-                |channel| dag.leaf(Op::Given(1 + tap * channels + channel), source.pixel.ty(), Rate::Row, Some(1));
-            (0..channels).map(given).collect()
-        });
-        let Node { ty, bounds, .. } = dag[results[0]];
-        results.iter_mut().for_each(|total| *total = dag.spread(*total, ty, 1));
+        let (mut columns, together) = (turns(&mut dag, taps, sample.tables[1], x), if is_linear { 2 } else { 1 });
+        let given = |dag: &mut Dag, number: usize| {
+            dag.leaf(Op::Given(1 + number), source.pixel.ty(), Rate::Row, Some(together * channels))
+        };
+        let total = if is_linear {
+            let pairs = given(&mut dag, 0);
+            dag.resized_across(pairs, [0, 1].map(|tap| columns[0].weights[tap]), channels)
+        } else {
+            for value in columns.iter_mut().flat_map(|turn| turn.weights.iter_mut().chain([&mut turn.is_taken])) {
+                *value = dag.repeated(*value, channels);
+            }
+            let start = zeros(&mut dag, taps, 1);
+            totals(&mut dag, (taps, &columns), start, |dag, tap, _| vec![given(dag, tap)])[0]
+        };
+        let node = Node { rate: Rate::Row, width: Some(channels), ..dag[total].clone() };
+        let mut results = vec![dag.spread(total, node.ty, channels)];
         for &index in columns.iter().flat_map(|turn| &turn.indices) {
             let index = dag.clamp(index, (0, source.extents[1] as i128 - 1));
             results.push(dag.spread(index, Ty::I32, 1));
         }
-        let (code, image) = (Code::new(dag, &results, self.vectors), rows_of(source, self.vectors, false));
-        (Across { code, image, channels, size: source.pixel.ty().size(), vectors: self.vectors }, ty, bounds)
+        let (rows, pixels) = match in_memory(source) {
+            Some((buffer, pixels)) => (Rows::Buffer(buffer), pixels),
+            None => {
+                let packed = Pixels { channels: (0..channels as i64).collect(), strides: [0, 0, channels as i64, 0] };
+                (Rows::Computed(Box::new(rows_of(source, self.vectors))), packed)
+            }
+        };
+        let (code, size) = (Code::new(dag, &results, self.vectors), source.pixel.ty().size());
+        (Across { code, together, rows, pixels, size, vectors: self.vectors }, node)
     }
 }
 
 /// A sample whose every tap is fetched.
-fn fetched(
-    dag: &mut Dag,
-    sample: &Sample,
-    [image, channel, x]: [Value; 3],
-    rows: &[Turn],
-    start: Vec<Value>,
-    extras: &[Value],
-) -> Vec<Value> {
+fn fetched(dag: &mut Dag, sample: &Sample, [image, channel, y, x]: [Value; 4], extras: &[Value]) -> Vec<Value> {
     let ([down, across], source) = (&sample.sampler.axes, &sample.source);
+    let rows = &turns(dag, down, sample.tables[0], y);
+    let start = if sample.sampler.extra == Extra::Start { extras.into() } else { zeros(dag, down, extras.len()) };
     let (columns, is_filled) = (turns(dag, across, sample.tables[1], x), sample.sampler.extra == Extra::Fill);
     let is_inside = |dag: &mut Dag, side: usize, Tap { first, number, .. }| {
         dag.is_within(first, (-(number as i128), source.extents[side] as i128 - 1 - number as i128))

@@ -70,7 +70,7 @@ impl<'a> Lines<'a> {
         let [start, end] = [self.columns.start, self.columns.end].map(|own| own.clamp(0, width as i64) as usize);
         let place_of = |column: usize| (column as i64 - first) as usize * size;
         if start < end {
-            self.rows.read(place, start..end, &mut [&mut out[place_of(start)..]]);
+            self.rows.read(place, start..end, &mut out[place_of(start)..]);
         }
         for Margin { places, source } in &self.margins {
             let bytes = places.start * size..places.end * size;
@@ -79,7 +79,7 @@ impl<'a> Lines<'a> {
                 Some(own) if start <= own.start && own.end <= end => {
                     out.copy_within(place_of(own.start)..place_of(own.end), bytes.start)
                 }
-                Some(own) => self.rows.read(place, own, &mut [&mut out[bytes]]),
+                Some(own) => self.rows.read(place, own, &mut out[bytes]),
             }
         }
     }

@@ -278,9 +278,9 @@ impl<'a> Machine<'a> {
             }
             Feeder::Across(rows) => {
                 let [coordinate, places @ ..] = [0, 1, 2, 3].map(|number| readable.input(&instruction.inputs[number]));
-                let starts =
-                    rows.find(at, coordinate, places.map(|own| elements::<i32>(&own[..size_of::<i32>()]).sum()));
-                (slot..).zip(starts).for_each(|(slot, start)| self.slots[slot] = Slot::Kept { feed, start });
+                let coordinates = &coordinate[..at.lanes * instruction.inputs[0].lane_bytes];
+                let place = places.map(|own| elements::<i32>(&own[..size_of::<i32>()]).sum());
+                self.slots[slot] = Slot::Kept { feed, start: rows.find(at, coordinates, place) };
                 self.ahead.take_over(rows.ahead());
             }
         }

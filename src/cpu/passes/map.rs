@@ -71,7 +71,8 @@ impl Map {
                 dag.spread(value, ty, joined.len())
             };
             let channels: Vec<_> = (0..woven).map(&mut channel).collect();
-            dag.weave(&channels)
+            let pixels = dag.weave(&channels);
+            dag.shuffled_last(pixels).unwrap_or(pixels)
         };
         let results: Vec<_> = (0..sites.len() / woven).map(&mut result).collect();
         let stride = if walk.extents[LANES] > 1 { stride } else { offsets[offsets.len() - 1] + 1 };
@@ -113,7 +114,7 @@ impl Map {
         let rows = height.div_ceil(tasks.div_ceil(images * strips)).max(least);
         let bands = height.div_ceil(rows);
         threads.share(&mut machines, images * bands * strips, |machine, task| {
-            let (image, top, left) = (task / strips / bands, task / strips % bands * rows, task % strips * lanes);
+            let (image, top, left) = (task / bands / strips, task % bands * rows, task / bands % strips * lanes);
             let mut at =
                 Cursor { lanes: (width - left).min(*lanes), ..walk.cursor((image * height + top) * width + left) };
             machine.start_strip(&at);

@@ -7,7 +7,10 @@ use crate::{
         dtype::Ty,
         error::{Result, ensure},
     },
-    graph::{Direction, sampler::Extra},
+    graph::{
+        Direction,
+        sampler::{Extra, Shortcut},
+    },
     ops::{
         border::Border,
         declaration::{Arguments, Literal, Parameter, named},
@@ -151,7 +154,9 @@ impl Warping {
             (false, true) => Known::Tame,
             (false, false) => Known::Nothing,
         };
-        let axes = [0, 1].map(|side| self.axis(places[side].clone(), side, extents[side], ty, known));
+        let is_common = (ty, taps) == (Ty::U8, 2) && (self.border.is_filled() || self.border == Border::Replicate);
+        let axis = |side: usize| self.axis(places[side].clone(), side, extents[side], ty, known);
+        let axes = [0, 1].map(|side| axis(side).with_shortcut(is_common.then_some(Shortcut::Warp)));
         let extra = fill.map(|fill| cast(operation, fill, ty)).transpose()?;
         let value = source.sampled(None, axes, extra.as_ref().map(|extra| (Extra::Fill, extra)));
         cast(operation, &value, image.ty)

@@ -13,7 +13,7 @@ use crate::{
         error::{Result, ensure},
         layout::View,
     },
-    graph::sampler::{MAX_GROUP, MAX_TAPS},
+    graph::sampler::{MAX_GROUP, MAX_TAPS, Shortcut},
     ops::image::{channels_of, check_type},
     term::{
         Term,
@@ -288,10 +288,19 @@ impl Job<'_> {
             let every_other = |image: Term, side: usize, start| {
                 image.view(View::Slice { axis: 1 + side, start, step: 2, len: self.spans[0][side].to })
             };
-            let pairs = |row| {
-                let [left, right] =
-                    [0, 1].map(|column| every_other(every_other(self.source.clone(), 0, row), 1, column));
-                map_pixels(self.operation, [&left, &right], |pixels| {
+            let corners =
+                [0, 1].map(|row| [0, 1].map(|column| every_other(every_other(self.source.clone(), 0, row), 1, column)));
+            // The CPU engine keeps channels side by side, unless a formula tells them apart.
+            if self.source.is_on_cpu_engine() && !ty.is_float() {
+                let [[a, b], [c, d]] = &corners;
+                return map(self.operation, [a, b, c, d], |all| {
+                    let [a, b, c, d] = all.map(|own| own.cast(total));
+                    quartered(a + b + c + d, ty)
+                });
+            }
+            let pairs = |row: usize| {
+                let [left, right] = &corners[row];
+                map_pixels(self.operation, [left, right], |pixels| {
                     let both = |channel| pixels.map(|pixel| pixel.channel(channel).cast(total));
                     (0..pixels[0].channels).map(both).map(|[left, right]| left + right).collect()
                 })
@@ -355,6 +364,7 @@ pub(super) fn linear_bytes([rows, columns]: [Places; 2]) -> [Axis; 2] {
         }),
         columns.combined([Ty::U8, Ty::I32], |turn| integer_sum(&turn, Ty::I32) >> 4),
     ]
+    .map(|axis| axis.with_shortcut(Some(Shortcut::Resize)))
 }
 
 /// A sum of four as their mean. Integers round ties up.
