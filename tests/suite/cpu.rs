@@ -53,11 +53,6 @@ fn callers_share_an_engine_from_their_own_threads_and_from_rayons() -> Result<()
     Ok(())
 }
 
-/// Holds each instruction set against the reference.
-fn check_cpus(case: &str, work: impl Fn(&Engine, &mut fastrand::Rng) -> Result<Array>) {
-    check(&CPUS[0], case, 1, work);
-}
-
 #[test]
 fn transposes_by_tiles_match_for_each_size_of_pixel() {
     use DType::*;

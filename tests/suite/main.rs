@@ -6,6 +6,7 @@ mod chains;
 mod colour;
 mod command;
 mod cpu;
+mod cpu_kernels;
 mod engine;
 mod faults;
 mod field_cases;

@@ -169,6 +169,11 @@ pub fn check(engine: &Engine, case: &str, seed: u64, work: impl Fn(&Engine, &mut
     CPUS.iter().chain([engine]).for_each(|engine| assert_same(&case, &result(engine), &expected));
 }
 
+/// Holds each instruction set of the CPU engine against the reference.
+pub fn check_cpus(case: &str, work: impl Fn(&Engine, &mut Rng) -> Result<Array>) {
+    check(&CPUS[0], case, 1, work);
+}
+
 /// Evaluates and downloads.
 #[track_caller]
 pub fn values<T: wgpix::Element>(expr: impl IntoExpr) -> Vec<T> {
