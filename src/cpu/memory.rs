@@ -14,8 +14,11 @@ use crate::base::{error::Result, info::Stats, memory::allocate};
 
 /// Vectors that straddle two lines of the cache take twice as long.
 const ALIGNMENT: usize = 64;
-#[cfg(target_os = "linux")]
 const HUGE_PAGE_BYTES: usize = 2 << 20;
+/// Large blocks start at one of so many places, which are so many bytes apart. The operands of a pass would otherwise meet in the
+/// same sets of the caches, and the same banks of memory.
+const STARTS: usize = 16;
+const STAGGER: usize = 21 * ALIGNMENT;
 /// Keeps the search for a fitting block short.
 const MAX_IDLE_BLOCKS: usize = 1024;
 
@@ -94,7 +97,8 @@ impl Pool {
 
     /// A block with any contents.
     pub fn take(&self, len: usize) -> Result<Block> {
-        let (size, mut state) = (size_class(len) + ALIGNMENT, self.0.lock());
+        let starts = if size_class(len) >= HUGE_PAGE_BYTES { STARTS } else { 1 };
+        let (size, mut state) = (size_class(len) + ALIGNMENT + (starts - 1) * STAGGER, self.0.lock());
         let place = state.idle.iter().rposition(|memory| memory.len() == size);
         let memory = match place.and_then(|place| state.idle.remove(place)) {
             Some(memory) => {
@@ -112,7 +116,8 @@ impl Pool {
             }
         };
         state.stats.live_bytes += size as u64;
-        let start = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        let number = (state.stats.buffers_created + state.stats.buffers_reused) as usize;
+        let start = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT + number % starts * STAGGER;
         Ok(Block { memory, start, end: start + len, pool: self.clone() })
     }
 
