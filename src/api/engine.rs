@@ -35,13 +35,13 @@ impl Engine {
     ///
     /// # Errors
     ///
-    /// Fails instead of falling back when `WGPU_BACKEND` or `WGPU_ADAPTER_NAME` is set.
+    /// Fails instead of falling back when `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` or `WGPIX_ADAPTER_INDEX` is set.
     pub fn new() -> Result<Self> {
         Self::gpu().map(Self::warn_of_software).or_else(|error| Self::fall_back(error, &EngineOptions::new()))
     }
 
     /// The best GPU that is real hardware, or else the CPU engine with a logged warning. That is many times as fast as the
-    /// software driver that [`new`](Self::new) would take. With `WGPU_BACKEND` or `WGPU_ADAPTER_NAME` set, it is `new`.
+    /// software driver that [`new`](Self::new) would take. With one of the variables that `new` names, it is `new`.
     ///
     /// # Errors
     ///
@@ -56,7 +56,7 @@ impl Engine {
         pollster::block_on(Self::open_fastest(threads, Waiting::Block))
     }
 
-    /// The best GPU that `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` allow.
+    /// The best GPU that `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPIX_ADAPTER_INDEX` allow.
     ///
     /// # Errors
     ///
@@ -260,5 +260,5 @@ impl fmt::Debug for Engine {
 }
 
 fn is_chosen_by_environment() -> bool {
-    ["WGPU_BACKEND", "WGPU_ADAPTER_NAME"].iter().any(|name| std::env::var_os(name).is_some())
+    ["WGPU_BACKEND", "WGPU_ADAPTER_NAME", run::INDEX_VARIABLE].iter().any(|name| std::env::var_os(name).is_some())
 }

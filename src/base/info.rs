@@ -10,6 +10,8 @@ pub struct AdapterInfo {
     pub name: String,
     /// The API that reaches it.
     pub backend: Backend,
+    /// Its place among the adapters of that back end, best first. It is 0 for a device that you opened yourself.
+    pub index: usize,
     /// The driver and its version.
     pub driver: String,
     /// Whether it runs on the CPU.

@@ -88,6 +88,7 @@ impl FromStr for Profile {
 pub struct EngineOptions {
     pub(crate) backend: Option<Backend>,
     pub(crate) adapter: Option<String>,
+    pub(crate) index: Option<usize>,
     pub(crate) portable: bool,
     pub(crate) profile: Profile,
     pub(crate) pool_bytes: u64,
@@ -104,6 +105,7 @@ impl Default for EngineOptions {
         Self {
             backend: None,
             adapter: None,
+            index: None,
             portable: false,
             profile: Profile::default(),
             pool_bytes: 1 << 30,
@@ -130,6 +132,12 @@ impl EngineOptions {
     /// Uses an adapter whose name contains this, in any case. Takes the place of `WGPU_ADAPTER_NAME`.
     pub fn adapter(self, name: impl Into<String>) -> Self {
         Self { adapter: Some(name.into()), ..self }
+    }
+
+    /// Uses the adapter that has this [index](crate::AdapterInfo::index), since two cards of one kind share a name. Takes the
+    /// place of `WGPIX_ADAPTER_INDEX`.
+    pub fn index(self, index: usize) -> Self {
+        Self { index: Some(index), ..self }
     }
 
     /// Forces software floats, WebGPU's default limits and no optional feature, such as a processor's wider vectors.

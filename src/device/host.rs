@@ -34,7 +34,7 @@ impl Eq for HostDevice {}
 pub(super) fn info(backend: Backend, name: &str, driver: String) -> Info {
     let exact = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
     Info {
-        adapter: AdapterInfo { name: name.into(), backend, driver, software: true },
+        adapter: AdapterInfo { name: name.into(), backend, index: 0, driver, software: true },
         buffer_limit: BUFFER_LIMIT,
         binding_limit: BUFFER_LIMIT,
         bindings: usize::MAX,

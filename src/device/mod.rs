@@ -48,6 +48,11 @@ impl Device {
 
     /// The device that the options ask for.
     pub async fn open(options: &EngineOptions, waiting: Waiting) -> Result<Self> {
+        if let (Some(backend @ (Backend::Cpu | Backend::Reference)), Some(index @ 1..)) =
+            (options.backend, options.index)
+        {
+            return Err(Error::NoAdapter(format!("the {backend} back end has no index {index}")));
+        }
         Ok(match options.backend {
             Some(Backend::Cpu) => Self::cpu(options),
             Some(Backend::Reference) => Self::reference(),

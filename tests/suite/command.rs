@@ -195,6 +195,39 @@ fn check_and_stats_run_on_the_gpu() {
     folder.run_with(&["eval", "1"], &[("WGPU_ADAPTER_NAME", "no such card")]).fails(1, &["no such card"]);
 }
 
+#[test]
+fn an_adapter_is_chosen_by_its_index() {
+    let (folder, own) = (Folder::new(), GPU.info().adapter);
+    let (backend, index) = (own.backend.to_string(), own.index.to_string());
+    let listing = folder.run(&["info", "--backend", &backend, "--index", &index]).succeeds().out;
+    let chosen = listing.lines().find(|line| line.starts_with('*')).unwrap();
+    assert!(chosen.contains(&own.name) && chosen.ends_with(&format!("index {index}")), "{listing}");
+
+    folder.run(&["eval", "1", "--index", "99"]).fails(1, &["index 99", &own.name]);
+    folder.run(&["eval", "1", "--backend", "cpu", "--index", "1"]).fails(1, &["no index 1"]);
+    folder.run_with(&["eval", "1"], &[("WGPIX_ADAPTER_INDEX", "99")]).fails(1, &["index 99"]);
+    folder.run_with(&["eval", "1"], &[("WGPIX_ADAPTER_INDEX", "first")]).fails(1, &["WGPIX_ADAPTER_INDEX", "first"]);
+    folder.run_with(&["eval", "1", "--index", &index], &[("WGPIX_ADAPTER_INDEX", "99")]).succeeds();
+}
+
+/// The Vulkan loader lists a driver as often as it is named.
+#[test]
+#[ignore = "needs Mesa's software Vulkan"]
+fn two_adapters_of_one_name_have_two_indices() {
+    let folder = Folder::new();
+    let manifests = ["first.json", "second.json"].map(|name| folder.path(name));
+    for manifest in &manifests {
+        let driver = json!({"library_path": "libvulkan_lvp.so", "api_version": "1.1.0"});
+        fs::write(manifest, json!({"file_format_version": "1.0.0", "ICD": driver}).to_string()).unwrap();
+    }
+    let drivers = std::env::join_paths(manifests).unwrap().into_string().unwrap();
+    let variables = [("VK_ICD_FILENAMES", drivers.as_str()), ("WGPU_BACKEND", "vulkan")];
+    let listing = folder.run_with(&["info", "--index", "1"], &variables).succeeds().out;
+    let twins: Vec<_> = listing.lines().filter(|line| line.contains("vulkan") && line.contains("llvmpipe")).collect();
+    assert!(twins[0].starts_with(' ') && twins[0].ends_with("index 0"), "{listing}");
+    assert!(twins[1].starts_with('*') && twins[1].ends_with("index 1"), "{listing}");
+}
+
 #[cfg(unix)]
 #[test]
 fn the_commands_in_the_docs_run() {

@@ -58,6 +58,9 @@ struct EngineChoice {
     /// Use this back end or fail: vulkan, metal, dx12, gl, cpu or reference
     #[arg(long, global = true)]
     backend: Option<Backend>,
+    /// Use the adapter that has this index, as `info` shows it
+    #[arg(long, global = true, value_name = "N")]
+    index: Option<usize>,
     /// Force software floats and WebGPU's default limits
     #[arg(long, global = true)]
     portable: bool,
@@ -74,9 +77,10 @@ impl EngineChoice {
     fn open(&self, unchosen: impl FnOnce() -> wgpix::Result<Engine>) -> wgpix::Result<Engine> {
         let options = EngineOptions::new().portable(self.portable).profile(self.profile.unwrap_or_default());
         let options = options.threads(self.threads.unwrap_or(0));
+        let options = self.index.into_iter().fold(options, EngineOptions::index);
         match self.backend {
             Some(backend) => Engine::with_options(options.backend(backend)),
-            None if self.portable || self.profile.is_some() => Engine::with_options(options),
+            None if self.portable || self.profile.is_some() || self.index.is_some() => Engine::with_options(options),
             None => unchosen(),
         }
     }
@@ -91,7 +95,11 @@ fn info(engine: &Engine) -> Outcome<()> {
     for adapter in adapters.into_iter().chain([cpu, Engine::reference()].map(|engine| engine.info().adapter)) {
         let (mark, kind) =
             (if adapter == info.adapter { '*' } else { ' ' }, if adapter.software { ", software" } else { "" });
-        writeln!(out, "{mark} {:9} {} ({}{kind})", adapter.backend, adapter.name, adapter.driver)?;
+        writeln!(
+            out,
+            "{mark} {:9} {} ({}{kind}), index {}",
+            adapter.backend, adapter.name, adapter.driver, adapter.index
+        )?;
     }
     advice.map(|advice| writeln!(out, "\nA GPU is out of reach: {advice}")).transpose()?;
     writeln!(out, "\nLimits of {}\n  largest array: {} bytes", info.adapter.name, info.buffer_limit)?;

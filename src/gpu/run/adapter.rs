@@ -4,13 +4,14 @@ use wgpu::{Backends, DeviceType, Features};
 
 use crate::{
     base::{
-        error::{Error, Result, ensure},
+        error::{Error, Result, ensure, error},
         info::{AdapterInfo, ExactFloats},
         options::{Backend, EngineOptions},
     },
     gpu::plan::{CHUNK_BYTES, DISCRETE_BUDGET, INTEGRATED_BUDGET, Limits, RECENT_BUDGET, WORKGROUP_SIZE},
 };
 
+pub(crate) const INDEX_VARIABLE: &str = "WGPIX_ADAPTER_INDEX";
 /// What native f64 needs: the type, and 64-bit integers to make its bits.
 pub(super) const F64_FEATURES: Features = Features::SHADER_F64.union(Features::SHADER_INT64);
 /// Shaders address a binding in i32 bytes, and may overshoot it.
@@ -24,7 +25,31 @@ const MIN_BINDINGS: u32 = 4;
 #[cfg(target_os = "linux")]
 pub(super) const NVIDIA_DRIVER: &str = "libEGL_nvidia.so.0";
 
-async fn enumerate(backends: Backends) -> Vec<wgpu::Adapter> {
+/// An adapter, with its [index](AdapterInfo::index).
+#[derive(Clone)]
+pub(super) struct Found {
+    pub adapter: wgpu::Adapter,
+    pub index: usize,
+}
+
+impl Found {
+    pub fn info(&self) -> AdapterInfo {
+        describe(self.adapter.get_info(), self.index)
+    }
+
+    /// The lower, the better.
+    fn rank(&self) -> u8 {
+        match self.adapter.get_info().device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        }
+    }
+}
+
+/// Best first.
+async fn enumerate(backends: Backends) -> Vec<Found> {
     if !wgpu::Instance::enabled_backend_features().intersects(backends) {
         return Vec::new();
     }
@@ -41,7 +66,13 @@ async fn enumerate(backends: Backends) -> Vec<wgpu::Adapter> {
     }
     adapters
         .retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
-    adapters
+    let mut found: Vec<_> = adapters.into_iter().map(|adapter| Found { adapter, index: 0 }).collect();
+    found.sort_by_key(Found::rank);
+    let backends: Vec<_> = found.iter().map(|own| own.info().backend).collect();
+    for (place, own) in found.iter_mut().enumerate() {
+        own.index = backends[..place].iter().filter(|&&earlier| earlier == backends[place]).count();
+    }
+    found
 }
 
 /// Containers for CUDA often have NVIDIA's driver, but not the Vulkan loader or what that needs.
@@ -59,11 +90,11 @@ fn may_have_missed_nvidia(found: &[wgpu::Adapter]) -> bool {
 }
 
 /// Every adapter that claims compute shaders.
-pub(super) async fn all() -> Vec<wgpu::Adapter> {
+pub(super) async fn all() -> Vec<Found> {
     enumerate(Backends::from_env().unwrap_or(Backends::all())).await
 }
 
-pub(super) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
+pub(super) fn describe(info: wgpu::AdapterInfo, index: usize) -> AdapterInfo {
     AdapterInfo {
         backend: match info.backend {
             wgpu::Backend::Vulkan => Backend::Vulkan,
@@ -75,11 +106,19 @@ pub(super) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
         driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
         software: info.device_type == DeviceType::Cpu,
         name: info.name,
+        index,
     }
 }
 
+fn index_by_environment() -> Result<Option<usize>> {
+    let parsed = |text: String| {
+        text.parse().map_err(|_| error!(Argument, "engine", "{INDEX_VARIABLE} must be a whole number, not {text:?}"))
+    };
+    std::env::var(INDEX_VARIABLE).ok().map(parsed).transpose()
+}
+
 /// The adapters that the options allow, best first. There is at least one.
-pub(super) async fn ranked(options: &EngineOptions) -> Result<Vec<wgpu::Adapter>> {
+pub(super) async fn ranked(options: &EngineOptions) -> Result<Vec<Found>> {
     let backends = match options.backend {
         Some(Backend::Vulkan) => Backends::VULKAN,
         Some(Backend::Metal) => Backends::METAL,
@@ -89,27 +128,27 @@ pub(super) async fn ranked(options: &EngineOptions) -> Result<Vec<wgpu::Adapter>
         Some(Backend::Cpu | Backend::Reference) | None => Backends::from_env().unwrap_or(Backends::all()),
     };
     let name = options.adapter.clone().or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok());
-    let matches = |adapter: &&wgpu::Adapter| {
-        name.as_ref().is_none_or(|name| adapter.get_info().name.to_lowercase().contains(&name.to_lowercase()))
-    };
-    let rank = |adapter: &wgpu::Adapter| match adapter.get_info().device_type {
-        DeviceType::DiscreteGpu => 0,
-        DeviceType::IntegratedGpu => 1,
-        DeviceType::VirtualGpu | DeviceType::Other => 2,
-        DeviceType::Cpu => 3,
-    };
+    let index = options.index.map_or_else(index_by_environment, |own| Ok(Some(own)))?;
+    let has_name =
+        |own: &&Found| name.as_ref().is_none_or(|name| own.info().name.to_lowercase().contains(&name.to_lowercase()));
+    let matches = |own: &&Found| has_name(own) && index.is_none_or(|index| own.index == index);
     // Starting OpenGL is slow, so it is asked only where nothing else has real hardware.
     let mut found = enumerate(backends - Backends::GL).await;
-    if found.iter().filter(matches).all(|adapter| adapter.get_info().device_type == DeviceType::Cpu) {
+    if found.iter().filter(matches).all(|own| own.info().software) {
         found.extend(enumerate(backends & Backends::GL).await);
     }
     let mut allowed: Vec<_> = found.iter().filter(matches).cloned().collect();
-    allowed.retain(|adapter| !options.hardware_only || adapter.get_info().device_type != DeviceType::Cpu);
-    allowed.sort_by_key(rank);
+    allowed.retain(|own| !options.hardware_only || !own.info().software);
+    allowed.sort_by_key(Found::rank);
     if !allowed.is_empty() {
         return Ok(allowed);
     }
-    let names: Vec<_> = found.iter().map(|adapter| adapter.get_info().name).collect();
+    let named: Vec<_> = found.iter().filter(has_name).map(Found::info).collect();
+    if let Some(index) = index.filter(|_| !named.is_empty()) {
+        let named: Vec<_> = named.iter().map(|own| format!("{} {}: {}", own.backend, own.index, own.name)).collect();
+        return Err(Error::NoAdapter(format!("none of these has the index {index}: {named:?}")));
+    }
+    let names: Vec<_> = found.iter().map(|own| own.info().name).collect();
     Err(Error::NoAdapter(match (name, options.backend, std::env::var("WGPU_BACKEND")) {
         (Some(name), ..) if !names.is_empty() => format!("no adapter's name contains {name:?}; found {names:?}"),
         (_, Some(backend), _) => format!("the {backend} back end has none"),
@@ -192,7 +231,11 @@ fn a_driver_runs_kernels_without_the_loader() -> Result<()> {
     use super::{Gpu, Waiting, raw::vulkan::without_loader};
     assert!(without_loader("libc.so.6").is_err_and(|error| error.to_string().contains("vk_icd")));
     let adapters = pollster::block_on(without_loader("libvulkan_lvp.so").unwrap().enumerate_adapters(Backends::VULKAN));
-    let gpu = pollster::block_on(Gpu::on(&adapters[0], &EngineOptions::new(), Waiting::Block))?;
+    let gpu = pollster::block_on(Gpu::on(
+        &Found { adapter: adapters[0].clone(), index: 0 },
+        &EngineOptions::new(),
+        Waiting::Block,
+    ))?;
     assert!(gpu.info().f32.add_multiply, "the probe's kernel gave no results");
     Ok(())
 }

@@ -45,7 +45,7 @@ use crate::{
 
 #[cfg(target_os = "linux")]
 pub(crate) use self::unreachable::unreachable_gpu;
-pub(crate) use self::{pool::Block, transfer::Waiting};
+pub(crate) use self::{adapter::INDEX_VARIABLE, pool::Block, transfer::Waiting};
 
 const MAX_BIND_GROUPS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
@@ -60,6 +60,8 @@ pub(crate) struct Gpu {
     /// Whether the device has memory and power of its own.
     discrete: bool,
     backend: wgpu::Backend,
+    /// See [`AdapterInfo::index`].
+    index: usize,
     /// See [`gl::is_old`].
     is_old_gl: bool,
     faults: Faults,
@@ -91,8 +93,8 @@ pub(crate) async fn adapters(waiting: Waiting) -> Vec<AdapterInfo> {
             Gpu::on(&adapter, &EngineOptions::new().portable(true), waiting).await?.synchronize(waiting).await
         };
         match tried.await {
-            Ok(()) => working.push(adapter::describe(adapter.get_info())),
-            Err(error) => log::info!("{} is not listed: {error}", adapter.get_info().name),
+            Ok(()) => working.push(adapter.info()),
+            Err(error) => log::info!("{} is not listed: {error}", adapter.info().name),
         }
     }
     working
@@ -111,7 +113,7 @@ impl Gpu {
         for adapter in adapter::ranked(options).await? {
             match Self::on(&adapter, options, waiting).await {
                 Err(error @ Error::Argument { .. }) => return Err(error),
-                Err(error) => failures.push(format!("{} did not open: {error}", adapter.get_info().name)),
+                Err(error) => failures.push(format!("{} did not open: {error}", adapter.info().name)),
                 Ok(gpu) => {
                     failures.iter().for_each(|failure| log::warn!("{failure}"));
                     return Ok(gpu);
@@ -121,10 +123,10 @@ impl Gpu {
         Err(Error::NoAdapter(failures.join("; ")))
     }
 
-    async fn on(adapter: &wgpu::Adapter, options: &EngineOptions, waiting: Waiting) -> Result<Self> {
-        let (device, queue) = adapter::open(adapter, options).await?;
+    async fn on(found: &adapter::Found, options: &EngineOptions, waiting: Waiting) -> Result<Self> {
+        let (device, queue) = adapter::open(&found.adapter, options).await?;
         let faults = Faults::watching(&device);
-        Self::start(device, queue, faults, options, waiting).await
+        Ok(Self { index: found.index, ..Self::start(device, queue, faults, options, waiting).await? })
     }
 
     /// Uses a caller's device, and leaves its handlers alone.
@@ -163,6 +165,7 @@ impl Gpu {
         let mut gpu = Self {
             discrete: device_type == wgpu::DeviceType::DiscreteGpu,
             backend,
+            index: 0,
             is_old_gl: gl::is_old(&device.adapter_info())
                 && device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS),
             device,
@@ -200,7 +203,7 @@ impl Gpu {
 
     pub fn info(&self) -> Info {
         Info {
-            adapter: adapter::describe(self.device.adapter_info()),
+            adapter: adapter::describe(self.device.adapter_info(), self.index),
             buffer_limit: self.buffer_limit,
             binding_limit: self.limits.binding_bytes,
             bindings: self.limits.bindings,
