@@ -97,6 +97,11 @@ impl WgslFunction {
         Ok(Self(Arc::new(UserFunction { name, source, parameters, result })))
     }
 
+    /// A name that no other function or operation has.
+    pub(crate) fn unique_name(&self) -> &str {
+        &self.0.name
+    }
+
     /// Calls the function on each element. Operands broadcast, and are converted to its
     /// parameters' types as by [`convert`](crate::convert).
     pub fn apply<T: IntoExpr>(&self, operands: impl IntoIterator<Item = T>) -> Expr {

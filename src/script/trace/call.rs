@@ -18,7 +18,10 @@ use crate::{
         error::{Result, error},
     },
     device::Storage,
-    ops::declaration::{Argument, FromArgument, Operation},
+    ops::{
+        custom::WgslFunction,
+        declaration::{Argument, FromArgument, Operation},
+    },
     term::Term,
 };
 
@@ -66,6 +69,7 @@ impl Input {
 #[derive(Clone)]
 enum Callee {
     Operation(&'static Operation),
+    Function(WgslFunction),
     /// Gives its only argument.
     Copy,
     /// Has no arguments.
@@ -89,6 +93,14 @@ impl Call {
         }
     }
 
+    pub fn function(function: &WgslFunction, operands: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
+        Self {
+            callee: Callee::Function(function.clone()),
+            arguments: operands.into_iter().map(fixed).collect(),
+            mask: fixed(mask),
+        }
+    }
+
     pub fn copy(value: Argument<Tensor>, mask: Argument<Tensor>) -> Self {
         Self { callee: Callee::Copy, arguments: vec![fixed(value)], mask: fixed(mask) }
     }
@@ -107,7 +119,11 @@ impl Call {
     }
 
     pub fn name(&self) -> &'static str {
-        if let Callee::Operation(operation) = self.callee { operation.name } else { "copy" }
+        match self.callee {
+            Callee::Operation(operation) => operation.name,
+            Callee::Function(_) => "apply",
+            Callee::Copy | Callee::Formula(_) => "copy",
+        }
     }
 
     /// The nodes that it reads, once for each time that it names them.
@@ -123,8 +139,9 @@ impl Call {
 
     /// Its key, with any destination, and the storages that this names. `None` if no device can remember it.
     pub fn key(&self, destination: Option<&Array>) -> Option<(Key, Storages)> {
-        let callee = match self.callee {
+        let callee = match &self.callee {
             Callee::Operation(operation) => Some(operation.name),
+            Callee::Function(function) => Some(function.unique_name()),
             Callee::Copy => None,
             Callee::Formula(_) => return None,
         };
@@ -143,13 +160,21 @@ impl Call {
         let arguments = self.argument_exprs();
         match &self.callee {
             Callee::Operation(operation) => operation.expr(&arguments),
-            Callee::Copy => operand(&arguments[0]),
+            Callee::Function(function) => {
+                let operands = arguments[..self.arguments.len()].iter().map(|own| operand(self.name(), own));
+                Ok(function.apply(operands.collect::<Result<Vec<_>>>()?))
+            }
+            Callee::Copy => operand("assign", &arguments[0]),
             Callee::Formula(value) => Ok(value.clone()),
         }
     }
 
     fn mask(&self) -> Result<Option<Expr>> {
-        if let Argument::None = self.mask { Ok(None) } else { operand(&self.mask.map(&mut Input::expr)).map(Some) }
+        if let Argument::None = self.mask {
+            Ok(None)
+        } else {
+            operand("assign", &self.mask.map(&mut Input::expr)).map(Some)
+        }
     }
 
     /// The result as a new array has it, with zeros outside the mask.
@@ -211,7 +236,7 @@ fn fixed(argument: Argument<Tensor>) -> Argument<Input> {
     argument.map(&mut Tensor::input)
 }
 
-fn operand(argument: &Argument<Expr>) -> Result<Expr> {
+fn operand(operation: &'static str, argument: &Argument<Expr>) -> Result<Expr> {
     Expr::read(argument)
-        .ok_or_else(|| error!(Type, "assign", "expected an array, a number or a list, not {}", argument.shown()))
+        .ok_or_else(|| error!(Type, operation, "expected an array, a number or a list, not {}", argument.shown()))
 }

@@ -32,7 +32,10 @@ use crate::{
         error::{Result, ensure, error},
         layout::Layout,
     },
-    ops::declaration::{Argument, Arguments, Body, Fields, Operation, Record},
+    ops::{
+        custom::WgslFunction,
+        declaration::{Argument, Arguments, Body, Fields, Operation, Record},
+    },
 };
 
 /// The statements on one engine. Clones are the same trace, and threads can share it.
@@ -122,12 +125,32 @@ impl Trace {
                 return Ok(Outcome::Record(record, self.run_now(operation, arguments, query)?));
             }
         };
+        self.deliver(call, out, scope).map(Outcome::Array)
+    }
+
+    /// Likewise for a caller's own function.
+    pub fn apply(
+        &self,
+        function: &WgslFunction,
+        operands: Vec<Argument<Tensor>>,
+        [mask, out]: [Argument<Tensor>; 2],
+        scope: Option<&mut Scope>,
+    ) -> Result<Tensor> {
+        operands
+            .iter()
+            .chain([&mask, &out])
+            .flat_map(Argument::arrays)
+            .try_for_each(|own| self.check_own("apply", own))?;
+        self.deliver(Call::function(function, operands, mask), out, scope)
+    }
+
+    /// A call's result, in `out` if there is one.
+    fn deliver(&self, call: Call, out: Argument<Tensor>, scope: Option<&mut Scope>) -> Result<Tensor> {
         match out {
             Argument::None => self.result(call, scope),
             Argument::Array(out) => self.write(&out, call, None, scope).map(|()| out),
-            _ => Err(error!(Type, name, "`out` must be an array")),
+            _ => Err(error!(Type, call.name(), "`out` must be an array")),
         }
-        .map(Outcome::Array)
     }
 
     /// Writes an array, a number or a list to an array, broadcasting it.
