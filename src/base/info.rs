@@ -99,4 +99,6 @@ stats! {
     downloaded_bytes,
     /// Bytes of the tables now kept on the device.
     constant_bytes,
+    /// Bytes of the memory that is shared with CUDA, in use or idle.
+    cuda_bytes,
 }

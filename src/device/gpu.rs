@@ -78,16 +78,26 @@ pub(crate) struct GpuStorage {
     pub bytes: u64,
     /// Whether the caller has the buffer too. It is then never recycled.
     lent: AtomicBool,
+    /// What has to outlive its use of the buffer.
+    _owner: Option<Arc<dyn Send + Sync>>,
 }
 
 impl GpuStorage {
     pub(super) fn allocate(gpu: &GpuDevice, bytes: u64) -> Result<Self> {
-        Ok(Self { block: gpu.allocate(bytes)?, gpu: gpu.clone(), bytes, lent: AtomicBool::new(false) })
+        Ok(Self { block: gpu.allocate(bytes)?, gpu: gpu.clone(), bytes, lent: AtomicBool::new(false), _owner: None })
     }
 
     /// Storage over the first bytes of a caller's buffer.
     pub fn adopt(gpu: &GpuDevice, buffer: &wgpu::Buffer, bytes: u64) -> Self {
-        Self { block: gpu.adopt(buffer.clone()), gpu: gpu.clone(), bytes, lent: AtomicBool::new(true) }
+        Self { block: gpu.adopt(buffer.clone()), gpu: gpu.clone(), bytes, lent: AtomicBool::new(true), _owner: None }
+    }
+
+    /// Likewise, over memory that CUDA can reach.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn leased(gpu: &GpuDevice, lease: Arc<crate::gpu::run::cuda::Lease>, bytes: u64) -> Self {
+        let mut own = Self::adopt(gpu, &lease.memory().buffer, bytes);
+        own._owner = Some(lease);
+        own
     }
 
     /// The bytes that kernels may bind. The caller can wrap any part of a lent buffer, so all of it counts.

@@ -1,9 +1,13 @@
 //! What the command and the Python package are built on. Any release may change it.
 
 mod catalogue;
+#[cfg(not(target_family = "wasm"))]
+mod cuda;
 mod host;
 mod trace;
 
+#[cfg(not(target_family = "wasm"))]
+pub use self::cuda::{CudaMemory, CudaView, copy_from_cuda, cuda_array};
 pub use self::{
     catalogue::{GROUPS, find, operations},
     host::{borrow, cpu_engines},

@@ -6,6 +6,8 @@
 mod adapter;
 mod batch;
 mod constants;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod cuda;
 mod faults;
 mod gl;
 mod pipelines;
@@ -67,6 +69,8 @@ pub(crate) struct Gpu {
     faults: Faults,
     pipelines: Mutex<Pipelines>,
     state: Mutex<State>,
+    #[cfg(not(target_family = "wasm"))]
+    cuda: std::sync::OnceLock<Result<std::sync::Arc<cuda::Cuda>>>,
 }
 
 /// For each binding: its block's number, its offset and its size.
@@ -177,6 +181,8 @@ impl Gpu {
             faults,
             pipelines,
             state: Mutex::new(state),
+            #[cfg(not(target_family = "wasm"))]
+            cuda: Default::default(),
         };
         if matches!(backend, wgpu::Backend::Metal | wgpu::Backend::Gl) || options.portable {
             gpu.state.get_mut().tally = Some(Tally::new(&gpu)?);
@@ -224,6 +230,8 @@ impl Gpu {
             constant_bytes: state.constants.bytes,
             pooled_bytes: state.pool.idle_bytes,
             staging_bytes: state.staging.bytes,
+            #[cfg(not(target_family = "wasm"))]
+            cuda_bytes: self.open_cuda().map_or(0, |cuda| cuda.bytes()),
             ..state.stats
         }
     }
@@ -232,6 +240,8 @@ impl Gpu {
     pub fn trim(&self) -> Result<()> {
         self.plans.clear();
         self.pipelines.lock().clear();
+        #[cfg(not(target_family = "wasm"))]
+        self.open_cuda().inspect(|cuda| cuda.shrink_to(0));
         self.free_idle_memory(&mut *self.lock()?)
     }
 

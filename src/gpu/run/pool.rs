@@ -32,7 +32,7 @@ pub(super) struct Pool {
     pub idle_bytes: u64,
     pub live_bytes: u64,
     buffer_limit: u64,
-    idle_limit: u64,
+    pub idle_limit: u64,
     pub memory_limit: u64,
     next_id: u64,
 }
@@ -44,7 +44,7 @@ impl Pool {
     }
 
     /// Eight classes per doubling, so that at most an eighth is wasted.
-    fn size_class(&self, bytes: u64) -> u64 {
+    pub fn size_class(&self, bytes: u64) -> u64 {
         const FINEST_STEP: u64 = 64;
         let power_below = bytes.next_power_of_two() / 2;
         bytes.max(1).next_multiple_of((power_below / 8).max(FINEST_STEP)).min(self.buffer_limit)

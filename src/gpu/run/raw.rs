@@ -1,4 +1,4 @@
-//! The crate's only unsafe code: what drivers offer and wgpu has no safe way to.
+//! What drivers offer and wgpu has no safe way to.
 
 #![expect(unsafe_code, reason = "each call has its reason beside it")]
 
@@ -80,22 +80,24 @@ pub(super) mod gl {
     pub fn memory_barrier(_: &wgpu::Device) {}
 }
 
+/// Loads a system library of Vulkan's or CUDA's. It stays loaded, since a driver's threads may outlive its objects.
+#[cfg(target_os = "linux")]
+pub(super) fn load(name: &str) -> Result<&'static libloading::Library, libloading::Error> {
+    // SAFETY: these libraries are made to be loaded into any process, as a Vulkan loader does.
+    unsafe { libloading::Library::new(name) }.map(|library| &*Box::leak(Box::new(library)))
+}
+
 #[cfg(target_os = "linux")]
 pub(super) mod vulkan {
     use std::error::Error;
 
     use ash::vk;
-    use libloading::Library;
     use wgpu::hal;
+
+    use super::load;
 
     /// The version of the interface between a loader and a driver that allows Vulkan 1.1 and later.
     const INTERFACE_VERSION: u32 = 5;
-
-    /// Loads a system library of Vulkan's. It stays loaded, since a driver's threads may outlive its objects.
-    pub fn load(name: &str) -> Result<&'static Library, libloading::Error> {
-        // SAFETY: these libraries are made to be loaded into any process, as a Vulkan loader does.
-        unsafe { Library::new(name) }.map(|library| &*Box::leak(Box::new(library)))
-    }
 
     /// An instance on one driver, called as the loader would call it.
     pub fn without_loader(driver: &str) -> Result<wgpu::Instance, Box<dyn Error>> {

@@ -12,7 +12,7 @@ const DISPLAY_CLASS: &str = "0x03";
 
 /// Advice for a machine on which no hardware adapter was found. `None` if it shows no GPU.
 pub(crate) fn unreachable_gpu() -> Option<String> {
-    advice(Path::new("/"), |library| raw::vulkan::load(library).is_ok())
+    advice(Path::new("/"), |library| raw::load(library).is_ok())
 }
 
 fn advice(root: &Path, can_load: impl Fn(&str) -> bool) -> Option<String> {
