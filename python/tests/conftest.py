@@ -1,7 +1,12 @@
+import os
+
 import cv2
 import pytest
 import wgpix
 from hypothesis import HealthCheck, settings
+
+# Otherwise OpenCV would stand in for what these tests hold against it.
+os.environ["WGPIX_CV_STRICT"] = "1"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

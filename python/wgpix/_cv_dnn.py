@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _cv_fallback
 from . import _functions as ops
 from ._array import Array
 from ._cv_arguments import Mat, deliver, flag, image_of, one_image
@@ -142,3 +144,10 @@ def blobFromImage(
 ) -> Mat:
     """Likewise for one image."""
     return blobFromImages([image], scalefactor, size, mean, swapRB, crop, ddepth, interpolation)
+
+
+def __getattr__(name: str) -> Any:
+    return _cv_fallback.missing(__name__, f"dnn.{name}")
+
+
+_cv_fallback.forward_refusals(globals(), "dnn.")

@@ -21,7 +21,19 @@ _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
 _default: Engine | None = None
 _opening = threading.Lock()
 _has_found_no_gpu = False
-_CHOOSING_VARIABLES = {"WGPU_BACKEND", "WGPU_ADAPTER_NAME"}
+_CHOOSING_VARIABLES = {"WGPU_BACKEND", "WGPU_ADAPTER_NAME", "WGPIX_ADAPTER_INDEX"}
+_OPENCV_COUNTERS = ("opencv_calls", "opencv_downloaded_bytes", "opencv_uploaded_bytes")
+
+
+class Adapter(NamedTuple):
+    """A device that can run kernels. `Engine(adapter.backend, index=adapter.index)` opens it."""
+
+    name: str
+    backend: str
+    #: Its place among the adapters of that back end, best first.
+    index: int  # type: ignore[assignment]
+    #: Whether it runs on the CPU.
+    software: bool
 
 
 class Engine:
@@ -50,7 +62,9 @@ class Engine:
             self._core = _core.Engine(backend if chosen else "cpu", adapter, portable, pool_bytes, most)
         else:
             self._core = _core.Engine.fastest(most)
-        self.adapter, self.backend = self._core.adapter()
+        self.adapter, self.backend, self.index, _ = self._core.adapter()
+        self._counters = dict.fromkeys(_OPENCV_COUNTERS, 0)
+        self._counting = threading.Lock()
         if self.backend == "cpu" and not chosen:
             _note_no_gpu(self._core.unreachable_gpu())
         _engines.add(self)
@@ -61,11 +75,15 @@ class Engine:
 
     def stats(self) -> dict[str, int]:
         """The counters: `dispatches`, `pipelines_compiled`, `live_bytes` and more."""
-        return dict(sorted(self._core.stats().items()))
+        return dict(sorted((self._core.stats() | self._counters).items()))
 
     def trim(self) -> None:
         """Frees idle device memory and the caches."""
         self._core.trim()
+
+    def _count(self, **amounts: int) -> None:
+        with self._counting:
+            self._counters = {name: total + amounts[name] for name, total in self._counters.items()}
 
     def _upload(self, x: ArrayLike) -> _core.Value:
         host = packed(x)
@@ -153,6 +171,8 @@ def synchronize() -> None:
 
 def stats() -> dict[str, int]:
     """The counters of the current engine: `dispatches`, `pipelines_compiled` and more.
+
+    `opencv_calls` counts the calls of `wgpix.cv` that moved its arrays to OpenCV, and two more counters their bytes.
 
     >>> import wgpix
     >>> a = wgpix.asarray([1, 2, 3])

@@ -2,7 +2,10 @@
 
 NumPy arrays in give a NumPy array out. If any array is a wgpix array, the result stays on the
 device. A `dst` of the right shape and type is filled and returned; as in OpenCV, any other is
-replaced by a new array. A flag that wgpix lacks raises NotImplementedError.
+replaced by a new array.
+
+Whatever wgpix lacks goes to the installed OpenCV, which warns once if it has to download an array for that. With
+`WGPIX_CV_STRICT=1`, or with no OpenCV, a name raises AttributeError instead, and a flag NotImplementedError.
 """
 
 from __future__ import annotations
@@ -14,6 +17,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _cv_dnn as dnn  # noqa: F401
+from . import _cv_fallback
 from . import _functions as ops
 from . import _reductions as reductions
 from ._array import Array, Operand
@@ -298,3 +302,10 @@ def _norm(src1: Mat, src2: Mat | None, normType: int = NORM_L2, mask: Mat | None
     if b is not None and normType & NORM_RELATIVE:
         value /= float(reductions.norm(b, kind, mask=selection)) + sys.float_info.epsilon
     return value
+
+
+def __getattr__(name: str) -> Any:
+    return _cv_fallback.missing(__name__, name)
+
+
+_cv_fallback.forward_refusals(globals())
