@@ -99,9 +99,12 @@ names too. Importing opens no device.
 """
 PACKAGE_IMPORTS = "from . import _workers, cv  # noqa: F401\nfrom ._core import version as __version__\n"
 HAND_WRITTEN = {
-    "_array": ["Array", "asarray"],
-    "_engine": ["Engine", "get_engine", "set_engine", "stats", "synchronize"],
+    "_array": ["Array", "asarray", "from_dlpack"],
+    "_engine": ["Adapter", "Engine", "adapters", "get_engine", "set_engine", "stats", "synchronize"],
+    "_cuda": ["CudaArray"],
+    "_custom": ["WgslFunction"],
     "_fuse": ["fuse"],
+    "_methods": ["where"],
 }
 REFERENCE_INTRODUCTION = """\
 Python and the command have these functions with these parameters. Rust has them under the same names, with options as

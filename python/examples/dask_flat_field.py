@@ -1,7 +1,7 @@
 """Corrects and blurs a chunked uint16 stack on a Dask cluster, with one engine per worker.
 
-Each worker process opens its own engine when its first chunk arrives. To give workers different
-GPUs, set WGPU_ADAPTER_NAME for each, or call `wgpix.set_engine` through `client.run`.
+Workers on one machine take its GPUs in turn. One that is started by hand can be given its own by
+WGPIX_ADAPTER_INDEX instead.
 """
 
 from typing import Any
@@ -9,11 +9,23 @@ from typing import Any
 import dask.array as da
 import numpy as np
 import wgpix
-from dask.distributed import Client, LocalCluster
+from dask.distributed import Client, LocalCluster, Worker, WorkerPlugin
 from numpy.typing import NDArray
 
 #: The side of the blur's window, along all three axes.
 SIZE = 5
+
+
+class OwnGpu(WorkerPlugin):
+    """For workers whose names count from 0, as those of a `LocalCluster` do."""
+
+    def setup(self, worker: Worker) -> None:
+        hardware = [adapter for adapter in wgpix.adapters() if not adapter.software]
+        # Another back end would list the same cards again.
+        cards = [adapter for adapter in hardware if adapter.backend == hardware[0].backend]
+        if cards:
+            card = cards[int(worker.name) % len(cards)]
+            wgpix.set_engine(wgpix.Engine(card.backend, index=card.index))
 
 
 @wgpix.fuse
@@ -49,6 +61,7 @@ def main() -> None:
     dark, flat = (rng.integers(low, low + 2000, raw.shape[1:], dtype=np.uint16) for low in (100, 40_000))
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, Client(cluster) as client:
+        client.register_plugin(OwnGpu())
         corrected = correct_stack(da.from_array(raw, chunks=(4, -1, -1)), wgpix.asarray(dark), wgpix.asarray(flat))
         result = blur_stack(corrected).compute()
         dispatches = [stats["dispatches"] for stats in client.run(wgpix.stats).values()]

@@ -3,15 +3,22 @@
 use std::collections::HashMap;
 
 use numpy::PyReadonlyArray1;
-use pyo3::{IntoPyObjectExt, exceptions::PyValueError, prelude::*, types::PyTuple};
+use pyo3::{
+    IntoPyObjectExt,
+    exceptions::PyValueError,
+    prelude::*,
+    types::{PyCapsule, PyTuple},
+};
 use wgpix::{
-    Backend, EngineOptions,
+    AdapterInfo, Backend, EngineOptions,
     script::{self, Field, Kind, Outcome, Trace},
 };
 
 use crate::{
     OrRaise,
     arguments::{self, argument},
+    custom::WgslFunction,
+    dlpack,
     forks::{Held, check_opening, detached, is_gpu},
     scope,
     value::Value,
@@ -37,6 +44,19 @@ impl AsRef<[u8]> for Borrowed {
     }
 }
 
+/// The fields of `wgpix.Adapter`.
+type Adapter = (String, String, usize, bool);
+
+fn described(adapter: AdapterInfo) -> Adapter {
+    (adapter.name, adapter.backend.to_string(), adapter.index, adapter.software)
+}
+
+#[pyfunction]
+pub fn adapters(py: Python<'_>) -> PyResult<Vec<Adapter>> {
+    check_opening(true)?;
+    Ok(detached(py, wgpix::Engine::adapters).into_iter().map(described).collect())
+}
+
 #[pyclass(frozen, module = "wgpix._core")]
 pub struct Engine(Held<Trace>);
 
@@ -58,6 +78,7 @@ impl Engine {
         py: Python<'_>,
         backend: Option<&str>,
         adapter: Option<&str>,
+        index: Option<usize>,
         portable: bool,
         pool_bytes: Option<u64>,
         threads: usize,
@@ -67,6 +88,7 @@ impl Engine {
         let mut options = EngineOptions::new().portable(portable).threads(threads);
         options = backend.into_iter().fold(options, EngineOptions::backend);
         options = adapter.into_iter().fold(options, EngineOptions::adapter);
+        options = index.into_iter().fold(options, EngineOptions::index);
         options = pool_bytes.into_iter().fold(options, EngineOptions::pool_bytes);
         detached(py, || wgpix::Engine::with_options(options)).or_raise().map(Self::of)
     }
@@ -78,10 +100,8 @@ impl Engine {
         detached(py, || wgpix::Engine::fastest_with_threads(threads)).or_raise().map(Self::of)
     }
 
-    /// The adapter's name, and the back end's.
-    fn adapter(&self) -> PyResult<(String, String)> {
-        let adapter = self.engine()?.info().adapter;
-        Ok((adapter.name, adapter.backend.to_string()))
+    fn adapter(&self) -> PyResult<Adapter> {
+        Ok(described(self.engine()?.info().adapter))
     }
 
     fn unreachable_gpu(&self) -> PyResult<Option<String>> {
@@ -127,6 +147,28 @@ impl Engine {
             Box::new(Borrowed { _owner: bytes.as_any().clone().unbind(), start: slice.as_ptr(), len: slice.len() });
         let array = detached(py, || script::borrow(trace.engine(), lent, &shape, dtype.parse()?)).or_raise()?;
         Ok(Value::new(trace.hold(array), self.0.on_gpu))
+    }
+
+    /// Copies a tensor of CUDA's, and says whether its elements are bool.
+    fn copy_from_cuda(&self, capsule: &Bound<'_, PyCapsule>) -> PyResult<(Value, bool)> {
+        let trace = self.0.get()?;
+        let (array, is_bool) = dlpack::copy_of(trace.engine(), capsule)?;
+        Ok((Value::new(trace.hold(array), self.0.on_gpu), is_bool))
+    }
+
+    /// Like `call`, for a caller's own function.
+    fn apply(
+        &self,
+        function: &WgslFunction,
+        operands: Vec<Bound<'_, PyAny>>,
+        mask: &Bound<'_, PyAny>,
+        out: &Bound<'_, PyAny>,
+        owner: &Bound<'_, PyAny>,
+    ) -> PyResult<Value> {
+        let operands = operands.iter().map(|own| argument(Kind::Operand, own, owner)).collect::<PyResult<_>>()?;
+        let (trace, others) = (self.0.get()?, [argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?]);
+        let tensor = scope::run(owner.py(), self.0.on_gpu, |scope| trace.apply(&function.0, operands, others, scope))?;
+        Ok(Value::new(tensor, self.0.on_gpu))
     }
 
     /// Calls any operation of the catalogue. `arguments` are for its own parameters, and may stop

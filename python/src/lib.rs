@@ -3,9 +3,13 @@
 //! It only translates: the library's catalogue has the functions, and its trace decides when they run.
 
 mod arguments;
+mod cuda;
+mod custom;
+mod dlpack;
 mod engine;
 mod forks;
 mod kernels;
+mod picture;
 mod scope;
 mod value;
 
@@ -37,8 +41,12 @@ impl<T> OrRaise<T> for wgpix::Result<T> {
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("version", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<cuda::CudaValue>()?;
+    module.add_class::<custom::WgslFunction>()?;
     module.add_class::<engine::Engine>()?;
     module.add_class::<value::Value>()?;
+    module.add_function(wrap_pyfunction!(engine::adapters, module)?)?;
+    module.add_function(wrap_pyfunction!(picture::encode_png, module)?)?;
     module.add_function(wrap_pyfunction!(forks::abandon_devices, module)?)?;
     module.add_function(wrap_pyfunction!(kernels::gaussian_kernel, module)?)?;
     module.add_function(wrap_pyfunction!(kernels::structuring_element, module)?)?;

@@ -11,6 +11,7 @@ use wgpix::{DType, Slice, f16, script::Tensor};
 use crate::{
     OrRaise,
     arguments::operand,
+    cuda::CudaValue,
     forks::{Held, detached},
     scope,
 };
@@ -60,6 +61,10 @@ impl Value {
     fn assign(&self, value: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult<()> {
         let (out, value) = (self.tensor()?, operand(value, engine)?);
         scope::run(engine.py(), self.0.on_gpu, |scope| out.trace().assign(out, value, scope))
+    }
+
+    fn cuda(&self, py: Python<'_>) -> PyResult<CudaValue> {
+        CudaValue::of(py, self.tensor()?, self.0.on_gpu)
     }
 
     /// On the CPU engine, computes the elements straight into the bytes of a NumPy array that they do not depend on, and

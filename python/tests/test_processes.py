@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pytest
 import wgpix
 
 ROOT = Path(__file__).parents[2]
@@ -81,3 +82,23 @@ def test_the_python_in_the_docs_runs():
     assert len(blocks) >= 2
     for block in blocks:
         exec(block, {})
+
+
+def test_an_adapter_is_chosen_by_its_index(gpu, monkeypatch):
+    listed = [adapter for adapter in wgpix.adapters() if adapter.backend == gpu.backend]
+    engine = wgpix.Engine(gpu.backend, index=listed[-1].index)
+    assert (engine.adapter, engine.index) == (listed[-1].name, listed[-1].index)
+    with pytest.raises(ValueError, match="negative"):
+        wgpix.Engine(index=-1)
+    for variable, error, words in [("99", RuntimeError, "index 99"), ("x", ValueError, "WGPIX_ADAPTER_INDEX")]:
+        monkeypatch.setenv("WGPIX_ADAPTER_INDEX", variable)
+        with pytest.raises(error, match=words):
+            wgpix.Engine()
+    assert wgpix.Engine(index=0).index == 0
+
+
+def test_an_engine_without_cuda_says_so():
+    software = [wgpix.Engine(own.backend, index=own.index) for own in wgpix.adapters() if own.software]
+    for engine in [wgpix.Engine("cpu"), *software]:
+        with pytest.raises(RuntimeError, match="cannot share memory with CUDA"):
+            wgpix.zeros(3, "u8", engine=engine).cuda()

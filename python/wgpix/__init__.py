@@ -7,9 +7,11 @@ names too. Importing opens no device.
 """
 
 from . import _workers, cv  # noqa: F401
-from ._array import Array, asarray
+from ._array import Array, asarray, from_dlpack
 from ._core import version as __version__
-from ._engine import Engine, get_engine, set_engine, stats, synchronize
+from ._cuda import CudaArray
+from ._custom import WgslFunction
+from ._engine import Adapter, Engine, adapters, get_engine, set_engine, stats, synchronize
 from ._functions import (
     abs,
     absdiff,
@@ -107,6 +109,7 @@ from ._functions import (
 )
 from ._functions import round as round
 from ._fuse import fuse
+from ._methods import where
 from ._reductions import (
     Extrema,
     LetterboxGeometry,
@@ -128,14 +131,18 @@ from ._reductions import (
 )
 
 __all__ = [
+    "Adapter",
     "Array",
+    "CudaArray",
     "Engine",
     "Extrema",
     "LetterboxGeometry",
+    "WgslFunction",
     "__version__",
     "abs",
     "absdiff",
     "accumulate_weighted",
+    "adapters",
     "adaptive_threshold",
     "add",
     "add_weighted",
@@ -175,6 +182,7 @@ __all__ = [
     "flip",
     "floor",
     "floor_divide",
+    "from_dlpack",
     "full",
     "fuse",
     "gaussian_blur",
@@ -247,5 +255,6 @@ __all__ = [
     "unpremultiply",
     "warp_affine",
     "warp_perspective",
+    "where",
     "zeros",
 ]

@@ -10,10 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core
+from . import _core, _methods, _picture
+from ._cuda import DEFAULT_STREAM, CudaArray, is_on_cuda
 from ._engine import Engine, get_engine
 from ._host_arguments import host_arguments
-from ._types import NUMPY_TYPES, SHORT_NAMES, Axes, as_list, as_rows, download, short_name
+from ._types import NUMPY_TYPES, SHORT_NAMES, Axes, as_list, as_rows, check_destination, download, short_name
 
 ArrayIn: TypeAlias = "Array | NDArray[Any]"
 Operand: TypeAlias = "Array | NDArray[Any] | float | np.number[Any] | Sequence[float]"
@@ -35,6 +36,18 @@ def _operator(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
         return call(name, (self, other), out=self)
 
     return plain, reflected, in_place
+
+
+def _giving_tests(method: Callable[[Array, Operand], Array], always: bool = False) -> Callable[[Array, Operand], Array]:
+    """Marks a comparison's result as one, and so too what bit operations make of that."""
+
+    def marking(self: Array, other: Operand) -> Array:
+        result = method(self, other)
+        if result is not NotImplemented:
+            result._is_test = always or (self._is_test and getattr(other, "_is_test", False))
+        return result
+
+    return marking
 
 
 def _operator_beside_numpy(name: str, on_host: Callable[[Any, Any], Any]) -> tuple[Callable[[Array, Any], Any], ...]:
@@ -59,7 +72,7 @@ class Array:
     255 or 0. Nothing waits for the device until the elements are read.
     """
 
-    __slots__ = ("__weakref__", "_engine", "_native")
+    __slots__ = ("__weakref__", "_engine", "_is_test", "_native")
     __module__ = "wgpix"
     # Makes `ndarray + Array` ours to compute.
     __array_priority__ = 100
@@ -67,6 +80,8 @@ class Array:
     def __init__(self, engine: Engine, native: _core.Value) -> None:
         self._engine = engine
         self._native = native
+        # Whether NumPy would have bools here. It decides only on a warning.
+        self._is_test = False
 
     @property
     def engine(self) -> Engine:
@@ -115,18 +130,52 @@ class Array:
         """The elements in another type, rounded to even and saturated, unlike NumPy's."""
         return call("convert", (self, short_name(dtype)))
 
-    def numpy(self, *, dtype: DTypeLike | None = None) -> NDArray[Any]:
-        """Waits for the elements, and returns them in a new NumPy array.
+    sum = _methods.sum
+    mean = _methods.mean
+    std = _methods.std
+    min = _methods.min
+    max = _methods.max
+    argmin = _methods.argmin
+    argmax = _methods.argmax
+    any = _methods.any
+    all = _methods.all
+    clip = _methods.clip
+    round = _methods.round
+    transpose = _methods.transpose
+    squeeze = _methods.squeeze
+    ravel = _methods.ravel
+    flatten = _methods.flatten
+    tobytes = _methods.tobytes
+    _repr_png_ = _picture.png_of
+
+    def numpy(self, *, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Waits for the elements, and returns them in a new NumPy array, or in `out`.
 
         `dtype=bool` gives a mask that NumPy can index with: true where an element is not zero. Any of
         wgpix's types converts as `astype` does, and another type must be able to hold every value.
+        `out` must have the result's shape and type.
         """
         if dtype is None:
-            return download(self._native)
+            return download(self._native, out)
         wanted = NUMPY_TYPES.get(dtype, dtype) if isinstance(dtype, str) else dtype
         if np.dtype(wanted) in SHORT_NAMES:
-            return self.astype(wanted).numpy()
-        return self.numpy().astype(wanted, casting="unsafe" if np.dtype(wanted) == np.bool_ else "safe")
+            return self.astype(wanted).numpy(out=out)
+        host = self.numpy().astype(wanted, casting="unsafe" if np.dtype(wanted) == np.bool_ else "safe")
+        if out is None:
+            return host
+        check_destination(out, host.shape, host.dtype)
+        out[...] = host
+        return out
+
+    def cuda(self) -> CudaArray:
+        """Waits for the elements, and returns them in CUDA's memory, for `torch.from_dlpack` and the like.
+
+        Inside a fused function they are computed straight into that memory, and otherwise copied on the
+        device. Later writes on one side do not reach the other.
+
+        Raises RuntimeError unless the engine is an NVIDIA GPU, through Vulkan on Linux.
+        """
+        return CudaArray(self._native.cuda(), self.shape, self.dtype)
 
     def item(self) -> int | float:
         """The one element, as a Python number."""
@@ -163,10 +212,21 @@ class Array:
         return self.copy()
 
     def __getitem__(self, key: Any) -> Array:
-        return Array(self._engine, self._native.slice(key if isinstance(key, tuple) else (key,)))
+        keys = key if isinstance(key, tuple) else (key,)
+        if keys and _methods.is_mask(keys[0]):
+            raise TypeError(
+                "a mask can select elements only to write them; use `mask=` or `where`, or index `.numpy()`"
+            )
+        return Array(self._engine, self._native.slice(keys))
 
     def __setitem__(self, key: Any, value: Operand) -> None:
-        view = self._native.slice(key if isinstance(key, tuple) else (key,))
+        keys = key if isinstance(key, tuple) else (key,)
+        if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype != self.dtype:
+            # People write a colour as `np.array([0, 0, 255])`.
+            value = value.tolist()
+        if keys and _methods.is_mask(keys[0]):
+            return _methods.assign_where(self, keys, value)
+        view = self._native.slice(keys)
         _write(view, view.assign, value, self._engine)
 
     def __len__(self) -> int:
@@ -191,6 +251,19 @@ class Array:
     def __float__(self) -> float:
         return float(self.item())
 
+    def __round__(self, digits: int | None = None) -> int | float:
+        return round(self.item(), digits)
+
+    def __format__(self, form: str) -> str:
+        return format(self.item(), form) if form else str(self)
+
+    def __str__(self) -> str:
+        return repr(self) if self.shape else str(self.numpy())
+
+    def __sizeof__(self) -> int:
+        # Dask plans its workers' memory by this.
+        return object.__sizeof__(self) + self.nbytes
+
     def __repr__(self) -> str:
         small = self.size <= _MOST_ELEMENTS_SHOWN
         elements = np.array2string(self.numpy(), separator=", ", prefix="wgpix.Array(") + ", " if small else ""
@@ -205,18 +278,20 @@ class Array:
     __pow__, __rpow__, __ipow__ = _operator_beside_numpy("power", operator.pow)
     __lshift__, __rlshift__, __ilshift__ = _operator_beside_numpy("shift_left", operator.lshift)
     __rshift__, __rrshift__, __irshift__ = _operator_beside_numpy("shift_right", operator.rshift)
-    __and__, __rand__, __iand__ = _operator("bitwise_and")
-    __or__, __ror__, __ior__ = _operator("bitwise_or")
-    __xor__, __rxor__, __ixor__ = _operator("bitwise_xor")
-    __lt__ = _operator("less")[0]
-    __le__ = _operator("less_equal")[0]
-    __gt__ = _operator("greater")[0]
-    __ge__ = _operator("greater_equal")[0]
-    __eq__ = _operator("equal")[0]  # type: ignore[assignment]
-    __ne__ = _operator("not_equal")[0]  # type: ignore[assignment]
+    __and__, __rand__, __iand__ = map(_giving_tests, _operator("bitwise_and"))
+    __or__, __ror__, __ior__ = map(_giving_tests, _operator("bitwise_or"))
+    __xor__, __rxor__, __ixor__ = map(_giving_tests, _operator("bitwise_xor"))
+    __lt__ = _giving_tests(_operator("less")[0], always=True)
+    __le__ = _giving_tests(_operator("less_equal")[0], always=True)
+    __gt__ = _giving_tests(_operator("greater")[0], always=True)
+    __ge__ = _giving_tests(_operator("greater_equal")[0], always=True)
+    __eq__ = _giving_tests(_operator("equal")[0], always=True)  # type: ignore[assignment]
+    __ne__ = _giving_tests(_operator("not_equal")[0], always=True)  # type: ignore[assignment]
 
     def __invert__(self) -> Array:
-        return call("bitwise_not", (self,))
+        result = call("bitwise_not", (self,))
+        result._is_test = self._is_test
+        return result
 
     def __abs__(self) -> Array:
         return call("abs", (self,))
@@ -234,7 +309,8 @@ def asarray(x: ArrayLike, dtype: DTypeLike | None = None, *, engine: Engine | No
     """Copies any NumPy array, or what NumPy can make one of, to an engine.
 
     bool becomes uint8 0 or 255, and int64 becomes int32 if every value fits. `dtype` converts as
-    `convert` does. A wgpix array is returned as it is, unless it has to move or be converted.
+    `convert` does. A wgpix array is returned as it is, unless it has to move or be converted. A tensor
+    in CUDA's memory is copied as by `from_dlpack`.
 
     Refuses other element types, such as complex, and more than six axes.
 
@@ -242,10 +318,32 @@ def asarray(x: ArrayLike, dtype: DTypeLike | None = None, *, engine: Engine | No
     >>> wgpix.asarray([[1, 300]], "u8").tolist()
     [[1, 255]]
     """
+    if not isinstance(x, Array | np.ndarray) and is_on_cuda(x):
+        x = from_dlpack(x, engine=engine)
     if not isinstance(x, Array) or engine not in (None, x._engine):
         engine = engine or get_engine()
         x = Array(engine, engine._upload(x))
     return x if dtype is None or short_name(dtype) == x._native.dtype else x.astype(dtype)
+
+
+def from_dlpack(x: Any, *, engine: Engine | None = None) -> Array:
+    """Copies another library's tensor to an engine. One in CUDA's memory is copied once, on the device.
+
+    The copy comes after the work so far on that library's current stream, and is complete when this returns.
+
+    Refuses a tensor of CUDA's unless the engine is that same GPU, and element types that wgpix lacks.
+
+    >>> import numpy, wgpix
+    >>> wgpix.from_dlpack(numpy.uint8([1, 2])).tolist()
+    [1, 2]
+    """
+    if isinstance(x, Array):
+        return asarray(x, engine=engine)
+    if not is_on_cuda(x):
+        return asarray(np.from_dlpack(x), engine=engine)
+    engine = engine or get_engine()
+    native, is_bool = engine._core.copy_from_cuda(x.__dlpack__(stream=DEFAULT_STREAM))
+    return Array(engine, native) != 0 if is_bool else Array(engine, native)
 
 
 def engine_of(arguments: Sequence[object]) -> Engine:
@@ -292,9 +390,14 @@ def call(name: str, arguments: tuple[object, ...], mask: ArrayIn | None = None, 
     engine = first._engine if isinstance(first, Array) else engine_of((*arguments, out, mask))
     if out is None:
         return Array(engine, engine._core.call(name, arguments, mask, None, engine))
+    return write_to(out, engine._core.call, name, arguments, mask, out, engine)
+
+
+def write_to(out: Array, write: Callable[..., object], *arguments: object) -> Array:
+    """Runs a call that has an `out`, and returns that."""
     if not isinstance(out, Array):
         raise TypeError(f"out must be a wgpix array, not {type(out).__name__}")
-    _write(out._native, engine._core.call, name, arguments, mask, out, engine)
+    _write(out._native, write, *arguments)
     return out
 
 

@@ -8,7 +8,7 @@ import os
 import threading
 import warnings
 import weakref
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +40,8 @@ class Engine:
     """A device with its caches, or the host's processor.
 
     `backend` is "vulkan", "metal", "dx12", "gl", "cpu", "gpu" for the best GPU, or "reference" for
-    the slow oracle that results are checked against. `adapter` is part of an adapter's name. With
+    the slow oracle that results are checked against. `adapter` is part of an adapter's name, and
+    `index` its place among those of its back end, since two cards of one kind share a name. With
     no argument, or only `threads`, it takes the best GPU that is real hardware, or else the CPU, of
     which it warns once. `portable` forces software floats and WebGPU's default limits, `pool_bytes`
     caps the idle memory that is kept for reuse, and `threads` caps those of the CPU engine.
@@ -51,15 +52,18 @@ class Engine:
         backend: str | None = None,
         *,
         adapter: str | None = None,
+        index: int | None = None,
         portable: bool = False,
         pool_bytes: int | None = None,
         threads: int | None = None,
     ) -> None:
         if threads is not None and threads < 1:
             raise ValueError(f"an engine needs at least one thread, not {threads}")
-        chosen, most = (backend, adapter, portable, pool_bytes) != (None, None, False, None), threads or 0
+        if index is not None and index < 0:
+            raise ValueError(f"an adapter's index cannot be negative, as {index} is")
+        chosen, most = (backend, adapter, index, portable, pool_bytes) != (None, None, None, False, None), threads or 0
         if chosen or (_has_found_no_gpu and not _CHOOSING_VARIABLES & os.environ.keys()):
-            self._core = _core.Engine(backend if chosen else "cpu", adapter, portable, pool_bytes, most)
+            self._core = _core.Engine(backend if chosen else "cpu", adapter, index, portable, pool_bytes, most)
         else:
             self._core = _core.Engine.fastest(most)
         self.adapter, self.backend, self.index, _ = self._core.adapter()
@@ -121,10 +125,21 @@ def _note_no_gpu(advice: str | None) -> None:
         warnings.warn(f"{message}: {advice}" if advice else message, RuntimeWarning, stacklevel=3)
 
 
+def adapters() -> list[Adapter]:
+    """Every adapter that runs a kernel when it is tried, best first. One card can be listed for several back ends.
+
+    >>> import wgpix
+    >>> best = wgpix.adapters()[0]
+    >>> wgpix.Engine(best.backend, index=best.index).adapter == best.name
+    True
+    """
+    return [Adapter(*fields) for fields in _core.adapters()]
+
+
 def get_engine() -> Engine:
     """The engine that new arrays go to. The first call opens it.
 
-    Raises RuntimeError if `WGPU_BACKEND` or `WGPU_ADAPTER_NAME` allows no adapter.
+    Raises RuntimeError if `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` or `WGPIX_ADAPTER_INDEX` allows no adapter.
 
     >>> import wgpix
     >>> wgpix.zeros(1, "u8").engine is wgpix.get_engine()

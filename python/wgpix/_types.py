@@ -111,8 +111,21 @@ def bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
     return array.reshape(-1).view(np.uint8)
 
 
-def download(value: _core.Value) -> NDArray[Any]:
-    """Waits for the elements, and returns them in a new NumPy array."""
-    host = np.empty(value.shape, NUMPY_TYPES[value.dtype])
-    value.read_into(host)
-    return host
+def check_destination(out: NDArray[Any], shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    if not isinstance(out, np.ndarray) or out.dtype != dtype:
+        raise TypeError(f"out must be a NumPy array of {dtype}, not {getattr(out, 'dtype', type(out).__name__)}")
+    if out.shape != shape:
+        raise ValueError(f"out must have the shape {shape}, not {out.shape}")
+
+
+def download(value: _core.Value, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    """Waits for the elements, and returns them in a new NumPy array, or in `out`."""
+    if out is None:
+        out = np.empty(value.shape, NUMPY_TYPES[value.dtype])
+    else:
+        check_destination(out, value.shape, NUMPY_TYPES[value.dtype])
+        if not out.flags.carray:
+            out[...] = download(value)
+            return out
+    value.read_into(out)
+    return out
