@@ -4,6 +4,8 @@ export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/tmp}
 export CARGO_TARGET_DIR=$PWD/target
 # Scripts mostly build once, which incremental compilation slows.
 export CARGO_INCREMENTAL=${CARGO_INCREMENTAL:-0}
+# What a release for Linux runs on.
+export OLDEST_GLIBC=2.28
 
 # Installs those of some Debian packages that are missing.
 install_packages() {
