@@ -198,7 +198,10 @@ impl<'a> Copier<'a> {
                 Store { pointer, value } => {
                     Store { pointer: self.value(pointer, out)?, value: self.value(value, out)? }
                 }
-                Atomic { pointer, fun: fun @ naga::AtomicFunction::Add, value, result } => {
+                Atomic { pointer, mut fun, value, result } => {
+                    if let naga::AtomicFunction::Exchange { compare } = &mut fun {
+                        *compare = self.optional(*compare, out)?;
+                    }
                     let (pointer, value) = (self.value(pointer, out)?, self.value(value, out)?);
                     Atomic { pointer, fun, value, result: self.optional(result, out)? }
                 }
