@@ -168,6 +168,9 @@ fn mistakes_are_shown_in_place() {
         .eval(&["a = zeros(1, 'u8'); norm(a, 'l1', 0, a, a)"])
         .fails(1, &["too many", "mask=, *, minus=, keepdims=, dtype=)"]);
     folder.eval(&["roll(zeros(1, 'u8'), 0, 1.5)"]).fails(1, &["column 25", "a whole number, not 1.5"]);
+    folder.eval(&["x, y = 1, 2, 3; x"]).fails(1, &["column 8", "a list of 2 values"]);
+    folder.eval(&["x, 2 = 1, 2; x"]).fails(1, &["column 4", "only a name or a slice"]);
+    folder.eval(&["[1, 2][-3]"]).fails(1, &["no index -3"]);
     folder.eval(&["x = 1"]).fails(1, &["must end with an expression"]);
     for deep in ["(", "[", "-", "abs(", "a["] {
         folder.eval(&[&deep.repeat(20_000)]).fails(1, &["nested more than 64"]);

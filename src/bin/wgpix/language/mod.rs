@@ -126,6 +126,16 @@ impl Interpreter {
             self.names.insert(name.clone(), value.value);
             return Ok(());
         }
+        if let Kind::List(targets) = &target.kind {
+            return match value.value {
+                Value::List(items) if items.len() == targets.len() => {
+                    targets.iter().zip(&*items).try_for_each(|(own, item)| {
+                        self.assign(own, Written { value: item.clone(), span: value.span.clone() })
+                    })
+                }
+                _ => Err(Mistake::at(&value.span, format!("expected a list of {} values", targets.len()))),
+            };
+        }
         let (destination, span) = (self.argument(target)?.tensor()?, target.span.start..value.span.end);
         let operand = value.operand()?;
         drop(value);
@@ -188,14 +198,25 @@ impl Interpreter {
                 })
             }
             Kind::Index(value, brackets) => {
-                let tensor = brackets.iter().try_fold(self.argument(value)?.tensor()?, |tensor, subscripts| {
-                    let slices =
-                        subscripts.iter().map(|subscript| self.slice(subscript)).collect::<Result<Vec<_>, _>>()?;
-                    tensor.slice(&slices).map_err(|error| Mistake::at(span, error))
-                });
-                tensor.map(Value::Tensor)
+                let whole = self.argument(value)?;
+                brackets
+                    .iter()
+                    .try_fold(whole, |whole, subscripts| self.index(whole, subscripts, span))
+                    .map(|own| own.value)
             }
         }
+    }
+
+    /// A view of an array, or an item of a list.
+    fn index(&mut self, whole: Written, subscripts: &[Subscript], span: &Span) -> Result<Written, Mistake> {
+        let slices = subscripts.iter().map(|subscript| self.slice(subscript)).collect::<Result<Vec<_>, _>>()?;
+        let value = if let (Value::List(items), &[Slice::Index(index)]) = (&whole.value, &slices[..]) {
+            let item = items.get(if index < 0 { items.len().wrapping_add_signed(index) } else { index as usize });
+            item.cloned().ok_or_else(|| Mistake::at(span, format!("a list of {} has no index {index}", items.len())))?
+        } else {
+            Value::Tensor(whole.tensor()?.slice(&slices).map_err(|error| Mistake::at(span, error))?)
+        };
+        Ok(Written { value, span: whole.span })
     }
 
     fn slice(&mut self, subscript: &Subscript) -> Result<Slice, Mistake> {

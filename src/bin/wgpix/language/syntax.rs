@@ -201,14 +201,27 @@ impl Parser<'_> {
     }
 
     fn statement(&mut self) -> Result<Statement, Mistake> {
-        let target = self.expression(0)?;
+        let target = self.expressions()?;
         let Some(symbol) = self.eat(&ASSIGNMENTS) else {
             return Ok(Statement::Expression(target));
         };
-        if !matches!(target.kind, Kind::Name(_) | Kind::Index(..)) {
-            return Err(Mistake::at(&target.span, "only a name or a slice can be assigned to"));
+        let targets = match &target.kind {
+            Kind::List(items) if symbol == "=" => &items[..],
+            _ => std::slice::from_ref(&target),
+        };
+        if let Some(other) = targets.iter().find(|own| !matches!(own.kind, Kind::Name(_) | Kind::Index(..))) {
+            return Err(Mistake::at(&other.span, "only a name or a slice can be assigned to"));
         }
-        Ok(Statement::Assignment(target, (symbol != "=").then(|| &symbol[..symbol.len() - 1]), self.expression(0)?))
+        Ok(Statement::Assignment(target, (symbol != "=").then(|| &symbol[..symbol.len() - 1]), self.expressions()?))
+    }
+
+    /// One expression, or a list of several without its brackets.
+    fn expressions(&mut self) -> Result<Node, Mistake> {
+        let mut items = vec![self.expression(0)?];
+        while self.eat(&[","]).is_some() {
+            items.push(self.expression(0)?);
+        }
+        Ok(if items.len() == 1 { items.remove(0) } else { self.node(items[0].span.start, Kind::List(items)) })
     }
 
     fn expression(&mut self, level: usize) -> Result<Node, Mistake> {
