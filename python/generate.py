@@ -54,11 +54,19 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "DType": ("DTypeLike", "short_name"),
     "Name": ("str", None),
 }
-FIELD_TYPES = {"Number": "float", "Indices": "tuple[int, ...]"}
+FIELD_TYPES = {"Number": "float", "Indices": "tuple[int, ...]", "Array": "Array"}
 
 #: The keywords that each role adds, with their annotations.
 MASK_AND_OUT = {"mask": "ArrayIn | None", "out": "Array | None"}
 ADDED = {"elements": MASK_AND_OUT, "view": MASK_AND_OUT, "creation": {"engine": "Engine | None"}}
+
+#: How a doctest shows a call, for each role that gives something other than one array.
+SHOWN = {
+    "query": "{}",
+    "number": "{}",
+    "per image": "{}  # doctest: +ELLIPSIS",
+    "arrays": "[own.tolist() for own in {}]",
+}
 
 #: What gives a function calling forms that only Python has.
 DECORATORS = {"roll": "@takes_numpy_keywords\n", "convert_color": "@writes_planes\n"}
@@ -84,7 +92,7 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._array import Array, ArrayIn, Operand, call, create, query
+from ._array import Array, ArrayIn, Operand, call, call_for_several, create, query
 from ._array import as_axes_or_array, as_boxes, as_indices_or_array, as_shape
 from ._engine import Engine
 from ._planes import writes_planes
@@ -118,7 +126,7 @@ what it reads.
 
 
 def module_of(operation: Json) -> str:
-    return "_reductions" if operation["role"] in ("reduction", "query", "number") else "_functions"
+    return "_reductions" if operation["role"] in ("reduction", "query", "number", "per image") else "_functions"
 
 
 def can_be_none(parameter: Json) -> bool:
@@ -164,15 +172,20 @@ def description(operation: Json) -> list[str]:
     return [operation["doc"], " ".join([*choices, f"Refuses {operation['refuses']}."])]
 
 
-def example(operation: Json, suffix: str) -> list[str]:
-    """The lines of a doctest. `suffix` follows the call."""
+def example(operation: Json, as_doctest: bool) -> list[str]:
+    """Its lines. A doctest has to turn arrays into lists."""
     own = operation["example"]
     arrays = [f'>>> {name} = wgpix.asarray({elements}, "{dtype}")' for name, elements, dtype in own["arrays"]]
-    return [*arrays, f">>> wgpix.{operation['name']}({own['arguments']}){suffix}", own["result"]]
+    form = SHOWN.get(operation["role"], "{}.tolist()") if as_doctest else "{}"
+    return [*arrays, ">>> " + form.format(f"wgpix.{operation['name']}({own['arguments']})"), own["result"]]
 
 
 def record_class(record: Json) -> str:
-    fields = "".join(f"    {field['name']}: {FIELD_TYPES[field['kind']]}\n" for field in record["fields"])
+    def line(field: Json) -> str:
+        remark = "  # type: ignore[assignment]" if hasattr(tuple, field["name"]) else ""
+        return f"    {field['name']}: {FIELD_TYPES[field['kind']]}{remark}\n"
+
+    fields = "".join(map(line, record["fields"]))
     return f'class {record["name"]}(NamedTuple):\n    """{record["doc"]}"""\n\n{fields}\n'
 
 
@@ -181,7 +194,14 @@ def function(operation: Json) -> str:
     arguments = [argument(parameter) for parameter in operation["parameters"]]
     call = f'"{name}", ({", ".join(arguments)}{"," if len(arguments) == 1 else ""})'
     call += "".join(f", {keyword}" for keyword in ADDED.get(role, {}))
-    if record:
+    if role == "arrays":
+        returned, body = record["name"], f"return {record['name']}(*call_for_several({call}))"
+    elif role == "per image":
+        own = record["name"]
+        returned = f"{own} | list[{own}]"
+        body = f"found = query({call})\n"
+        body += f"return [{own}(*one) for one in found] if isinstance(found, list) else {own}(*found)"
+    elif record:
         returned = f"{record['name']} | None"
         body = f"fields = query({call})\nreturn None if fields is None else {record['name']}(*fields)"
     elif role == "number":
@@ -189,7 +209,7 @@ def function(operation: Json) -> str:
     else:
         returned, body = "Array", f"return {'create' if role == 'creation' else 'call'}({call})"
     paragraphs = [textwrap.fill(paragraph, DOCSTRING_WIDTH) for paragraph in description(operation)]
-    doctest = "\n".join([">>> import wgpix", *example(operation, ".tolist()" if returned == "Array" else "")])
+    doctest = "\n".join([">>> import wgpix", *example(operation, as_doctest=True)])
     docstring = '"""' + "\n\n".join([*paragraphs, doctest]) + '\n"""'
     signature = f"def {name}({parameter_list(operation, annotated=True)}) -> {returned}:"
     definition = signature + "\n" + textwrap.indent(f"{docstring}\n{body}\n", "    ")
@@ -228,7 +248,7 @@ def reference(groups: list[Json]) -> str:
         for operation in group["operations"]:
             signature = f"{operation['name']}({parameter_list(operation, annotated=False)})"
             text = textwrap.fill(" ".join(description(operation)), PAGE_WIDTH)
-            lines = "\n".join(example(operation, ""))
+            lines = "\n".join(example(operation, as_doctest=False))
             parts.append(f"### {operation['name']}\n\n`{signature}`\n\n{text}\n\n```pycon\n{lines}\n```\n")
     return "\n".join(parts)
 

@@ -120,6 +120,13 @@ pub use self::{
             stack::{concatenate, stack},
             take::{take, take_by},
         },
+        objects::{
+            canny::canny,
+            components::{Components, connected_components},
+            distance::distance_transform,
+            moments::{Moments, moments},
+            stats::component_stats,
+        },
         pixel::{
             pack::{Rounding, pack},
             pack_error::pack_error,
@@ -172,6 +179,10 @@ pub mod builder {
             pad::Pad,
             reverse::Reverse,
             shift::{Shift, ShiftCarry},
+        },
+        objects::{
+            canny::Canny, components::ConnectedComponents, distance::DistanceTransform, moments::MomentsOf,
+            stats::ComponentStats,
         },
         pixel::{pack::Pack, unpack::Unpack},
         reduce::{

@@ -194,13 +194,14 @@ impl Engine {
             Field::Number(number) => number.into_py_any(py),
             Field::Indices(indices) => PyTuple::new(py, indices)?.into_py_any(py),
         };
+        let tuple = |fields: Vec<Field>| PyTuple::new(py, fields.into_iter().map(field).collect::<PyResult<Vec<_>>>()?);
+        let value = |tensor| Value::new(tensor, self.0.on_gpu);
         match scope::run(py, self.0.on_gpu, |scope| trace.call(operation, all, scope))? {
-            Outcome::Array(tensor) => Value::new(tensor, self.0.on_gpu).into_py_any(py),
+            Outcome::Array(tensor) => value(tensor).into_py_any(py),
+            Outcome::Arrays(tensors) => tensors.into_iter().map(value).collect::<Vec<_>>().into_py_any(py),
             Outcome::Number(number) => number.into_py_any(py),
-            Outcome::Record(_, None) => Ok(py.None()),
-            Outcome::Record(_, Some(fields)) => {
-                fields.into_iter().map(field).collect::<PyResult<Vec<_>>>()?.into_py_any(py)
-            }
+            Outcome::Record(_, fields) => fields.map(tuple).transpose()?.into_py_any(py),
+            Outcome::Records(_, each) => each.into_iter().map(tuple).collect::<PyResult<Vec<_>>>()?.into_py_any(py),
         }
     }
 }

@@ -77,7 +77,7 @@ def test_dask_corrects_each_chunk_in_one_kernel_and_blurs_it_in_two():
 
 
 def test_the_python_in_the_docs_runs():
-    pages = [ROOT / "README.md", ROOT / "docs/python.md", ROOT / "docs/filters.md"]
+    pages = [ROOT / "README.md", *(ROOT / f"docs/{name}.md" for name in ("python", "filters", "objects"))]
     blocks = [block for page in pages for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
     assert len(blocks) >= 2
     for block in blocks:

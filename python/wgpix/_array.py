@@ -408,9 +408,14 @@ def create(name: str, arguments: tuple[object, ...], engine: Engine | None) -> A
 
 
 def query(name: str, arguments: tuple[object, ...]) -> Any:
-    """Calls an operation that gives host values: a number, or a record's fields, or None."""
+    """Calls an operation that gives host values: a number, a tuple of a record's fields, a list of those, or None."""
     engine = engine_of(arguments)
     return engine._core.call(name, arguments, None, None, engine)
+
+
+def call_for_several(name: str, arguments: tuple[object, ...]) -> list[Array]:
+    """Calls an operation that gives several arrays."""
+    return [Array(engine_of(arguments), native) for native in query(name, arguments)]
 
 
 def _write(destination: _core.Value, write: Callable[..., object], *arguments: object) -> None:

@@ -9,6 +9,7 @@ its values and a new array holds 0.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -20,6 +21,7 @@ from ._array import (
     as_boxes,
     as_indices_or_array,
     call,
+    call_for_several,
     create,
 )
 from ._engine import Engine
@@ -2018,3 +2020,88 @@ def adaptive_threshold(
         mask,
         out,
     )
+
+
+def canny(
+    a: ArrayIn,
+    low: float,
+    high: float,
+    *,
+    size: int = 3,
+    l2: bool = False,
+    axes: Axes | None = None,
+    mask: ArrayIn | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Gives 255 on the ridges of the gradient that stay above `low` and somewhere exceed `high`, and 0
+    elsewhere. The gradient is Sobel's of a `size`, and its magnitude the sum of its two parts, or with
+    `l2` their Euclidean length. Of several channels, each pixel takes the steepest.
+
+    Refuses an image other than u8, a size other than 3, 5 or 7, and a threshold that is NaN.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 0, 0, 100, 100, 100]], "u8")
+    >>> wgpix.canny(a, 100, 399).tolist()
+    [[0, 0, 255, 0, 0, 0]]
+    """
+    return call("canny", (a, low, high, size, l2, None if axes is None else as_list(axes)), mask, out)
+
+
+class Components(NamedTuple):
+    """What `connected_components` finds. Both stay on the device."""
+
+    labels: Array
+    count: Array  # type: ignore[assignment]
+
+
+def connected_components(
+    a: ArrayIn, *, connectivity: int = 8, raster_order: bool = False, axes: Axes | None = None
+) -> Components:
+    """Gives i32 labels for the connected sets of pixels that are not zero, and for each image the count of
+    its labels, with the 0 of the background. With a `connectivity` of 4, pixels do not touch at their
+    corners. Labels are in OpenCV's order, or with `raster_order` in that of their first pixels, as
+    SciPy's are.
+
+    Refuses an image of several channels, and a connectivity other than 4 or 8.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[9, 0, 9, 9]], "u8")
+    >>> [own.tolist() for own in wgpix.connected_components(a)]
+    [[[1, 0, 2, 2]], 3]
+    """
+    return Components(
+        *call_for_several(
+            "connected_components", (a, connectivity, raster_order, None if axes is None else as_list(axes))
+        )
+    )
+
+
+def distance_transform(
+    a: ArrayIn, *, axes: Axes | None = None, mask: ArrayIn | None = None, out: Array | None = None
+) -> Array:
+    """The exact Euclidean distance from each pixel to the nearest one that is zero, as f32. It is 65536 at
+    most, and where there is none.
+
+    Refuses an image of several channels.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 9, 9, 0, 9]], "u8")
+    >>> wgpix.distance_transform(a).tolist()
+    [[0.0, 1.0, 1.0, 0.0, 1.0]]
+    """
+    return call("distance_transform", (a, None if axes is None else as_list(axes)), mask, out)
+
+
+def component_stats(labels: ArrayIn, *, count: int | None = None, axes: Axes | None = None) -> Array:
+    """An f64 table with a row for each label from 0: left, top, width, height, area, and the centroid's x
+    and y. A label without pixels has an area of 0. It waits for the greatest label, unless a `count`
+    gives the rows; labels outside those are skipped.
+
+    Refuses labels that are no integers or have several channels.
+
+    >>> import wgpix
+    >>> labels = wgpix.asarray([[0, 1, 1]], "i32")
+    >>> wgpix.component_stats(labels).tolist()
+    [[0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0], [1.0, 0.0, 2.0, 1.0, 2.0, 1.5, 0.0]]
+    """
+    return call("component_stats", (labels, count, None if axes is None else as_list(axes)))

@@ -373,3 +373,48 @@ def letterbox_geometry(image: Axes | ArrayIn, shape: Axes) -> LetterboxGeometry 
     """
     fields = query("letterbox_geometry", (as_shape(image), as_list(shape)))
     return None if fields is None else LetterboxGeometry(*fields)
+
+
+class Moments(NamedTuple):
+    """What `moments` finds: sums about the first pixel and about the centroid, and the latter for any scale."""
+
+    m00: float
+    m10: float
+    m01: float
+    m20: float
+    m11: float
+    m02: float
+    m30: float
+    m21: float
+    m12: float
+    m03: float
+    mu20: float
+    mu11: float
+    mu02: float
+    mu30: float
+    mu21: float
+    mu12: float
+    mu03: float
+    nu20: float
+    nu11: float
+    nu02: float
+    nu30: float
+    nu21: float
+    nu12: float
+    nu03: float
+
+
+def moments(a: ArrayIn, *, binary: bool = False, axes: Axes | None = None) -> Moments | list[Moments]:
+    """Waits for an image's moments up to the third order, or for a list with those of each image of a
+    batch. With `binary`, a pixel that is not zero counts as 1. Those of integers are exact sums,
+    rounded once.
+
+    Refuses an image of several channels, and a side above 2²¹.
+
+    >>> import wgpix
+    >>> a = wgpix.asarray([[0, 1, 3]], "u8")
+    >>> wgpix.moments(a)  # doctest: +ELLIPSIS
+    Moments(m00=4.0, m10=7.0, m01=0.0, ...)
+    """
+    found = query("moments", (a, binary, None if axes is None else as_list(axes)))
+    return [Moments(*one) for one in found] if isinstance(found, list) else Moments(*found)

@@ -43,6 +43,7 @@ from ._cv_flags import *
 from ._cv_geometry import *
 from ._cv_maths import *
 from ._cv_matrices import *
+from ._cv_objects import *
 from ._cv_tone import *
 from ._types import packed
 

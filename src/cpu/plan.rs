@@ -3,11 +3,11 @@
 
 use smallvec::SmallVec;
 
-use super::passes::{Context, Count, Map, Pass, Reduce, Scan, Transpose};
+use super::passes::{Context, Count, Map, Objects, Pass, Reduce, Scan, Transpose};
 use crate::{
     base::{
         error::{Result, error},
-        layout::View,
+        layout::{View, count},
     },
     fuse::{Buffer, Capacity, Fused, Fuser, Loops, Origin},
     graph::{Op, Place},
@@ -182,6 +182,12 @@ impl Planner<'_> {
                     written,
                     read: Vec::new(),
                 });
+            }
+            &Op::Objects(step) => {
+                let (input, vectors) = (self.fuser.table(node.inputs[0]), self.context.vectors);
+                let shape = nodes[node.inputs[0]].shape.try_into().expect("it is a batch");
+                let pass = Objects { step, input, shape, bytes: count(node.shape) * node.ty.size(), vectors };
+                self.stages.push(Stage { pass: Pass::Objects(pass), written, read: vec![input.buffer] });
             }
             Op::Concat(axis) => {
                 let mut start = 0;

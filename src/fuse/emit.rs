@@ -153,7 +153,8 @@ impl Fuser<'_> {
             | Op::Filter(_)
             | Op::Reduce(..)
             | Op::Count
-            | Op::Scan(_) => None,
+            | Op::Scan(_)
+            | Op::Objects(_) => None,
         };
         // Any node can be read from a temporary; the engine refuses one that it cannot fill.
         let (origin, layout) = in_place.unwrap_or_else(|| (Origin::Buffer(self.temporary(item.node).buffer), packed));
@@ -213,7 +214,8 @@ impl Fuser<'_> {
             | Op::Reinterpret
             | Op::Reduce(..)
             | Op::Count
-            | Op::Scan(_) => unreachable!("{:?} has no steps", node.op),
+            | Op::Scan(_)
+            | Op::Objects(_) => unreachable!("{:?} has no steps", node.op),
         }
     }
 

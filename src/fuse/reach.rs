@@ -100,7 +100,8 @@ impl Fuser<'_> {
             | Op::Filter(_)
             | Op::Reduce(..)
             | Op::Count
-            | Op::Scan(_) => true,
+            | Op::Scan(_)
+            | Op::Objects(_) => true,
         }
     }
 }

@@ -329,7 +329,8 @@ impl<'a> Fuser<'a> {
             | Op::Reinterpret
             | Op::Reduce(..)
             | Op::Count
-            | Op::Scan(_) => false,
+            | Op::Scan(_)
+            | Op::Objects(_) => false,
         }
     }
 
@@ -425,7 +426,8 @@ impl<'a> Fuser<'a> {
             | Op::Reinterpret
             | Op::Reduce(..)
             | Op::Count
-            | Op::Scan(_) => {
+            | Op::Scan(_)
+            | Op::Objects(_) => {
                 unreachable!("{:?} is not fusable", node.op)
             }
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod border;
 pub(crate) mod filter;
+pub(crate) mod objects;
 mod program;
 pub(crate) mod sampler;
 
@@ -74,6 +75,8 @@ pub(crate) enum Op {
     /// Running sums along an axis of a non-empty input, whose type has 32 or 64 bits. Integers wrap,
     /// and floats are added one by one, in order.
     Scan(usize),
+    /// A step from the pixels of images that are not empty to their objects.
+    Objects(objects::Objects),
 }
 
 /// An operation whose inputs are earlier nodes.

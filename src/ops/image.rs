@@ -133,6 +133,18 @@ impl Images {
         self.in_own_order(result.reshape(&self.extents))
     }
 
+    /// Likewise for a result that has one element for each pixel.
+    pub fn restored_in_one_channel(&self, result: Term) -> Term {
+        let mut extents = self.extents.clone();
+        extents[self.rows + self.sides..].fill(1);
+        self.in_own_order(result.reshape(&extents))
+    }
+
+    /// The extents of the axes that `term` has as its first.
+    pub fn batch(&self) -> &[usize] {
+        &self.extents[..self.rows]
+    }
+
     fn in_own_order(&self, term: Term) -> Term {
         if self.order.is_sorted() { term } else { term.view(self.back()) }
     }

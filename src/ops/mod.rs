@@ -15,6 +15,7 @@ mod image;
 pub(crate) mod mapping;
 pub(crate) mod maths;
 pub(crate) mod movement;
+pub(crate) mod objects;
 mod operators;
 pub(crate) mod pixel;
 pub(crate) mod reduce;

@@ -5,6 +5,7 @@
 
 mod element;
 mod filter;
+mod objects;
 mod sample;
 
 use crate::{
@@ -97,6 +98,7 @@ fn compute(node: &Node, inputs: &[Packed], read: impl Fn(usize, Ty, &Layout) -> 
             pack(ty, len, counts.into_iter().map(u64::from))
         }
         Op::Scan(axis) => scan(*axis, inputs[0]),
+        Op::Objects(step) => objects::objects(node, *step, inputs[0]),
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::ops::{
     arithmetic, arrays, bits, colour, compare, compositing,
     declaration::{Group, Operation},
-    filters, geometry, mapping, maths, movement, pixel, reduce, tone,
+    filters, geometry, mapping, maths, movement, objects, pixel, reduce, tone,
 };
 
 /// In the order that the reference shows them.
@@ -26,6 +26,7 @@ pub static GROUPS: &[Group] = &[
     tone::GROUP,
     geometry::GROUP,
     filters::GROUP,
+    objects::GROUP,
 ];
 
 /// The operations of all groups.

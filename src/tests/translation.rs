@@ -10,6 +10,11 @@ use crate::{
         plan::{Grid, Limits, PARAMS_BYTES, SHARED_STRUCTS, WalkParams},
         wgsl::{self, Behaviour, Shader, assemble, flatten, library::Library, probe},
     },
+    graph::{
+        Op,
+        objects::{Linking, Objects},
+    },
+    term::Term,
     *,
 };
 
@@ -115,6 +120,17 @@ fn every_family_translates_for_every_type() -> Result<()> {
             );
         }
     }
+    let (mask, labels) = (zeros(&[1, 40, 50], DType::U8), zeros(&[1, 40, 50], DType::I32));
+    for (step, input, ty, shape) in [
+        (Objects::Label(Linking::BY_BLOCKS), &mask, Ty::I32, &[2001][..]),
+        (Objects::Hysteresis, &mask, Ty::U8, &[1, 40, 50]),
+        (Objects::SquaredDistance, &mask, Ty::U32, &[1, 40, 50]),
+        (Objects::Extents, &labels, Ty::I32, &[1, 5, 10]),
+        (Objects::TileMoments, &mask, Ty::I64, &[1, 1, 1, 10]),
+    ] {
+        let plan = evaluate::plan_of(&Term::new(Op::Objects(step), ty, shape, [input.term()]), LIMITS)?;
+        kernels.extend(plan.dispatches.into_iter().map(|dispatch| dispatch.kernel));
+    }
     let mut entry_points = std::collections::BTreeSet::new();
     for kernel in &kernels {
         for floats in [
@@ -133,7 +149,7 @@ fn every_family_translates_for_every_type() -> Result<()> {
             entry_points.insert(shader.entry_point);
         }
     }
-    assert_eq!(entry_points.len(), 10);
+    assert_eq!(entry_points.len(), 27);
     Ok(())
 }
 

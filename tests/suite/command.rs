@@ -127,6 +127,10 @@ fn statements_behave_as_if_they_ran_at_once() {
         ("~a & 0x0F | -(-2) * 8", json!([30, 29, 28])),
         ("reshape(pad(a, (1, 0)), (2, -1))[:, None, 1]", json!([[1], [3]])),
         ("[sum(a), convert(a, 'float32')[0] / 0]", json!([6.0, "inf"])),
+        ("b, c = a + 1, a[::-1]; a[0], a[1] = 8, 9; b, c", json!([[2, 3, 4], [3, 9, 8]])),
+        ("labels, n = connected_components((a != 2)[None]); labels *= n; labels", json!([[3, 0, 6]])),
+        ("component_stats(connected_components(a[None])[0])[1]", json!([0.0, 0.0, 3.0, 1.0, 3.0, 1.0, 0.0])),
+        ("[a, [4, a]][-1][1][0]", json!(1)),
         ("min_max_loc(a)", json!({"min": 1.0, "max": 3.0, "min_index": [0], "max_index": [2]})),
     ];
     for (program, expected) in cases {

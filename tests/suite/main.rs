@@ -20,6 +20,7 @@ mod layers;
 mod limits;
 mod maths;
 mod movement;
+mod objects;
 #[cfg(unix)]
 mod outputs;
 mod pixel;

@@ -16,6 +16,9 @@ fn operation(operation: &Operation) -> Value {
         Role::Creation => ("creation", None),
         Role::Number => ("number", None),
         Role::Query(record) => ("query", Some(record)),
+        Role::PerImage(record) => ("per image", Some(record)),
+        Role::Table => ("table", None),
+        Role::Arrays(record) => ("arrays", Some(record)),
     };
     let parameters = |parameters: &[Parameter]| parameters.iter().map(parameter).collect::<Value>();
     let Example { arrays, arguments, result } = operation.example;

@@ -111,6 +111,10 @@ impl Vectors {
         Self(level)
     }
 
+    pub fn level(self) -> Level {
+        self.0
+    }
+
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -141,7 +145,7 @@ impl Vectors {
     /// Runs the copy of some code that was compiled for these vectors.
     /// NEON and wasm's vectors are a part of their targets, and need no copy of their own.
     #[inline(always)]
-    fn run<R>(self, code: impl FnOnce() -> R) -> R {
+    pub fn run<R>(self, code: impl FnOnce() -> R) -> R {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         use fearless_simd::Simd;
         match self.0 {
@@ -161,4 +165,4 @@ macro_rules! inlined {
         $closure
     }};
 }
-use inlined;
+pub(super) use inlined;

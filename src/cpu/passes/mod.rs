@@ -3,6 +3,7 @@
 mod arrange;
 mod count;
 mod map;
+mod objects;
 mod pieces;
 mod reduce;
 mod scan;
@@ -21,7 +22,7 @@ use super::{
 };
 use crate::{base::error::Result, graph::Node};
 
-pub(super) use self::{count::Count, map::Map, reduce::Reduce, scan::Scan, transpose::Transpose};
+pub(super) use self::{count::Count, map::Map, objects::Objects, reduce::Reduce, scan::Scan, transpose::Transpose};
 
 pub(super) enum Pass {
     /// The pieces of a destination.
@@ -30,6 +31,7 @@ pub(super) enum Pass {
     Reduce(Box<Reduce>),
     Count(Box<Count>),
     Scan(Scan),
+    Objects(Objects),
 }
 
 /// What the plan of a pass depends on, besides its program.
@@ -47,7 +49,7 @@ impl Pass {
             Self::Map(pieces) => pieces.iter().map(|piece| of(&piece.job)).sum(),
             Self::Reduce(reduce) => of(&reduce.job),
             Self::Count(count) => of(&count.job),
-            Self::Transpose(_) | Self::Scan(_) => 0,
+            Self::Transpose(_) | Self::Scan(_) | Self::Objects(_) => 0,
         }
     }
 
@@ -58,6 +60,7 @@ impl Pass {
             Self::Transpose(transpose) => transpose.run(supplies, threads, destination),
             Self::Reduce(reduce) => reduce.run(supplies, threads, destination),
             Self::Count(count) => count.run(supplies, threads, destination),
+            Self::Objects(objects) => objects.run(supplies, threads, destination),
             Self::Scan(scan) => {
                 scan.run(threads, destination);
                 Ok(())

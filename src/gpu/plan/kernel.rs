@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{FamilyParams, Grid, SourceParams, WalkParams};
+use super::{FamilyParams, Grid, ObjectKernel, SourceParams, WalkParams};
 use crate::{
     base::dtype::Ty,
     fuse::{Guards, Magnitude},
@@ -144,6 +144,8 @@ pub(crate) enum Family {
     Count(Counters),
     /// Adds them up one by one, starting from its last table if it `has_starts`.
     Scan { sums: Sums, has_starts: bool },
+    /// Has no steps either: it is one of the stages that go from pixels to objects.
+    Objects(ObjectKernel),
 }
 
 /// What a scan stores.

@@ -9,6 +9,7 @@ mod filter;
 mod kernel;
 mod loads;
 mod map;
+mod objects;
 mod params;
 mod reduce;
 mod sample;
@@ -34,6 +35,7 @@ use crate::{
 pub(crate) use self::{
     filter::columns::Columns,
     kernel::*,
+    objects::ObjectKernel,
     params::*,
     work::{DISCRETE_BUDGET, INTEGRATED_BUDGET, RECENT_BUDGET},
 };
@@ -175,6 +177,7 @@ impl Planner<'_> {
         match node.op {
             Op::Count => self.count(node.inputs[0], destination),
             Op::Scan(axis) => self.scan(node.inputs[0], *axis, destination),
+            Op::Objects(step) => return self.objects(index, *step, destination),
             // Channels that lie far apart may each take a binding.
             Op::Pixel(_) if self.fuser.pack_inputs(index) => return self.write(index, destination, true),
             Op::Concat(axis) => self.concatenate(index, *axis, destination),

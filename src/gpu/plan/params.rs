@@ -96,6 +96,23 @@ shared_structs! {
     ReduceParams { origin: u32, turns: u32, terms: u32, outputs: u32, outputs_reciprocal: u32, slice_bits: u32, padding: [u32; 2] }
     CountParams { origin: u32, turns: u32, first_bin: u32, bins: u32 }
     ScanParams { origin: u32, outer_stride: u32, jobs: u32, columns: u32, terms: u32, block: u32, padding: [u32; 2] }
+    ObjectParams {
+        first: [u32; 4],
+        extents: [u32; 4],
+        origins: [u32; 4],
+        images: u32,
+        height: u32,
+        width: u32,
+        strips: u32,
+        lines: u32,
+        row_bits: u32,
+        node_bits: u32,
+        block_bits: u32,
+        diagonal: u32,
+        labels: u32,
+        spacing: u32,
+        is_bounded: u32,
+    }
 }
 
 /// The parameters that only one family of kernels has.
@@ -108,6 +125,7 @@ pub(crate) enum FamilyParams {
     Reduce(ReduceParams),
     Count(CountParams),
     Scan(ScanParams),
+    Objects(ObjectParams),
 }
 
 impl FamilyParams {
@@ -120,6 +138,7 @@ impl FamilyParams {
             Self::Reduce(params) => bytemuck::bytes_of(params),
             Self::Count(params) => bytemuck::bytes_of(params),
             Self::Scan(params) => bytemuck::bytes_of(params),
+            Self::Objects(params) => bytemuck::bytes_of(params),
         }
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use self::{
     glsl::Glsl,
     module::{Module, Shader},
 };
-use super::plan::{Family, Feed, Kernel};
+use super::plan::{Family, Feed, Kernel, ObjectKernel};
 use crate::{
     base::{dtype::Ty, error::Result, info::ExactFloats},
     graph::Fold,
@@ -82,6 +82,9 @@ pub(crate) fn assemble(kernel: &Kernel, device: Behaviour) -> Result<Shader> {
         Family::Scan { sums, .. } => {
             let settings = [("STORED_SUMS", f64::from(sums as u8)), ("RESULT_TYPE", type_code(kernel.evaluated().1))];
             walking(kernel, device, "scan_main", hooks::for_scan, &settings)
+        }
+        Family::Objects(ObjectKernel(entry_point)) => {
+            Ok(Shader { has_trusted_loops: true, ..without_sources("ObjectParams").link(entry_point, &[])? })
         }
     }
 }

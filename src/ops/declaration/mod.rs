@@ -73,6 +73,11 @@ pub(crate) enum Body {
     Query(&'static Record, fn(&Arguments) -> Result<Option<Fields>>),
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
     Number(fn(&Arguments) -> Result<f64>),
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
+    PerImage(&'static Record, fn(&Arguments) -> Result<PerImage>),
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
+    Table(fn(&Arguments) -> Result<Array>),
+    Arrays(&'static Record, fn(&Arguments) -> Result<Vec<Array>>),
 }
 
 /// What an operation gives.
@@ -90,6 +95,12 @@ pub enum Role {
     Query(&'static Record),
     /// One host number that it waits for.
     Number,
+    /// Host values that it waits for, of an image or of each in a batch.
+    PerImage(&'static Record),
+    /// An array that is computed at once, since its shape may depend on elements.
+    Table,
+    /// Several arrays, which are computed at once.
+    Arrays(&'static Record),
 }
 
 /// The named values that a query gives.
@@ -98,12 +109,20 @@ pub struct Record {
     pub name: &'static str,
     /// What it is, in a line.
     pub doc: &'static str,
-    /// Their kinds are [`Kind::Number`] or [`Kind::Indices`].
+    /// Their kinds are [`Kind::Number`] or [`Kind::Indices`], or else all [`Kind::Array`].
     pub fields: &'static [Parameter],
 }
 
 /// A value for each field of a [`Record`].
 pub type Fields = Vec<Field>;
+
+/// The fields of one image, or those of each image of a batch.
+pub enum PerImage {
+    /// The array had no axes for a batch.
+    One(Fields),
+    /// In C order.
+    Batch(Vec<Fields>),
+}
 
 /// One value of a [`Record`].
 #[derive(Debug, Clone, PartialEq)]
@@ -124,6 +143,9 @@ impl Operation {
             Body::Creation(_) | Body::Formula(_) => Role::Creation,
             Body::Number(_) => Role::Number,
             Body::Query(record, _) => Role::Query(record),
+            Body::PerImage(record, _) => Role::PerImage(record),
+            Body::Table(_) => Role::Table,
+            Body::Arrays(record, _) => Role::Arrays(record),
         }
     }
 
@@ -158,7 +180,13 @@ impl Operation {
             Body::View(views) => {
                 arguments.expr(self.parameters[0].name)?.view(self.name, |shape| views(shape, &arguments))
             }
-            Body::Creation(_) | Body::Formula(_) | Body::Query(..) | Body::Number(_) => {
+            Body::Creation(_)
+            | Body::Formula(_)
+            | Body::Query(..)
+            | Body::Number(_)
+            | Body::PerImage(..)
+            | Body::Table(_)
+            | Body::Arrays(..) => {
                 return Err(error!(Argument, self.name, "this is no expression"));
             }
         };

@@ -182,7 +182,7 @@ macro_rules! scoped {
 pub(super) use scoped;
 
 /// u8 1 where an element is not zero, else 0.
-pub(super) fn ones(operation: &'static str, a: &Term) -> Result<Term> {
+pub(crate) fn ones(operation: &'static str, a: &Term) -> Result<Term> {
     Recipe::of(operation, [a], |recipe, [value]| {
         let nonzero = recipe.nonzero(value);
         recipe.with(Func::And, nonzero, 1.0)

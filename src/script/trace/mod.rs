@@ -34,7 +34,7 @@ use crate::{
     },
     ops::{
         custom::WgslFunction,
-        declaration::{Argument, Arguments, Body, Fields, Operation, Record},
+        declaration::{Argument, Arguments, Body, Fields, Operation, PerImage, Record},
     },
 };
 
@@ -57,6 +57,10 @@ pub enum Outcome {
     Record(&'static Record, Option<Fields>),
     /// A host number.
     Number(f64),
+    /// What a query found in each image of a batch.
+    Records(&'static Record, Vec<Fields>),
+    /// New arrays.
+    Arrays(Vec<Tensor>),
 }
 
 impl Trace {
@@ -121,6 +125,17 @@ impl Trace {
                 return self.pending(Call::formula(value)).map(Outcome::Array);
             }
             Body::Number(find) => return self.run_now(operation, arguments, find).map(Outcome::Number),
+            Body::PerImage(record, query) => {
+                return Ok(match self.run_now(operation, arguments, query)? {
+                    PerImage::One(fields) => Outcome::Record(record, Some(fields)),
+                    PerImage::Batch(each) => Outcome::Records(record, each),
+                });
+            }
+            Body::Table(make) => return Ok(Outcome::Array(self.hold(self.run_now(operation, arguments, make)?))),
+            Body::Arrays(_, make) => {
+                let arrays = self.run_now(operation, arguments, make)?;
+                return Ok(Outcome::Arrays(arrays.into_iter().map(|array| self.hold(array)).collect()));
+            }
             Body::Query(record, query) => {
                 return Ok(Outcome::Record(record, self.run_now(operation, arguments, query)?));
             }

@@ -11,7 +11,7 @@ use crate::support::*;
 /// The first seed, the number of seeds and the scale of each test below. A software driver takes
 /// a second or two to compile a chain.
 type Seeds = (u64, u32, usize);
-const PLAIN: Seeds = (0, 98, 1);
+const PLAIN: Seeds = (0, 100, 1);
 const SOFTWARE: Seeds = (1 << 20, 15, 1);
 const PROFILES: [Seeds; 2] = [(3 << 20, 15, 1), (4 << 20, 15, 1)];
 const SPLIT: Seeds = (2 << 20, 20, 12);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use wgpix::script::{Field, Outcome, Tensor};
+use wgpix::script::{Field, Outcome, Record, Tensor};
 
 #[derive(Clone)]
 pub enum Value {
@@ -34,14 +34,18 @@ impl From<Outcome> for Value {
             Field::Number(number) => serde_json::Value::from(number),
             Field::Indices(indices) => indices.into(),
         };
+        let object = |record: &Record, values: Vec<Field>| {
+            Self::Record(record.fields.iter().map(|field| field.name).zip(values.into_iter().map(json)).collect())
+        };
         match outcome {
             Outcome::Array(tensor) => Self::Tensor(tensor),
             Outcome::Number(number) => Self::Number(number),
             Outcome::Record(_, None) => Self::None,
-            Outcome::Record(record, Some(values)) => {
-                let names = record.fields.iter().map(|field| field.name);
-                Self::Record(names.zip(values.into_iter().map(json)).collect())
+            Outcome::Record(record, Some(values)) => object(record, values),
+            Outcome::Records(record, each) => {
+                Self::List(each.into_iter().map(|values| object(record, values)).collect())
             }
+            Outcome::Arrays(tensors) => Self::List(tensors.into_iter().map(Self::Tensor).collect()),
         }
     }
 }
