@@ -135,6 +135,27 @@ def npp() -> Peer:
         inner = (slice(n // 2, -(n // 2)),) * 2
         return out, unary("nppiFilterMedian_8u_C1R", a[inner], out[inner], *window(n), address(scratch))[1]
 
+    def room(name: str, a: Any) -> ctypes.c_void_p:
+        """Scratch memory of the size that NPP asks for."""
+        needed = ctypes.c_size_t()
+        next(getattr(x, name) for x in libraries if hasattr(x, name))(size(a), ctypes.byref(needed))
+        return address(scratch.resize_(max(needed.value, len(scratch))))
+
+    def canny(a: Any, low: int, high: int) -> tuple[Any, ...]:
+        out, sobel = torch.empty_like(a), 0
+        out, call = bordered("nppiFilterCannyBorder_8u_C1R", a, out, sobel, masks[3], low, high, norms[4])
+        return out, (*call, room("nppiFilterCannyBorderGetBufferSize", a))
+
+    def label(a: Any, connectivity: int) -> tuple[Any, ...]:
+        """It labels the background's regions too, and its labels are not consecutive."""
+        out, spare = torch.empty_like(a, dtype=torch.int32), room("nppiLabelMarkersUFGetBufferSize_32u_C1R", a)
+        return unary("nppiLabelMarkersUF_8u32u_C1R", a, out, norms[connectivity], spare)
+
+    def distance(a: Any) -> tuple[Any, ...]:
+        out, spare = torch.empty_like(a, dtype=torch.float32), room("nppiDistanceTransformPBAGetBufferSize", a)
+        return out, ("nppiDistanceTransformPBA_8u32f_C1R", *image(a), 0, 0, *[None, 0] * 3, *image(out), size(a), spare)
+
+    norms = {8: 0, 4: 1}
     linear, supersampled, replicated, masks = 2, 8, 2, {3: 200, 5: 201}
     builds: dict[str, Callable[..., tuple[Any, ...]]] = {
         "add": lambda a, b, c, m, out: (out, binary("Add", a, b, out)),
@@ -168,6 +189,9 @@ def npp() -> Peer:
         "enlarge": lambda a, *_: resize(a, ENLARGE, linear),
         "halve": lambda a, *_: resize(a, 0.5, supersampled),
         "affine": affine,
+        "canny": canny,
+        "label": label,
+        "distance": distance,
         **{f"gaussian_{n}": lambda a, *x, n=n: gaussian(a, x[-1], n) for n in (3, 5, 21)},
         **{f"median_{n}": lambda a, *x, n=n: median(a, x[-1], n) for n in (3, 5)},
         "erode_3": lambda a, *x: bordered("nppiErode3x3Border_8u_C1R", a, x[-1]),
