@@ -11,6 +11,7 @@ if [[ $(target/debug/wgpix info 2>/dev/null) == *"* cpu"* ]]; then
     echo "No GPU adapter was found. Installing Debian's software Vulkan driver."
     install_packages mesa-vulkan-drivers libvulkan1
 fi
+command -v ffmpeg >/dev/null || install_packages ffmpeg
 cargo test "${packages[@]}"
 
 if [[ $OSTYPE == linux* ]]; then

@@ -130,6 +130,8 @@ fn statements_behave_as_if_they_ran_at_once() {
         ("b, c = a + 1, a[::-1]; a[0], a[1] = 8, 9; b, c", json!([[2, 3, 4], [3, 9, 8]])),
         ("labels, n = connected_components((a != 2)[None]); labels *= n; labels", json!([[3, 0, 6]])),
         ("component_stats(connected_components(a[None])[0])[1]", json!([0.0, 0.0, 3.0, 1.0, 3.0, 1.0, 0.0])),
+        ("h, w = a[None].shape[-2:]; [h, w, a.ndim, a.size, a.dtype, a.shape[::-1]]", json!([1, 3, 1, 3, "u8", [3]])),
+        ("m = moments(a[None]); [m.m10 / m.m00 * 3, min_max_loc(a).max_index[0]]", json!([4, 2])),
         ("[a, [4, a]][-1][1][0]", json!(1)),
         ("min_max_loc(a)", json!({"min": 1.0, "max": 3.0, "min_index": [0], "max_index": [2]})),
     ];
@@ -175,6 +177,9 @@ fn mistakes_are_shown_in_place() {
     folder.eval(&["x, y = 1, 2, 3; x"]).fails(1, &["column 8", "a list of 2 values"]);
     folder.eval(&["x, 2 = 1, 2; x"]).fails(1, &["column 4", "only a name or a slice"]);
     folder.eval(&["[1, 2][-3]"]).fails(1, &["no index -3"]);
+    folder.eval(&["zeros(1, 'u8').shap"]).fails(1, &["column 16", "`shape`"]);
+    folder.eval(&["min_max_loc(zeros(1, 'u8')).maks"]).fails(1, &["did you mean `max`"]);
+    folder.eval(&["x = 1; x.(2)"]).fails(1, &["expected a name"]);
     folder.eval(&["x = 1"]).fails(1, &["must end with an expression"]);
     for deep in ["(", "[", "-", "abs(", "a["] {
         folder.eval(&[&deep.repeat(20_000)]).fails(1, &["nested more than 64"]);

@@ -26,6 +26,7 @@ mod outputs;
 mod pixel;
 mod reductions;
 mod release;
+mod streams;
 mod support;
 mod tone;
 mod trace;

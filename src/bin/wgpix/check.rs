@@ -5,7 +5,7 @@ use wgpix::{DType, Engine};
 use crate::{
     Outcome,
     files::Host,
-    language::{Output, Program},
+    language::{Given, Output, Program, Session},
 };
 
 /// The sRGB curve in `pack_error` is the one result that is not exact.
@@ -17,20 +17,22 @@ pub enum Answer {
     Json(serde_json::Value),
 }
 
-pub fn answer(program: &Program, engine: &Engine, inputs: &[(&str, &Host)]) -> Outcome<Answer> {
-    let arrays = inputs
-        .iter()
-        .map(|&(name, host)| Ok((name.to_owned(), host.upload(engine).map_err(|error| format!("{name}: {error}"))?)));
-    Ok(match program.run(engine, arrays.collect::<Outcome<Vec<_>>>()?)? {
-        Output::Array(array) => Answer::Array(Host::of(&array)?),
-        Output::Json(json) => Answer::Json(json),
-    })
+impl Answer {
+    pub fn of(output: &Output) -> Outcome<Self> {
+        Ok(if let Output::Array(array) = output { Self::Array(Host::of(array)?) } else { Self::Json(output.json()?) })
+    }
 }
 
-/// Fails on the first difference from the reference.
-pub fn verify(program: &Program, got: &Answer, inputs: &[(&str, &Host)]) -> Outcome<()> {
-    match (got, answer(program, &Engine::reference(), inputs)?) {
-        (Answer::Json(got), Answer::Json(expected)) if *got == expected => Ok(()),
+pub fn answer(program: &Program, engine: &Engine, inputs: &[(&str, Given)]) -> Outcome<Answer> {
+    let mut session = Session::new(engine, false);
+    session.give(inputs)?;
+    Answer::of(&session.run(program)?)
+}
+
+/// Fails on the first difference from the reference's answer.
+pub fn compare(program: &Program, got: &Answer, expected: &Answer) -> Outcome<()> {
+    match (got, expected) {
+        (Answer::Json(got), Answer::Json(expected)) if got == expected => Ok(()),
         (Answer::Array(got), Answer::Array(expected))
             if (got.dtype, &got.shape) == (expected.dtype, &expected.shape) =>
         {

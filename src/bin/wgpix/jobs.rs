@@ -9,16 +9,36 @@ use std::{
 use crate::{
     Outcome, Usage,
     files::{
-        Format,
         destination::{self, Identity},
+        is_standard,
+        video::Layout,
     },
 };
+
+/// What the number of a frame takes the place of, in an output's path.
+pub const FRAME_FIELD: &str = "{frame}";
 
 /// An input as the command line gives it.
 #[derive(Clone)]
 pub struct Input {
     pub name: String,
     pub path: PathBuf,
+}
+
+impl Input {
+    /// A file that exists is never taken for one.
+    pub fn number(&self) -> Option<f64> {
+        self.path.to_str()?.parse().ok().filter(|_| !self.path.exists())
+    }
+}
+
+pub fn parse_raw(text: &str) -> Result<(String, Layout), String> {
+    const FORM: &str = "raw frames are NAME=SHAPE:TYPE, such as a=1080x1920x3:u8";
+    let (name, (shape, dtype)) =
+        text.split_once('=').and_then(|(name, rest)| Some((name, rest.split_once(':')?))).ok_or(FORM)?;
+    let shape = shape.split('x').map(|extent| extent.parse().ok().filter(|&extent| extent > 0)).collect::<Option<_>>();
+    let dtype = dtype.parse().map_err(|error: wgpix::Error| error.to_string())?;
+    Ok((name.to_owned(), Layout { shape: shape.ok_or(FORM)?, dtype }))
 }
 
 pub fn parse_input(text: &str) -> Result<Input, String> {
@@ -117,6 +137,9 @@ pub fn plan(inputs: &[Input], output: Option<&Path>) -> Outcome<Jobs> {
             return usage(format!("the input `{}` is given twice", input.name));
         }
     }
+    if inputs.iter().filter(|input| is_standard(&input.path)).count() > 1 {
+        return usage("only one input can be stdin".to_owned());
+    }
     let (patterns, shared): (Vec<_>, Vec<_>) = inputs.iter().cloned().partition(is_pattern);
     let lists = patterns.iter().map(matches).collect::<Outcome<Vec<_>>>()?;
     let counts: Vec<_> = lists.iter().map(Vec::len).collect();
@@ -125,9 +148,10 @@ pub fn plan(inputs: &[Input], output: Option<&Path>) -> Outcome<Jobs> {
             "patterns are paired in order of name, so they must match equally many files, not {counts:?}"
         ));
     }
+    let first_file = shared.iter().find(|input| input.number().is_none());
     let job = |index: usize| {
         let inputs: Vec<_> = lists.iter().map(|list| list[index].clone()).collect();
-        let first = inputs.first().zip(patterns.first()).or(shared.first().zip(shared.first()));
+        let first = inputs.first().zip(patterns.first()).or(first_file.zip(first_file));
         let named = |output| {
             first.map_or(Names::of_no_input(), |(input, given)| Names::of(&input.path, &given.path)).fill(output)
         };
@@ -138,14 +162,14 @@ pub fn plan(inputs: &[Input], output: Option<&Path>) -> Outcome<Jobs> {
     Ok(Jobs { shared, each, is_batch: !patterns.is_empty() })
 }
 
-/// Refuses an output of no known format, and one that is an input or another job's output, however
+/// Refuses an output that is an input or another job's output, however
 /// its path is spelt.
 fn check_outputs<'a>(inputs: impl Iterator<Item = &'a Input>, jobs: &[Job]) -> Outcome<()> {
+    let files = inputs.filter(|input| !is_standard(&input.path));
     // An input whose path leads nowhere fails when it is read.
-    let inputs: HashSet<_> = inputs.filter_map(|input| Identity::of(&input.path).ok()).collect();
+    let inputs: HashSet<_> = files.filter_map(|input| Identity::of(&input.path).ok()).collect();
     let mut outputs = HashSet::new();
     for path in jobs.iter().filter_map(|job| job.output.as_deref()) {
-        Format::of(path).or_else(|error| usage(error.to_string()))?;
         let file = Identity::of(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         if inputs.contains(&file) {
             return usage(format!("the output {} is also an input, and inputs are never changed", path.display()));

@@ -11,6 +11,7 @@ mod jobs;
 mod json;
 mod language;
 mod selftest;
+mod stream;
 
 use std::{fmt::Display, io::Write, process::ExitCode};
 
@@ -39,7 +40,7 @@ struct Command {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Run a program on files
+    /// Run a program on files, or on every frame of a video
     #[command(after_long_help = format!("Functions (a name with = may be left out):\n{}", language::signatures()))]
     Eval(eval::Eval),
     /// Show the adapters, and the limits and float behaviour of the chosen one

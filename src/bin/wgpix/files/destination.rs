@@ -2,11 +2,11 @@
 
 use std::{
     fs,
-    io::{self, BufWriter, Cursor, Seek, Write},
+    io::{self, BufWriter, Cursor, IsTerminal, Seek, Write},
     path::{Component, Path, PathBuf},
 };
 
-use super::temporary;
+use super::{is_standard, temporary};
 use crate::Outcome;
 
 /// As many as Linux follows.
@@ -75,14 +75,19 @@ pub trait Sink: Write + Seek {}
 
 impl<T: Write + Seek> Sink for T {}
 
-/// Writes beside a file and renames. A FIFO or a device gets the bytes once they are all encoded.
+/// Whether a path is stdout, a FIFO or a device.
+fn is_no_file(path: &Path) -> bool {
+    is_standard(path) || fs::metadata(path).is_ok_and(|old| !old.is_file())
+}
+
+/// Writes beside a file and renames. Anything else gets the bytes once they are all encoded.
 pub fn write(path: &Path, encode: impl FnOnce(&mut dyn Sink) -> Outcome<()>) -> Outcome<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
+    if is_no_file(path) {
         let mut bytes = Cursor::new(Vec::new());
         encode(&mut bytes)?;
-        return Ok(fs::OpenOptions::new().write(true).open(path)?.write_all(bytes.get_ref())?);
+        return Ok(open(path)?.write_all(bytes.get_ref())?);
     }
+    let old = fs::metadata(path).ok();
     temporary::replace(&resolve(path)?, |file| {
         let mut writer = BufWriter::new(file);
         encode(&mut writer)?;
@@ -92,4 +97,27 @@ pub fn write(path: &Path, encode: impl FnOnce(&mut dyn Sink) -> Outcome<()>) -> 
         }
         Ok(file.sync_all()?)
     })
+}
+
+/// Likewise, but what is no file gets each byte at once.
+pub fn stream(path: &Path, encode: impl FnOnce(&mut dyn Write) -> Outcome<()>) -> Outcome<()> {
+    if is_no_file(path) { encode(&mut open(path)?) } else { write(path, |mut sink| encode(&mut sink)) }
+}
+
+fn open(path: &Path) -> Outcome<fs::File> {
+    if !is_standard(path) {
+        return Ok(fs::OpenOptions::new().write(true).open(path)?);
+    }
+    if io::stdout().is_terminal() {
+        return Err("it is a terminal; send it to a program or a file".into());
+    }
+    Ok(unbuffered_stdout()?)
+}
+
+/// Rust's own would search each frame for the ends of lines, and hold back what follows the last.
+fn unbuffered_stdout() -> io::Result<fs::File> {
+    #[cfg(not(windows))]
+    return std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().map(fs::File::from);
+    #[cfg(windows)]
+    return std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned().map(fs::File::from);
 }

@@ -7,16 +7,29 @@ mod picture;
 mod stack;
 pub mod temporary;
 mod tiff;
+pub mod video;
 
-use std::{fs, path::Path};
+use std::{
+    borrow::Cow,
+    fs,
+    io::{self, Cursor, Read},
+    path::Path,
+};
+
+use clap::ValueEnum;
 
 use wgpix::{Array, DType, Engine};
 
-use self::panics::without_panic;
-use crate::{Outcome, say};
+use self::{
+    panics::without_panic,
+    video::{Header, Layout, Reader, Source, Y4mWriter},
+};
+use crate::{Failure, Outcome, is_closed_pipe, say};
 
 /// The most bytes that a compressed file may decode to.
 const MAX_DECODED_BYTES: u64 = 8 << 30;
+
+pub const NO_ARRAY: &str = "the result is not an array, so it cannot go to a file; leave out -o to print it";
 
 /// Packed, little-endian elements on the host.
 pub struct Host {
@@ -95,42 +108,104 @@ fn allocate(factors: &[usize]) -> Outcome<Vec<u8>> {
     bytemuck::allocation::try_zeroed_vec(bytes).map_err(|()| format!("there is no memory for its {bytes} bytes").into())
 }
 
-/// With `as_rgb`, a picture gets three channels whatever it has.
-pub fn load(path: &Path, as_rgb: bool) -> Outcome<Contents> {
-    let read = || -> Outcome<Contents> {
-        let bytes = fs::read(path)?;
-        let contents = without_panic(|| decode(bytes))?;
-        if as_rgb { contents.into_rgb() } else { Ok(contents) }
-    };
-    let contents = read().map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    if let Some(note) = &contents.note {
-        say(format_args!("note: {}: {note}", path.display()));
-    }
-    Ok(contents)
+/// Whether a path stands for stdin or stdout.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
-fn decode(bytes: Vec<u8>) -> Outcome<Contents> {
+pub enum Loaded {
+    Still(Contents),
+    Stream(Box<Reader>),
+}
+
+pub fn cannot_read(path: &Path, error: Failure) -> Failure {
+    format!("cannot read {}: {error}", if is_standard(path) { "stdin".as_ref() } else { path }.display()).into()
+}
+
+pub fn cannot_write(path: &Path, error: Failure) -> Failure {
+    if is_standard(path) && is_closed_pipe(&error) {
+        return error;
+    }
+    format!("cannot write {}: {error}", if is_standard(path) { "stdout".as_ref() } else { path }.display()).into()
+}
+
+/// With `as_rgb`, a picture gets three channels whatever it has. With `raw`, the bytes are frames of that layout.
+pub fn load(path: &Path, as_rgb: bool, raw: Option<&Layout>) -> Outcome<Loaded> {
+    let read = || -> Outcome<Loaded> {
+        let mut source: Source =
+            if is_standard(path) { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+        if let Some(layout) = raw {
+            return Ok(Loaded::Stream(Box::new(Reader::raw(source, layout.clone()))));
+        }
+        let mut bytes = Vec::new();
+        source.by_ref().take(video::SIGNATURE.len() as u64).read_to_end(&mut bytes)?;
+        if bytes == video::SIGNATURE {
+            return Ok(Loaded::Stream(Box::new(Reader::y4m(Box::new(Cursor::new(bytes).chain(source)))?)));
+        }
+        source.read_to_end(&mut bytes)?;
+        // A file may have a second picture after its own, as those of many cameras do.
+        if (is_standard(path) || !path.is_file()) && has_two_images(&bytes) {
+            return Err("it has more than one image; send frames as Y4M (ffmpeg -f yuv4mpegpipe), or with --raw".into());
+        }
+        let contents = without_panic(|| decode(bytes.into()))?;
+        if let Some(note) = &contents.note {
+            say(format_args!("note: {}: {note}", path.display()));
+        }
+        Ok(Loaded::Still(if as_rgb { contents.into_rgb()? } else { contents }))
+    };
+    read().map_err(|error| cannot_read(path, error))
+}
+
+/// Whether some bytes can be cut into two parts that each decode. Decoders do not tell where they stopped.
+fn has_two_images(bytes: &[u8]) -> bool {
+    let has_signature = |rest: &[u8]| {
+        matches!(
+            rest,
+            [0x93, b'N', b'U', b'M', ..]
+                | [b'I', b'I', 42 | 43, 0, ..]
+                | [b'M', b'M', 0, 42 | 43, ..]
+                | [0x89, b'P', b'N', b'G', ..]
+                | [0xFF, 0xD8, 0xFF, ..]
+                | [b'R', b'I', b'F', b'F', ..]
+                | [b'G', b'I', b'F', b'8', ..]
+                | [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..]
+                | [b'P', b'1'..=b'7', b' ' | b'\n' | b'\r', ..]
+        )
+    };
+    let decodes = |part: &[u8]| without_panic(|| decode(part.into())).is_ok();
+    (1..bytes.len())
+        .map(|cut| bytes.split_at(cut))
+        .any(|(first, rest)| has_signature(rest) && decodes(rest) && decodes(first))
+}
+
+fn decode(bytes: Cow<[u8]>) -> Outcome<Contents> {
     match bytes[..] {
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
-            Ok(Contents { host: npy::read(bytes)?, channels: None, profile: None, note: None })
+            Ok(Contents { host: npy::read(bytes.into_owned())?, channels: None, profile: None, note: None })
         }
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(&bytes),
         [] => Err("the file is empty".into()),
         _ => match image::guess_format(&bytes).ok().filter(image::ImageFormat::reading_enabled) {
             Some(format) => picture::read(&bytes, format),
-            None => Err("it is not a .npy, PNG, JPEG, TIFF, WebP, BMP, GIF or PNM file".into()),
+            None => Err("it is not a .npy, PNG, JPEG, TIFF, WebP, BMP, GIF, PNM or Y4M file".into()),
         },
     }
 }
 
-/// A format that an output's extension names.
-#[derive(Clone, Copy, PartialEq)]
+/// An output's format.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     Npy,
     Raw,
     Png,
+    #[value(name = "jpg")]
     Jpeg,
+    #[value(name = "tif")]
     Tiff,
+    Y4m,
+    Y4mMono,
+    #[value(name = "y4m-420")]
+    Y4m420,
 }
 
 impl Format {
@@ -141,8 +216,20 @@ impl Format {
             Some("png") => Self::Png,
             Some("jpg" | "jpeg") => Self::Jpeg,
             Some("tif" | "tiff") => Self::Tiff,
-            _ => return Err(format!("cannot write {}: use .npy, .png, .jpg, .tif or .raw", path.display()).into()),
+            Some("y4m") => Self::Y4m,
+            _ => {
+                return Err(format!("cannot write {}: use .npy, .png, .jpg, .tif, .y4m or .raw", path.display()).into());
+            }
         })
+    }
+
+    pub fn holds_frames(self) -> bool {
+        matches!(self, Self::Raw | Self::Y4m | Self::Y4mMono | Self::Y4m420)
+    }
+
+    /// Whether its frames are I420, given whether a result seems to be.
+    pub fn is_i420(self, seems: bool) -> bool {
+        self == Self::Y4m420 || (self == Self::Y4m && seems)
     }
 }
 
@@ -165,6 +252,8 @@ fn check_type(host: &Host, format: &str, allowed: &[DType]) -> Outcome<()> {
 
 /// How pictures are written.
 pub struct Settings<'a> {
+    pub format: Format,
+    pub seems_i420: bool,
     pub jpeg_quality: u8,
     /// The file whose ICC profile to carry over.
     pub source: Option<&'a Contents>,
@@ -177,12 +266,15 @@ impl Settings<'_> {
 }
 
 pub fn save(path: &Path, host: &Host, settings: &Settings) -> Outcome<()> {
-    let format = Format::of(path)?;
+    let format = settings.format;
     let written = destination::write(path, |mut sink| match format {
         Format::Npy => npy::write(&mut sink, host),
         Format::Raw => Ok(sink.write_all(&host.bytes)?),
         Format::Png | Format::Jpeg => picture::write(&mut sink, host, format, settings),
         Format::Tiff => tiff::write(&mut sink, host, settings),
+        Format::Y4m | Format::Y4mMono | Format::Y4m420 => {
+            Y4mWriter::new(sink, host, format.is_i420(settings.seems_i420), &Header::default())?.write(host)
+        }
     });
-    written.map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+    written.map_err(|error| cannot_write(path, error))
 }

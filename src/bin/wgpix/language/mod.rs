@@ -1,30 +1,26 @@
 //! Runs programs. Each statement behaves as if it ran at once, though results fuse where they can.
 
 mod arguments;
+mod session;
 mod syntax;
 mod value;
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use wgpix::{
-    Array, Engine, Slice,
-    script::{self, Scope, Trace},
+    Engine, Slice,
+    script::{self, Argument, Scope, Trace},
 };
 
+pub use self::session::{Given, Output, Session};
 use self::{
     arguments::{Written, bind, signature},
-    syntax::{Kind, MAX_DEPTH, Mistake, Node, Span, Statement, Subscript},
+    session::Names,
+    syntax::{Kind, MAX_DEPTH, Mistake, Node, Span, Statement, Subscript, Suffix},
     value::Value,
 };
-use crate::files::Host;
 
 const MAX_LIST_VALUES: usize = 1 << 20;
-
-/// What a program's last expression gives.
-pub enum Output {
-    Array(Array),
-    Json(serde_json::Value),
-}
 
 pub struct Program {
     text: String,
@@ -32,15 +28,20 @@ pub struct Program {
 }
 
 impl Program {
+    /// One that has no result.
+    pub fn of_statements(text: &str) -> Result<Self, String> {
+        Ok(Self { text: text.to_owned(), statements: syntax::parse(text).map_err(|mistake| mistake.show(text))? })
+    }
+
     pub fn parse(text: &str) -> Result<Self, String> {
-        let statements = syntax::parse(text).map_err(|mistake| mistake.show(text))?;
-        if !matches!(statements.last(), Some(Statement::Expression(_))) {
+        let program = Self::of_statements(text)?;
+        if !matches!(program.statements.last(), Some(Statement::Expression(_))) {
             let end = text.trim_end().len();
             return Err(
                 Mistake::at(&(end..end), "a program must end with an expression, which is its result").show(text)
             );
         }
-        Ok(Self { text: text.to_owned(), statements })
+        Ok(program)
     }
 
     /// Whether it measures the error of an sRGB format, whose last bits depend on the device.
@@ -48,39 +49,6 @@ impl Program {
         let text = self.text.to_lowercase();
         text.contains("pack_error") && (text.contains("srgb") || text.contains("sbgra"))
     }
-
-    pub fn run(&self, engine: &Engine, inputs: impl IntoIterator<Item = (String, Array)>) -> Result<Output, String> {
-        let constants = [("True", 1.0), ("False", 0.0), ("inf", f64::INFINITY), ("nan", f64::NAN)];
-        let mut names: BTreeMap<_, _> =
-            constants.into_iter().map(|(name, value)| (name.to_owned(), Value::Number(value))).collect();
-        names.insert("None".to_owned(), Value::None);
-        let trace = Trace::new(engine.clone());
-        names.extend(inputs.into_iter().map(|(name, array)| (name, Value::Tensor(trace.hold(array)))));
-        // The scope is never finished, so only what the result needs is computed.
-        let mut interpreter = Interpreter { trace, scope: Scope::default(), names };
-        let mut last = Value::None;
-        for statement in &self.statements {
-            drop(last);
-            last = interpreter.execute(statement).map_err(|mistake| mistake.show(&self.text))?;
-        }
-        match last {
-            Value::Tensor(tensor) => tensor.read().map(Output::Array).map_err(|error| error.to_string()),
-            other => json(&other).map(Output::Json),
-        }
-    }
-}
-
-fn json(value: &Value) -> Result<serde_json::Value, String> {
-    Ok(match value {
-        Value::Tensor(tensor) => {
-            crate::json::of_host(&tensor.read().and_then(|array| Host::of(&array)).map_err(|error| error.to_string())?)?
-        }
-        &Value::Number(number) => crate::json::of_number(number, number.fract() == 0.0),
-        Value::Text(text) => text.as_str().into(),
-        Value::List(items) => items.iter().map(json).collect::<Result<_, _>>()?,
-        Value::Record(record) => record.clone(),
-        Value::None => serde_json::Value::Null,
-    })
 }
 
 /// Every function's signature, one to a line.
@@ -101,13 +69,17 @@ fn measure(value: &Value) -> (usize, usize) {
     items.iter().map(measure).fold((1, 1), |(size, depth), inner| (size + inner.0, depth.max(inner.1 + 1)))
 }
 
-struct Interpreter {
-    trace: Trace,
+struct Interpreter<'a> {
+    trace: &'a Trace,
     scope: Scope,
-    names: BTreeMap<String, Value>,
+    /// The inputs, and what has been assigned since.
+    given: &'a Names,
+    names: Names,
+    /// It gets the shape of each conversion to I420.
+    frames: &'a mut HashSet<Vec<usize>>,
 }
 
-impl Interpreter {
+impl Interpreter<'_> {
     fn execute(&mut self, statement: &Statement) -> Result<Value, Mistake> {
         match statement {
             Statement::Expression(node) => return self.evaluate(node),
@@ -163,8 +135,9 @@ impl Interpreter {
         match &node.kind {
             &Kind::Number(number) => Ok(Value::Number(number)),
             Kind::Text(text) => Ok(Value::Text(text.clone())),
-            Kind::Name(name) => self.names.get(name).cloned().ok_or_else(|| {
-                let arrays = self.names.iter().filter(|(_, value)| matches!(value, Value::Tensor(_)));
+            Kind::Name(name) => self.names.get(name).or_else(|| self.given.get(name)).cloned().ok_or_else(|| {
+                let arrays =
+                    self.given.iter().chain(&self.names).filter(|(_, value)| matches!(value, Value::Tensor(_)));
                 let hint = nearest(name, arrays.map(|(name, _)| name.as_str()));
                 Mistake::at(span, format!("unknown name `{name}`, which {name}=FILE would load{hint}"))
             }),
@@ -197,26 +170,39 @@ impl Interpreter {
                     self.operate(operator, span, Written { value, span: first.span.clone() }, right)
                 })
             }
-            Kind::Index(value, brackets) => {
-                let whole = self.argument(value)?;
-                brackets
-                    .iter()
-                    .try_fold(whole, |whole, subscripts| self.index(whole, subscripts, span))
-                    .map(|own| own.value)
+            Kind::Index(value, suffixes) => {
+                let mut whole = self.argument(value)?;
+                for suffix in suffixes {
+                    whole.value = match suffix {
+                        Suffix::Brackets(subscripts) => self.index(&whole, subscripts, span)?,
+                        Suffix::Attribute(name, span) => {
+                            whole.value.attribute(name).map_err(|error| Mistake::at(span, error))?
+                        }
+                    };
+                }
+                Ok(whole.value)
             }
         }
     }
 
-    /// A view of an array, or an item of a list.
-    fn index(&mut self, whole: Written, subscripts: &[Subscript], span: &Span) -> Result<Written, Mistake> {
+    /// A view of an array, or some items of a list.
+    fn index(&mut self, whole: &Written, subscripts: &[Subscript], span: &Span) -> Result<Value, Mistake> {
         let slices = subscripts.iter().map(|subscript| self.slice(subscript)).collect::<Result<Vec<_>, _>>()?;
-        let value = if let (Value::List(items), &[Slice::Index(index)]) = (&whole.value, &slices[..]) {
-            let item = items.get(if index < 0 { items.len().wrapping_add_signed(index) } else { index as usize });
-            item.cloned().ok_or_else(|| Mistake::at(span, format!("a list of {} has no index {index}", items.len())))?
-        } else {
-            Value::Tensor(whole.tensor()?.slice(&slices).map_err(|error| Mistake::at(span, error))?)
-        };
-        Ok(Written { value, span: whole.span })
+        match (&whole.value, &slices[..]) {
+            (Value::List(items), &[Slice::Index(index)]) => {
+                let item = items.get(if index < 0 { items.len().wrapping_add_signed(index) } else { index as usize });
+                item.cloned()
+                    .ok_or_else(|| Mistake::at(span, format!("a list of {} has no index {index}", items.len())))
+            }
+            (Value::List(items), [Slice::Range { .. }]) => {
+                let all = Engine::reference().upload(&(0..items.len() as u32).collect::<Vec<_>>(), [items.len()]);
+                let chosen = all
+                    .and_then(|all| all.slice(&slices)?.to_vec::<u32>())
+                    .map_err(|error| Mistake::at(span, error))?;
+                Ok(Value::List(chosen.into_iter().map(|place| items[place as usize].clone()).collect()))
+            }
+            _ => whole.tensor()?.slice(&slices).map(Value::Tensor).map_err(|error| Mistake::at(span, error)),
+        }
     }
 
     fn slice(&mut self, subscript: &Subscript) -> Result<Slice, Mistake> {
@@ -248,8 +234,15 @@ impl Interpreter {
             let hint = nearest(name, script::operations().map(|operation| operation.name));
             Mistake::at(&(span.start..span.start + name.len()), format!("unknown function `{name}`{hint}"))
         })?;
-        let outcome = self.trace.call(operation, bind(operation, arguments, span)?, Some(&mut self.scope));
-        outcome.map(Value::from).map_err(|error| Mistake::at(span, error))
+        let arguments = bind(operation, arguments, span)?;
+        let gives_i420 = name == "convert_color"
+            && matches!(&arguments[2], Argument::Name(space) if space.eq_ignore_ascii_case("i420"));
+        let outcome = self.trace.call(operation, arguments, Some(&mut self.scope));
+        let value = Value::from(outcome.map_err(|error| Mistake::at(span, error))?);
+        if let (true, Value::Tensor(frame)) = (gives_i420, &value) {
+            self.frames.insert(frame.shape().into());
+        }
+        Ok(value)
     }
 }
 

@@ -51,8 +51,14 @@ pub enum Kind {
     Unary(&'static str, Box<Node>),
     /// Operators of one precedence, left to right. A list keeps a long sum shallow.
     Chain(Box<Node>, Vec<(&'static str, Span, Node)>),
-    /// A value, and each pair of brackets after it.
-    Index(Box<Node>, Vec<Vec<Subscript>>),
+    /// A value, and all that picks a part of it.
+    Index(Box<Node>, Vec<Suffix>),
+}
+
+#[derive(Debug)]
+pub enum Suffix {
+    Brackets(Vec<Subscript>),
+    Attribute(String, Span),
 }
 
 #[derive(Debug)]
@@ -70,10 +76,10 @@ pub enum Statement {
 }
 
 /// Longer symbols come before their prefixes.
-const SYMBOLS: [&str; 43] = [
+const SYMBOLS: [&str; 44] = [
     "...", "**=", "//=", "<<=", ">>=", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "**",
     "//", "<<", ">>", "+", "-", "*", "/", "%", "&", "|", "^", "~", "<", ">", "=", "(", ")", "[", "]", ",", ":", ";",
-    "\n", "\r", "#",
+    "\n", "\r", "#", ".",
 ];
 const ASSIGNMENTS: [&str; 13] = ["=", "+=", "-=", "*=", "/=", "//=", "%=", "**=", "&=", "|=", "^=", "<<=", ">>="];
 /// Loosest first. Signs bind tighter still, and `**` tighter than a sign on its left.
@@ -247,12 +253,16 @@ impl Parser<'_> {
             let operand = self.unary()?;
             self.node(start, Kind::Unary(operator, Box::new(operand)))
         } else {
-            let (value, mut brackets) = (self.atom()?, Vec::new());
-            while self.eat(&["["]).is_some() {
-                brackets.push(self.items("]", Self::subscript)?);
+            let (value, mut suffixes) = (self.atom()?, Vec::new());
+            while let Some(symbol) = self.eat(&["[", "."]) {
+                suffixes.push(if symbol == "[" {
+                    Suffix::Brackets(self.items("]", Self::subscript)?)
+                } else {
+                    self.attribute()?
+                });
             }
             let base =
-                if brackets.is_empty() { value } else { self.node(start, Kind::Index(Box::new(value), brackets)) };
+                if suffixes.is_empty() { value } else { self.node(start, Kind::Index(Box::new(value), suffixes)) };
             match (self.span(), self.eat(&["**"])) {
                 (span, Some(operator)) => {
                     let exponent = self.unary()?;
@@ -263,6 +273,14 @@ impl Parser<'_> {
         };
         self.depth -= 1;
         Ok(node)
+    }
+
+    fn attribute(&mut self) -> Result<Suffix, Mistake> {
+        let (Token::Name(name), span) = self.tokens[self.next].clone() else {
+            return Err(Mistake::at(&self.span(), "expected a name, such as `shape`"));
+        };
+        self.next += 1;
+        Ok(Suffix::Attribute(name.to_owned(), span))
     }
 
     fn atom(&mut self) -> Result<Node, Mistake> {

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use wgpix::script::{Field, Outcome, Record, Tensor};
 
+use super::nearest;
+
 #[derive(Clone)]
 pub enum Value {
     Tensor(Tensor),
@@ -11,7 +13,7 @@ pub enum Value {
     Text(String),
     List(Rc<[Value]>),
     /// What a query such as `min_max_loc` found.
-    Record(serde_json::Value),
+    Record(Rc<[(&'static str, Value)]>),
     None,
 }
 
@@ -26,16 +28,35 @@ impl Value {
             Self::None => "None",
         }
     }
+
+    /// What `value.name` gives.
+    pub fn attribute(&self, name: &str) -> Result<Self, String> {
+        let number = |number: usize| Self::Number(number as f64);
+        match (self, name) {
+            (Self::Tensor(tensor), "shape") => Ok(Self::List(tensor.shape().iter().copied().map(number).collect())),
+            (Self::Tensor(tensor), "ndim") => Ok(number(tensor.shape().len())),
+            (Self::Tensor(tensor), "size") => Ok(number(tensor.shape().iter().product())),
+            (Self::Tensor(tensor), "dtype") => Ok(Self::Text(tensor.dtype().to_string())),
+            (Self::Tensor(_), _) => Err(format!("an array has `shape`, `ndim`, `size` and `dtype`, but no `{name}`")),
+            (Self::Record(fields), _) => {
+                let field = fields.iter().find(|(own, _)| *own == name).map(|(_, value)| value.clone());
+                field.ok_or_else(|| {
+                    format!("the record has no `{name}`{}", nearest(name, fields.iter().map(|(own, _)| *own)))
+                })
+            }
+            _ => Err(format!("{} has no `{name}`", self.kind())),
+        }
+    }
 }
 
 impl From<Outcome> for Value {
     fn from(outcome: Outcome) -> Self {
-        let json = |field| match field {
-            Field::Number(number) => serde_json::Value::from(number),
-            Field::Indices(indices) => indices.into(),
+        let value = |field| match field {
+            Field::Number(number) => Self::Number(number),
+            Field::Indices(indices) => Self::List(indices.into_iter().map(|own| Self::Number(own as f64)).collect()),
         };
         let object = |record: &Record, values: Vec<Field>| {
-            Self::Record(record.fields.iter().map(|field| field.name).zip(values.into_iter().map(json)).collect())
+            Self::Record(record.fields.iter().map(|field| field.name).zip(values.into_iter().map(value)).collect())
         };
         match outcome {
             Outcome::Array(tensor) => Self::Tensor(tensor),

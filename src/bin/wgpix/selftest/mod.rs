@@ -14,8 +14,8 @@ use wgpix::{
 
 use crate::{
     Outcome, Usage,
-    check::{Answer, answer, verify},
-    language::Program,
+    check::{Answer, answer, compare},
+    language::{Given, Program},
 };
 
 #[derive(Args)]
@@ -143,16 +143,17 @@ impl Checker {
 
 fn check(engines: &[Engine], text: &str, dtype: DType, digest: &mut Digest) -> Outcome<()> {
     let hosts = inputs::inputs(dtype);
-    let (program, inputs) = (Program::parse(text)?, hosts.each_ref().map(|(name, host)| (*name, host)));
+    let (program, inputs) = (Program::parse(text)?, hosts.each_ref().map(|(name, host)| (*name, Given::Array(host))));
     let result = answer(&program, &engines[0], &inputs)?;
     match &result {
         _ if program.is_approximate() => {}
         Answer::Array(host) => digest.absorb(&host.bytes),
         Answer::Json(json) => digest.absorb(json.to_string().as_bytes()),
     }
-    verify(&program, &result, &inputs)?;
+    let expected = answer(&program, &Engine::reference(), &inputs)?;
+    compare(&program, &result, &expected)?;
     engines[1..].iter().try_for_each(|engine| {
-        verify(&program, &answer(&program, engine, &inputs)?, &inputs)
+        compare(&program, &answer(&program, engine, &inputs)?, &expected)
             .map_err(|error| format!("{engine:?}: {error}").into())
     })
 }
