@@ -185,13 +185,18 @@ impl Fuser<'_> {
         }
     }
 
-    /// A temporary with an image. If that only reshapes a value that is stored anyway, the two share it.
+    /// A temporary with an image. If that only reshapes a value that is stored anyway, or that has other users, they share it.
     fn packed(&mut self, image: usize) -> Place {
-        let mut node = image;
-        while let Op::View(View::Reshape(_)) = self.nodes[node].op {
-            node = self.nodes[node].inputs[0];
-        }
-        let place = self.temporary(if let Op::Reinterpret = self.nodes[node].op { node } else { image });
+        let nodes = self.nodes;
+        let reshaped =
+            |&node: &usize| matches!(nodes[node].op, Op::View(View::Reshape(_))).then(|| nodes[node].inputs[0]);
+        let is_shared = |&node: &usize| match nodes[node].op {
+            Op::Reinterpret => true,
+            Op::Array(_) | Op::Constant(_) | Op::Position(_) => false,
+            _ => nodes[node..].iter().filter(|user| user.inputs.contains(&node)).count() > 1,
+        };
+        let place =
+            self.temporary(std::iter::successors(Some(image), reshaped).filter(is_shared).last().unwrap_or(image));
         Place { layout: Layout::contiguous(self.nodes[image].shape), ..place }
     }
 

@@ -42,6 +42,14 @@ fn what_surrounds_a_filter_runs_in_its_kernel() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn an_image_that_is_stored_for_a_filter_is_computed_once() -> Result<()> {
+    let engine = open(EngineOptions::new());
+    let page = warp_affine(engine.zeros([40, 64], DType::U8)?, &[[[0.9, 0.3, 1.0], [-0.3, 0.9, 2.0]]]);
+    assert_eq!(dispatches(&engine, || adaptive_threshold(page, 3).eval()), 2);
+    Ok(())
+}
+
 /// They have several workgroups across and down, and others for their edges.
 #[test]
 fn wide_images_match() {
