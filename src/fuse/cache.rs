@@ -16,7 +16,7 @@ use crate::{
 };
 
 const CAPACITY: NonZeroUsize = NonZeroUsize::new(256).unwrap();
-const MAX_NODES: usize = 64;
+const MAX_NODES: usize = 192;
 /// A plan whose constants take more bytes is not worth its room in a cache.
 const MAX_SMALL_BYTES: usize = 1 << 18;
 

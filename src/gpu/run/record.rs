@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// A longer plan is not kept for the next call.
-const MAX_KEPT_DISPATCHES: usize = 8;
+const MAX_KEPT_DISPATCHES: usize = 32;
 
 /// A plan that is being recorded.
 struct Recording<'a> {
