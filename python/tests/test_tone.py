@@ -111,10 +111,11 @@ def test_running_sums_and_places(axis):
 @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2"])
 def test_percentiles(dtype):
     a = (noise("u2", 7, 300, 4) >> (16 - 8 * np.dtype(dtype).itemsize)).astype(dtype)
-    for axis, q in itertools.product([None, 0, (0, 1)], [50, [0, 2.5, 99.9, 100]]):
+    for axis, q in itertools.product([None, 0, (0, 1)], [50, [0, 2.5, 31, 77, 99.9, 100]]):
         same(wgpix.percentile(a, q, axis=axis), np.percentile(a.astype("f8"), q, axis))
     mask = a[..., 0] > 9
     same(wgpix.percentile(a, 30, axis=(0, 1), mask=mask), np.percentile(a[mask].astype("f8"), 30, 0))
+    same(wgpix.percentile(a, [30, 61], mask=mask), np.percentile(a[mask].astype("f8"), [30, 61]))
 
 
 def test_every_reduction_keeps_axes_and_converts():

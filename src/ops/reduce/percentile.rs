@@ -13,7 +13,7 @@ use crate::{
             Ty,
         },
         error::{Result, ensure, error},
-        layout::{check_shape, count},
+        layout::{MAX_RANK, check_shape, count},
     },
     graph::Direction,
     ops::{
@@ -30,6 +30,8 @@ use crate::{
 const NAME: &str = "percentile";
 /// With this many elements to a result, histograms of bytes take no more room than the array.
 const MANY: usize = 1024;
+/// The percentiles that are searched for together. Their counts then fit the memory of a workgroup.
+const SHARED_SEARCHES: usize = 4;
 
 /// The value below which `q` percent of the elements lie, as f64, interpolated as by NumPy's `percentile`.
 ///
@@ -82,14 +84,19 @@ impl Percentile {
         let is_valid = !q.values.is_empty() && q.values.iter().all(|q| (0.0..=100.0).contains(q));
         ensure!(is_valid, Argument, NAME, "`q` must be one or more numbers from 0 to 100, not {:?}", &q.values[..]);
         let search = Search::new(a, scope)?;
-        let result = |&q: &f64| scope.deliver(NAME, a, search.percentile(q / 100.0)?);
-        let results = q.values.iter().map(result).collect::<Result<Vec<_>>>()?;
+        let mut results = Vec::new();
+        for percents in q.values.chunks(SHARED_SEARCHES) {
+            for result in search.percentiles(percents)? {
+                results.push(scope.deliver(NAME, a, result)?);
+            }
+        }
         let all =
             if q.is_list { join(results.into_iter().map(|result| result.with_axis(0)), 0) } else { results[0].clone() };
         check_shape(NAME, &all.shape).map(|()| all)
     }
 }
 
+#[derive(Clone)]
 struct Search<'a> {
     a: &'a Term,
     scope: &'a Scope,
@@ -140,12 +147,35 @@ impl<'a> Search<'a> {
         Ok(found)
     }
 
-    fn percentile(&self, share: f64) -> Result<Term> {
-        let place = formula::map(NAME, [&self.len], |[len]| (len - 1).max(0) * share)?;
-        let [below, above] = [Direction::Down, Direction::Up].map(|direction| {
-            self.element(&formula::map(NAME, [&place], |[place]| place.round(direction).cast(Ty::U32))?)
+    /// Those of several ranks. For one result they share their passes, along a new first axis.
+    fn elements(&self, ranks: &[Term]) -> Result<Vec<Term>> {
+        let (found, counts) = &self.start;
+        if count(&found.shape) != 1 || self.a.shape.len().max(counts.shape.len()) >= MAX_RANK {
+            return ranks.iter().map(|rank| self.element(rank)).collect();
+        }
+        let repeated = |term: &Term| term.clone().broadcast(&[&[ranks.len()], &term.shape[..]].concat());
+        let axes: Vec<_> = self.scope.axes(NAME, self.a.shape.len())?.iter().map(|axis| axis + 1).collect();
+        let mask = self.scope.mask.as_ref().map(|mask| Expr::new(|| mask.term(NAME).map(repeated)));
+        let (a, scope) = (&repeated(self.a), &Scope { mask, ..Scope::over(&axes) });
+        let all = Search { a, scope, start: (repeated(found), repeated(counts)), ..self.clone() };
+        let stacked = join(ranks.iter().map(|rank| rank.clone().broadcast(&found.shape).with_axis(0)), 0);
+        let elements = all.element(&stacked.stored())?.stored();
+        Ok((0..ranks.len()).map(|number| elements.range(0, number, 1).reshape(&found.shape)).collect())
+    }
+
+    fn percentiles(&self, percents: &[f64]) -> Result<Vec<Term>> {
+        let place = |percent: &f64| formula::map(NAME, [&self.len], |[len]| (len - 1).max(0) * (percent / 100.0));
+        let places = percents.iter().map(place).collect::<Result<Vec<_>>>()?;
+        let ranks = places.iter().flat_map(|place| {
+            let rank = |direction| formula::map(NAME, [place], |[place]| place.round(direction).cast(Ty::U32));
+            [Direction::Down, Direction::Up].map(rank)
         });
-        let between = formula::map(NAME, [&below?, &above?, &place], |[below, above, place]| {
+        let elements = self.elements(&ranks.collect::<Result<Vec<_>>>()?)?;
+        elements.chunks(2).zip(&places).map(|(both, place)| self.between(&both[0], &both[1], place)).collect()
+    }
+
+    fn between(&self, below: &Term, above: &Term, place: &Term) -> Result<Term> {
+        let between = formula::map(NAME, [below, above, place], |[below, above, place]| {
             let (below, above, part) = (below.cast(Ty::F64), above.cast(Ty::F64), place - place.round(Direction::Down));
             // NumPy measures from the nearer end.
             let gap = above - below;
