@@ -142,6 +142,18 @@ fn blur_in_fixed_point(field: &Field, mut kernels: Vec<(Line, Vec<i32>)>) -> Res
         let stages = Sum::separable(kernels, 1 << (fraction - 1), Ty::U32);
         return field.separably(&stages, &|total| total.byte(fraction as u8 / 8));
     }
+    // Small binomials leave most bits of their weights zero, and without those every sum fits a word.
+    let needed = fraction - kernels.iter().map(|(_, weights)| common_zeros(weights)).sum::<u32>();
+    if passes > 1 && (1..=16).contains(&needed) {
+        for (_, weights) in &mut kernels {
+            let zeros = common_zeros(weights);
+            weights.iter_mut().for_each(|weight| *weight >>= zeros);
+        }
+        let sum = |(line, weights)| -> Lined { (line, Box::new(Sum::along(line, weights, 0, Ty::U32))) };
+        return field.separably(&kernels.into_iter().map(sum).collect::<Vec<_>>(), &|total| {
+            total.descale(needed).narrow(Ty::U16)
+        });
+    }
     let stage = |(number, (line, weights)): (u32, (Line, Vec<i32>))| -> Lined {
         let sum = |start, work| Sum::along(line, weights, start, work);
         match (number, passes) {
@@ -156,12 +168,16 @@ fn blur_in_fixed_point(field: &Field, mut kernels: Vec<(Line, Vec<i32>)>) -> Res
     })
 }
 
+/// The low bits that are zero in all of some weights.
+fn common_zeros(weights: &[i32]) -> u32 {
+    weights.iter().fold(0, |all, own| all | own).trailing_zeros()
+}
+
 /// Divides the weights of two kernels by 256 in all, if they stay whole as small binomials do. Returns the bits dropped.
 fn drop_low_byte(kernels: &mut [(Line, Vec<i32>)]) -> u32 {
     let [(_, first), (_, second)] = kernels else { return 0 };
-    let zeros = |weights: &[i32]| weights.iter().fold(0, |all, own| all | own).trailing_zeros();
-    let of_first = zeros(first);
-    if of_first + zeros(second) < 8 {
+    let of_first = common_zeros(first);
+    if of_first + common_zeros(second) < 8 {
         return 0;
     }
     first.iter_mut().for_each(|weight| *weight >>= of_first);
