@@ -49,7 +49,7 @@ def as_list(axes: Axes) -> list[int]:
 
 def as_sizes(sizes: Axes) -> list[int]:
     """The same for a window, whose size is easily mixed up with its taps."""
-    if np.ndim(sizes) > 1:
+    if not isinstance(sizes, int) and np.ndim(sizes) > 1:
         raise ValueError("a size is one number, or one for each axis; a matrix of taps goes in `element=`")
     return as_list(sizes)
 
