@@ -1,4 +1,4 @@
-//! Flattens a page that was photographed at a slant, and evens out its lighting.
+//! Flattens a page that was photographed at a slant, and makes it black and white whatever its lighting.
 //!
 //! The picture has the photograph on the left, and the scan on the right.
 
@@ -30,16 +30,15 @@ fn photograph(engine: &Engine) -> Outcome<Array> {
     Ok(convert(convert(placed, F32) * light, U8).eval()?)
 }
 
-fn scan(photograph: &Array) -> Outcome<Expr> {
-    let flat = warp_perspective(photograph, &[SLANT]).shape(PAGE).inverse(true).method(Interpolation::Cubic).eval()?;
-    // The brightest pixel of each column is bare paper, and so shows the light there.
-    let paper = max(convert_color(&flat, Rgb, Gray)).axis(&[0]).eval()?.reshape([PAGE[1], 1])?;
-    Ok(divide(&flat, paper).scale(255.0).into())
+/// Ink is what is darker than its surroundings. The opening closes the small gaps in it.
+fn scan(photograph: &Array) -> Expr {
+    let flat = warp_perspective(convert_color(photograph, Rgb, Gray), &[SLANT]).shape(PAGE).inverse(true);
+    morphology(adaptive_threshold(flat, 31).offset(10.0), MorphologyOp::Open).into()
 }
 
 fn picture(engine: &Engine) -> Outcome<Array> {
     let photograph = photograph(engine)?;
-    Ok(concatenate([Expr::from(&photograph), scan(&photograph)?], 1).eval()?)
+    Ok(concatenate([Expr::from(&photograph), convert_color(scan(&photograph), Gray, Rgb).into()], 1).eval()?)
 }
 
 fn main() -> Outcome<()> {
