@@ -19,6 +19,7 @@ use crate::{
         cache::{Cache, Key},
         dtype::Ty,
         error::Result,
+        memory::{self, SharedBytes},
     },
     fuse::MAX_LIST_BYTES,
     graph::{
@@ -33,7 +34,7 @@ use crate::{
 const MAX_STENCIL_CONSTANTS: usize = 92;
 /// Writing a filter's formulas takes longer than a light one takes on a 4K frame.
 const CACHED_FILTERS: NonZeroUsize = NonZeroUsize::new(64).unwrap();
-const MAX_CACHED_BYTES: u64 = 1 << 16;
+const MAX_CACHED_BYTES: usize = 1 << 16;
 
 /// The place of a tap in a window, and the words that go with it.
 pub(crate) struct Turn {
@@ -203,7 +204,8 @@ impl Volumes {
         entries: Option<&Term>,
         finish: Finish,
     ) -> Result<Term> {
-        static CACHE: LazyLock<Cache<(Arc<Filter>, Term)>> = LazyLock::new(|| Cache::new(CACHED_FILTERS));
+        // In a browser, a term cannot be shared between threads, and so cannot be static.
+        static CACHE: LazyLock<Cache<(Arc<Filter>, SharedBytes)>> = LazyLock::new(|| Cache::new(CACHED_FILTERS));
         let [batch, depth, height, width, channels] = self.term.shape[..] else { unreachable!("it has five axes") };
         // A closure has no identity but the steps that it writes.
         let last = stages[stages.len() - 1];
@@ -211,7 +213,8 @@ impl Volumes {
         let mut key = Key::of((self.term.ty, self.border, self.fill, [depth, channels, group], &ending));
         stages.iter().for_each(|&stage| stage.add_to(&mut key));
         let (filter, turns) =
-            CACHE.get(key, || self.described(group, stages, finish), |(_, turns)| turns.bytes() <= MAX_CACHED_BYTES)?;
+            CACHE.get(key, || self.described(group, stages, finish), |(_, turns)| turns.len() <= MAX_CACHED_BYTES)?;
+        let turns = Term::new(Op::Constant(turns.clone()), Ty::I32, &[turns.len() / Ty::I32.size()], []);
 
         let (ty, shape) =
             (ending.program.ty(ending.results[0]), [batch * depth, height, width * filter.spacing, group]);
@@ -220,7 +223,7 @@ impl Volumes {
     }
 
     /// That filter, and the words of its turns.
-    fn described(&self, group: usize, stages: &[&dyn Stage], finish: Finish) -> Result<(Arc<Filter>, Term)> {
+    fn described(&self, group: usize, stages: &[&dyn Stage], finish: Finish) -> Result<(Arc<Filter>, SharedBytes)> {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let (depth, spacing, mut ty) = (self.term.shape[1], self.term.shape[4] / group, self.term.ty);
         let (mut passes, mut words) = (Vec::new(), Vec::new());
@@ -241,7 +244,7 @@ impl Volumes {
 
         // A constant that is longer than a list stays on the device.
         words.resize(words.len().max(MAX_LIST_BYTES / 4 + 1), 0);
-        Ok((Arc::new(filter), Term::constant(Ty::I32, &[words.len()], words.into_iter().map(u64::from))?))
+        Ok((Arc::new(filter), memory::packed(Ty::I32.size(), words.len(), words.into_iter().map(u64::from))?.into()))
     }
 }
 
