@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    Vectors, inlined,
+    Vectors,
     shuffles::{Shuffled, copy_within_bounds, vectors_of, with_vector},
 };
 

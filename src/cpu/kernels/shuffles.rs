@@ -27,7 +27,8 @@ macro_rules! with_vector {
         match $vectors.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             fearless_simd::Level::Avx512(simd) => {
-                simd.vectorize(inlined!(|| $function::<_, fearless_simd::u8x64<_>>(simd, $($argument),*)))
+                let run = $crate::cpu::kernels::inlined!(|| $function::<_, fearless_simd::u8x64<_>>(simd, $($argument),*));
+                simd.vectorize(run)
             }
             level => fearless_simd::dispatch!(level, simd => $function::<_, fearless_simd::u8x16<_>>(simd, $($argument),*)),
         }

@@ -117,6 +117,7 @@ pub struct Record {
 pub type Fields = Vec<Field>;
 
 /// The fields of one image, or those of each image of a batch.
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
 pub enum PerImage {
     /// The array had no axes for a batch.
     One(Fields),
