@@ -71,7 +71,8 @@ def forward_refusals(names: dict[str, Any], prefix: str = "") -> None:
 
 
 def _is_opencvs(function: Callable[..., Any], module: str) -> bool:
-    return function.__module__ == module or function.__name__ in getattr(inspect.getmodule(function), "__all__", ())
+    is_exported = function.__name__ in getattr(inspect.getmodule(function), "__all__", ())
+    return function.__module__ == module or (is_exported and function.__module__.startswith(f"{__package__}."))
 
 
 class _Forwarded:
