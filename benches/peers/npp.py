@@ -6,73 +6,13 @@ from typing import Any
 
 import cv2
 import torch
+from npp_calls import Size, address, bordered, image, kind, libraries, prepared, size, whole
 from peers import ENLARGE, SHRINK, Peer, scaled, torch_peer, turn
-from rows import Work
-
-
-class Size(ctypes.Structure):
-    _fields_ = (("width", ctypes.c_int), ("height", ctypes.c_int))
-
-
-class Rectangle(ctypes.Structure):
-    _fields_ = tuple((name, ctypes.c_int) for name in ("x", "y", "width", "height"))
-
-
-class StreamContext(ctypes.Structure):
-    _fields_ = (
-        ("stream", ctypes.c_void_p),
-        *((name, ctypes.c_int) for name in ("device", "processors", "processor_threads", "block_threads")),
-        ("block_memory", ctypes.c_size_t),
-        *((name, ctypes.c_int) for name in ("major", "minor", "flags", "reserved")),
-    )
 
 
 def npp() -> Peer:
     """NPP on PyTorch's memory. A call's arguments are built once, so timings are of NPP itself."""
-    libraries = [
-        ctypes.CDLL(f"libnpp{part}.so", ctypes.RTLD_GLOBAL)
-        for part in ("c", "ial", "icc", "idei", "if", "ig", "im", "ist", "itc", "s")
-    ]
-    gpu = torch.cuda.get_device_properties(0)
-    context = StreamContext(
-        None, 0, gpu.multi_processor_count, gpu.max_threads_per_multi_processor, 1024, 49152, gpu.major, gpu.minor
-    )
     scratch = torch.empty(64 << 20, dtype=torch.uint8, device="cuda")
-
-    def address(x: Any) -> ctypes.c_void_p:
-        return ctypes.c_void_p(x.data_ptr())
-
-    def image(x: Any) -> tuple[ctypes.c_void_p, int]:
-        return address(x), x.stride(0) * x.element_size()
-
-    def size(x: Any) -> Size:
-        return Size(x.shape[1], x.shape[0])
-
-    def kind(x: Any) -> str:
-        return f"{8 * x.element_size()}{'f' if x.is_floating_point() else 'u'}_C{x.shape[2] if x.ndim == 3 else 1}"
-
-    def prepared(build: Callable[..., tuple[Any, ...]]) -> Work:
-        """`build` gives the result, then each call as its name and arguments."""
-        last: list[Any] = [None]
-
-        def work(*operands: Any) -> Any:
-            if last[0] is not operands[0]:
-                result, *calls = build(*operands)
-                found = [
-                    next(getattr(x, f"{name}_Ctx") for x in libraries if hasattr(x, f"{name}_Ctx"))
-                    for name, *_ in calls
-                ]
-                last[:] = (
-                    operands[0],
-                    result,
-                    [(function, (*args, context)) for function, (_, *args) in zip(found, calls, strict=True)],
-                )
-            for function, args in last[2]:
-                if (status := function(*args)) < 0:
-                    raise RuntimeError(f"NPP returned {status}")
-            return last[1]
-
-        return work
 
     def binary(name: str, a: Any, b: Any, out: Any) -> tuple[Any, ...]:
         if a.dtype == torch.float64:
@@ -105,9 +45,6 @@ def npp() -> Peer:
         steps = (ctypes.c_int * 3)(width, width // 2, width // 2)
         return out, ("nppiRGBToYCbCr420_8u_C3P3R", *image(a), planes, steps, size(a))
 
-    def whole(x: Any) -> Rectangle:
-        return Rectangle(0, 0, x.shape[1], x.shape[0])
-
     def resize(a: Any, factor: float, method: int) -> tuple[Any, ...]:
         out = a.new_empty(*scaled(a.shape, factor), 3)
         return out, ("nppiResize_8u_C3R", *image(a), size(a), whole(a), *image(out), size(out), whole(out), method)
@@ -116,10 +53,6 @@ def npp() -> Peer:
         """It leaves the pixels outside the image unwritten."""
         matrix, (start, step) = (ctypes.c_double * 6)(*turn(a.shape).ravel()), image(a)
         return out, ("nppiWarpAffine_8u_C3R", start, size(a), step, whole(a), *image(out), whole(out), matrix, linear)
-
-    def bordered(name: str, a: Any, out: Any, *rest: Any) -> tuple[Any, ...]:
-        """A point is laid out like a size."""
-        return out, (name, *image(a), size(a), Size(0, 0), *image(out), size(a), *rest, replicated)
 
     def gaussian(a: Any, out: Any, n: int) -> tuple[Any, ...]:
         if n in masks:
@@ -156,7 +89,7 @@ def npp() -> Peer:
         return out, ("nppiDistanceTransformPBA_8u32f_C1R", *image(a), 0, 0, *[None, 0] * 3, *image(out), size(a), spare)
 
     norms = {8: 0, 4: 1}
-    linear, supersampled, replicated, masks = 2, 8, 2, {3: 200, 5: 201}
+    linear, supersampled, masks = 2, 8, {3: 200, 5: 201}
     builds: dict[str, Callable[..., tuple[Any, ...]]] = {
         "add": lambda a, b, c, m, out: (out, binary("Add", a, b, out)),
         "xor": lambda a, b, c, m, out: (out, binary("Xor", a, b, out)),

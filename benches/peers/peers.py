@@ -220,8 +220,6 @@ def opencv(on_gpu: bool) -> Peer:
     }
     if not on_gpu:
         return Peer("OpenCV CPU", works | everyday, upload, np.asarray, lambda: None, columns)
-    if not cv2.ocl.useOpenCL():
-        raise RuntimeError("OpenCV found no OpenCL device")
 
     def download(x: Any) -> NDArray[Any]:
         return np.asarray(x.get() if isinstance(x, cv2.UMat) else x)

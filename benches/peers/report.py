@@ -10,25 +10,16 @@ from typing import Any
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 RESULTS = Path(__file__).with_name("results.json")
-MARKS = ("<!-- peers -->", "<!-- end of peers -->")
+JOBS = Path(__file__).with_name("jobs.json")
 COLOURS = {
     "wgpix": "#d9480f",
     "NPP": "#5c940d",
     "torch.compile": "#1971c2",
     "CuPy": "#7048e8",
     "OpenCV OpenCL": "#868e96",
+    "OpenCV CPU": "#343a40",
 }
 PEERS = ["wgpix", "NPP", "torch.compile", "PyTorch", "CuPy", "OpenCV OpenCL", "OpenCV CPU"]
-CHARTED = [
-    "add u8x3",
-    "weighted u8x3",
-    "region weighted u8x3",
-    "masked_add u8x3",
-    "chain u8x3",
-    "mirror u8x3",
-    "transpose u8x1",
-    "max f32x1",
-]
 
 
 def table(rows: list[dict[str, Any]], shares: bool) -> list[str]:
@@ -75,7 +66,7 @@ def tables(results: dict[str, Any]) -> str:
         *section("Filters at 4K, in microseconds", "4K", "filters"),
         *section("4K, in microseconds", "4K"),
         *section("1080p, in microseconds", "1080p"),
-        *section("Whole jobs at 4K, in microseconds", "4K", "job"),
+        *section("Short chains at 4K, in microseconds", "4K", "job"),
         *["", "### From Python: small arrays and transfers", "", f"{results['overheads']['device']}.", ""],
         "| Library | 64 × 64 add | 4K frame up | 4K frame down |",
         "|---" * 4 + "|",
@@ -86,42 +77,55 @@ def tables(results: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def chart(results: dict[str, Any]) -> str:
-    """Groups of bars. A hollow bar is a peer whose bytes differ."""
-    rows = [row for row in results["rows"] if row["size"] == "256 MiB" and row["name"] in CHARTED]
-    base, scale, pitch = 260, 190, 104
-    parts = ['<rect width="900" height="310" fill="white"/>']
-    title = f"Share of copy speed on 256 MiB images, {rows[0]['device']}. Hollow: other bytes."
-    parts.append(f'<text x="45" y="20" font-size="14">{title}</text>')
-    for share in (0, 0.5, 1):
-        y = base - share * scale
-        parts.append(f'<path d="M45 {y}H885" stroke="#ccc"/><text x="38" y="{y + 4}" text-anchor="end">{share}</text>')
-    for index, (name, colour) in enumerate(COLOURS.items()):
-        parts.append(f'<text x="{45 + 130 * index}" y="42" fill="{colour}">■ {name}</text>')
-        for group, row in enumerate(rows):
-            if timing := row["peers"].get(name):
-                height = row["bytes"] / timing["seconds"] / row["copy"] * scale
-                place = (
-                    f'x="{55 + pitch * group + 17 * index}" y="{base - height:.1f}" width="14" height="{height:.1f}"'
-                )
-                parts.append(f'<rect {place} stroke="{colour}" fill="{colour if timing["exact"] else "white"}"/>')
-    for group, row in enumerate(rows):
-        for line, text in enumerate(row["name"].replace("_", " ").rsplit(" ", 1)):
-            parts.append(
-                f'<text x="{96 + pitch * group}" y="{base + 18 + 15 * line}" text-anchor="middle">{text}</text>'
+def job_table(jobs: dict[str, Any]) -> str:
+    lines = [f"{jobs['device']}.", "", f"| Job, µs | {' | '.join(COLOURS)} | Lead |", "|---" * (len(COLOURS) + 2) + "|"]
+    for way, suffix in [("resident", ""), ("transfers", ", with transfers")]:
+        for title, timings in jobs["jobs"].items():
+            cells = (f"{1e6 * timings[name][way]:,.0f}{'†' * (not timings[name]['exact'])}" for name in COLOURS)
+            lead = min(own[way] for name, own in timings.items() if name != "wgpix") / timings["wgpix"][way]
+            lines.append(
+                f"| {title}{suffix} | {' | '.join(cells)} | {f'**{lead:.2f}**' if lead < 1 else f'{lead:.2f}'} |"
             )
+    return "\n".join(lines)
+
+
+def chart(jobs: dict[str, Any]) -> str:
+    """A group of bars for each job, as shares of our speed."""
+    base, scale, pitch, bar = 250, 170, 168, 25
+    title = f"Speed with resident data, and milliseconds. {jobs['device']}."
+    parts = ['<rect width="900" height="285" fill="white"/>', f'<text x="30" y="22" font-size="14">{title}</text>']
+    for index, (name, colour) in enumerate(COLOURS.items()):
+        parts.append(f'<text x="{30 + 140 * index}" y="46" fill="{colour}" font-size="14">■ {name}</text>')
+        for group, timings in enumerate(jobs["jobs"].values()):
+            seconds, x = timings[name]["resident"], 30 + pitch * group + bar * index
+            height = max(1, scale * min(own["resident"] for own in timings.values()) / seconds)
+            parts.append(
+                f'<rect x="{x}" y="{base - height:.1f}" width="{bar - 3}" height="{height:.1f}" fill="{colour}"/>'
+            )
+            shown = f"{1e3 * seconds:.{0 if seconds >= 0.01 else 1 if seconds >= 0.001 else 2}f}"
+            parts.append(f'<text x="{x + 11}" y="{base - height - 4:.1f}" text-anchor="middle">{shown}</text>')
+    for group, name in enumerate(jobs["jobs"]):
+        x = 30 + pitch * group + 3 * bar
+        parts.append(f'<text x="{x}" y="{base + 22}" font-size="15" text-anchor="middle">{name}</text>')
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 310" font-family="sans-serif" font-size="12">\n'
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 285" font-family="sans-serif" font-size="11">\n'
         + "\n".join(parts)
         + "\n</svg>\n"
     )
 
 
+def replace(mark: str, text: str) -> None:
+    """Puts a text between two marks of the page."""
+    page, start, end = DOCS / "performance.md", f"<!-- {mark} -->", f"<!-- end of {mark} -->"
+    old = page.read_text()
+    page.write_text(f"{old.split(start)[0]}{start}\n{text}\n{end}{old.split(end)[1]}")
+
+
 def write(path: Path) -> None:
-    results, page = json.loads(path.read_text()), DOCS / "performance.md"
-    before, after = page.read_text().split(MARKS[0])[0], page.read_text().split(MARKS[1])[1]
-    page.write_text(f"{before}{MARKS[0]}\n{tables(results)}\n{MARKS[1]}{after}")
-    (DOCS / "chart.svg").write_text(chart(results))
+    jobs = json.loads(JOBS.read_text())
+    replace("peers", tables(json.loads(path.read_text())))
+    replace("jobs", job_table(jobs))
+    (DOCS / "chart.svg").write_text(chart(jobs))
 
 
 if __name__ == "__main__":

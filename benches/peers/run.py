@@ -8,9 +8,7 @@ It needs the wgpix wheel, PyTorch, CuPy, OpenCV, Pillow and NPP's libraries.
 
 import functools
 import json
-import os
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,6 +17,7 @@ import cupy
 import cv2
 import npp
 import numpy as np
+import opencl
 import peers
 import report
 import torch
@@ -169,7 +168,5 @@ def main(path: Path, works: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as vendors:
-        Path(vendors, "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
-        os.environ.setdefault("OCL_ICD_VENDORS", vendors)
+    with opencl.registered():
         main(report.RESULTS, sys.argv[1:])
