@@ -1,5 +1,6 @@
 """Threads, forks, exits, Dask and the README."""
 
+import inspect
 import os
 import re
 import subprocess
@@ -76,12 +77,24 @@ def test_dask_corrects_each_chunk_in_one_kernel_and_blurs_it_in_two():
     assert "2 workers ran 24 kernels" in run(ROOT / "python/examples/dask_flat_field.py")
 
 
-def test_the_python_in_the_docs_runs():
-    pages = [ROOT / "README.md", *(ROOT / f"docs/{name}.md" for name in ("python", "filters", "objects"))]
-    blocks = [block for page in pages for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
-    assert len(blocks) >= 2
-    for block in blocks:
-        exec(block, {})
+@pytest.mark.parametrize("page", ["../README", "python", "filters", "objects", "tutorial"])
+def test_the_python_in_the_docs_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples/data/coffee.jpg", tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    assert blocks
+    exec("".join(blocks), {})
+
+
+def test_the_docs_list_opencvs_functions():
+    listed = set(re.findall(r"`((?:dnn\.)?\w+)`", (ROOT / "docs/opencv.md").read_text()))
+    own = {
+        prefix + name
+        for prefix, module in [("", wgpix.cv), ("dnn.", wgpix.cv.dnn)]
+        for name, function in vars(module).items()
+        if inspect.isfunction(function) and function.__module__ == module.__name__ and not name.startswith("_")
+    }
+    assert listed == own
 
 
 def test_an_adapter_is_chosen_by_its_index(gpu, monkeypatch):
