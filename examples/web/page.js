@@ -21,9 +21,10 @@ async function show(scene) {
 }
 
 async function check(scene, reference) {
-  for (const [format, weight, amount] of [[4, 0, 0], [3, 0.71, -33], [2, 1, 450], [0, 0.3, 7], [1, 0.45, 120]]) {
-    [form.format.selectedIndex, form.weight.value, form.amount.value] = [format, weight, amount];
-    form.filter.selectedIndex = format;
+  const mixes = [[0.3, 7], [0.45, 120], [1, 450], [0.71, -33], [0, 0]];
+  for (let filter = 0; filter < form.filter.length; filter++) {
+    [form.filter.selectedIndex, form.format.selectedIndex] = [filter, filter % form.format.length];
+    [form.weight.value, form.amount.value] = mixes[filter % mixes.length];
     const [got, expected] = [await show(scene), await draw(reference)];
     const index = expected.findIndex((byte, i) => byte !== got[i]);
     if (index >= 0) throw new Error(`${form.filter.value}, ${form.format.value} differs from the reference at byte ${index}`);
