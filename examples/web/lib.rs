@@ -26,8 +26,8 @@ async fn filtered(picture: Expr, name: &str) -> Result<Expr, JsError> {
         "Equalise" => shown(equalize_hist(grey()).into()),
         "Edges" => shown(canny(grey(), 50.0, 150.0).into()),
         "Distances" => shown(convert(distance_transform(greater(grey(), 100)), DType::U8).alpha(6.0).into()),
-        "Objects" => large_objects(&picture, greater(grey(), 140).into()).await?,
-        "Centroid" => marked_centroid(&picture, greater(grey(), 140).into()).await?,
+        "Objects" => large_objects(&picture, greater(grey(), 140)).await?,
+        "Centroid" => marked_centroid(&picture, greater(grey(), 140)).await?,
         _ => return Err(JsError::new("there is no such filter")),
     })
 }
@@ -37,7 +37,7 @@ async fn large_objects(picture: &Expr, mask: Expr) -> Result<Expr> {
     let labels = connected_components(mask).eval()?.labels;
     let areas = component_stats(&labels).eval_async().await?.slice(s![.., 4])?;
     let is_large = greater(take_by(areas, &labels, 0), 100) & not_equal(&labels, 0);
-    Ok(select(is_large, picture, picture / 4).into())
+    Ok(select(is_large, picture, picture / 4))
 }
 
 /// The picture, with a red cross through the centroid of a mask.
