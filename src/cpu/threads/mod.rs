@@ -1,5 +1,8 @@
 //! Shares the tasks of a pass between the calling thread and a pool.
 
+#[cfg(not(target_family = "wasm"))]
+mod helpers;
+
 /// Less work than this is not worth waking a thread for. It counts as [`Code::cost`](super::code::Code::cost) does.
 const LEAST_WORK: usize = 1 << 20;
 /// A thread has several tasks, so that the others can take some if it falls behind.
@@ -9,7 +12,7 @@ pub(super) struct Threads {
     count: usize,
     /// They start when they are first needed.
     #[cfg(not(target_family = "wasm"))]
-    helpers: parking_lot::Mutex<Option<helpers::Helpers>>,
+    started: parking_lot::Mutex<Option<native::Started>>,
 }
 
 impl Threads {
@@ -36,53 +39,37 @@ impl Threads {
 }
 
 #[cfg(not(target_family = "wasm"))]
-mod helpers {
-    use std::{
-        sync::{
-            Arc,
-            atomic::{AtomicUsize, Ordering::Relaxed},
-        },
-        time::{Duration, Instant},
+mod native {
+    use std::sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
     };
 
-    use rayon::{ThreadPool, ThreadPoolBuilder};
+    use parking_lot::Mutex;
+    use smallvec::SmallVec;
 
-    use super::Threads;
+    use super::{Threads, helpers::Helpers};
 
-    /// The caller waits this long for the last tasks before it sleeps, and a helper for the next pass. Waking takes about
-    /// as long, and the system may then leave two threads on one core.
-    const PATIENCE: Duration = Duration::from_micros(200);
-
-    /// For this long it does not even offer its core to other threads, which takes a microsecond or two.
-    const EAGERNESS: Duration = Duration::from_micros(20);
-
-    /// Waits awake while a condition holds, for a short time.
-    fn linger(holds: impl Fn() -> bool) {
-        let start = Instant::now();
-        while holds() && start.elapsed() < PATIENCE {
-            if start.elapsed() < EAGERNESS { std::hint::spin_loop() } else { std::thread::yield_now() }
-        }
-    }
-
-    struct Pool {
-        threads: ThreadPool,
-        /// How many passes have started.
-        passes: Arc<AtomicUsize>,
-    }
-
-    pub(super) struct Helpers {
-        pool: Arc<Pool>,
+    pub(super) struct Started {
+        helpers: Arc<Helpers>,
         /// A forked child has the pool, but none of its threads.
         process: u32,
     }
 
-    impl Drop for Helpers {
+    impl Drop for Started {
         fn drop(&mut self) {
             if self.process != std::process::id() {
                 // Ending the pool takes locks, which those threads may have held.
-                std::mem::forget(self.pool.clone());
+                std::mem::forget(self.helpers.clone());
             }
         }
+    }
+
+    /// A thread's state, and the next task of its stretch. Those of two threads share no pair of lines of the cache.
+    #[repr(align(128))]
+    struct Seat<'a, S> {
+        state: Mutex<&'a mut S>,
+        next: AtomicUsize,
     }
 
     impl Threads {
@@ -91,51 +78,38 @@ mod helpers {
             let named = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok().filter(|&count| count > 0);
             let cores = || std::thread::available_parallelism().map_or(1, usize::from);
             let count = if count > 0 { count } else { named().unwrap_or_else(cores) };
-            Self { count: count.min(rayon::max_num_threads()), helpers: Default::default() }
+            Self { count: count.min(rayon::max_num_threads()), started: Default::default() }
         }
 
-        /// `None` if no thread can be started, or if the caller is one of rayon's. That would run its own pool's jobs
-        /// while it waits, and one of those could want an array that this pass has locked.
-        fn pool(&self) -> Option<Arc<Pool>> {
-            let (mut helpers, process) = (self.helpers.lock(), std::process::id());
+        /// `None` if no thread can be started, or if the caller is one of rayon's, whose pool keeps the cores busy.
+        fn helpers(&self) -> Option<Arc<Helpers>> {
             if rayon::current_thread_index().is_some() {
                 return None;
             }
-            if helpers.as_ref().is_none_or(|own| own.process != process) {
-                let builder =
-                    ThreadPoolBuilder::new().num_threads(self.count - 1).thread_name(|n| format!("wgpix-{n}"));
-                let pool = builder.build().ok().map(|threads| Pool { threads, passes: Arc::default() });
-                *helpers = pool.map(|pool| Helpers { pool: Arc::new(pool), process });
+            let (mut started, process) = (self.started.lock(), std::process::id());
+            if started.as_ref().is_none_or(|own| own.process != process) {
+                *started = Helpers::start(self.count - 1).map(|own| Started { helpers: Arc::new(own), process });
             }
-            helpers.as_ref().map(|own| own.pool.clone())
+            started.as_ref().map(|own| own.helpers.clone())
         }
 
-        /// Runs each task once, on as many threads as there are states.
+        /// Runs each task once, on up to as many threads as there are states.
         pub fn share<S: Send>(&self, states: &mut [S], tasks: usize, work: impl Fn(&mut S, usize) + Sync) {
             let count = states.len();
-            let Some(pool) = (count > 1).then(|| self.pool()).flatten() else {
+            let Some(helpers) = (count > 1).then(|| self.helpers()).flatten() else {
                 return (0..tasks).for_each(|task| work(&mut states[0], task));
             };
             // Each starts on a stretch of its own, and so finds in its cache what it left there in the last pass.
-            let next: Vec<_> = (0..count).map(|thread| AtomicUsize::new(thread * tasks / count)).collect();
-            let busy = AtomicUsize::new(count);
-            let take_part = |thread: usize, state: &mut S| {
+            let first = |thread: usize| thread * tasks / count;
+            let seat = |(thread, state)| Seat { state: Mutex::new(state), next: AtomicUsize::new(first(thread)) };
+            let seats: SmallVec<[_; 4]> = states.iter_mut().enumerate().map(seat).collect();
+            helpers.offer(count, &|thread| {
+                let mut state = seats[thread].state.lock();
                 for owner in (thread..count).chain(0..thread) {
-                    let claims = std::iter::repeat_with(|| next[owner].fetch_add(1, Relaxed));
-                    claims.take_while(|&task| task < (owner + 1) * tasks / count).for_each(|task| work(state, task));
+                    let claims = std::iter::repeat_with(|| seats[owner].next.fetch_add(1, Relaxed));
+                    claims.take_while(|&task| task < first(owner + 1)).for_each(|task| work(&mut state, task));
                 }
-                busy.fetch_sub(1, Relaxed);
-            };
-            let pass = pool.passes.fetch_add(1, Relaxed).wrapping_add(1);
-            pool.threads.in_place_scope(|scope| {
-                let (own, others) = states.split_at_mut(1);
-                (1..).zip(others).for_each(|(thread, state)| scope.spawn(move |_| take_part(thread, state)));
-                take_part(0, &mut own[0]);
-                linger(|| busy.load(Relaxed) > 0);
             });
-            for passes in std::iter::repeat_n(pool.passes.clone(), count - 1) {
-                pool.threads.spawn(move || linger(|| passes.load(Relaxed) == pass));
-            }
         }
     }
 }
