@@ -4,7 +4,9 @@ use bytemuck::Pod;
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{
-    GROUP, Vectors, elements, inlined, low_bytes,
+    CACHE_LINE, GROUP, Vectors, elements, inlined,
+    instructions::sums_of_eight,
+    low_bytes,
     scalar::{canonical_f32, canonical_f64},
     widen::vector,
     with_type,
@@ -16,6 +18,8 @@ use crate::{
 
 /// So many terms of up to 16 bits have a sum that fits an i32.
 const NARROW_TERMS: usize = 1 << 15;
+/// The outer caches give a light loop a tenth more if it reads in so many places by turns.
+const STREAMS: usize = 4;
 
 /// The order key of an f32's bits, and the other way round.
 fn order_key(bits: i32) -> i32 {
@@ -36,9 +40,7 @@ impl Vectors {
     /// A total, with some more integers of a type.
     pub fn fold(self, fold: Fold, ty: Ty, total: i64, terms: &[u8]) -> i64 {
         if (fold, ty) == (Fold::Sum, Ty::U8) {
-            return terms
-                .chunks(NARROW_TERMS)
-                .fold(total, |total, part| total + dispatch!(self.0, simd => sum_of_bytes(simd, part)));
+            return total + dispatch!(self.0, simd => sum_of_bytes(simd, terms));
         }
         if (fold, ty) == (Fold::Sum, Ty::U16) {
             let mut totals = [total];
@@ -153,20 +155,29 @@ fn count_nonzero_of<S: Simd, V: SimdInt<S, ByteVector = S::u8s, Element: Pod>>(s
     total + rest.chunks_exact(size_of::<V::Element>()).filter(|own| own.iter().any(|&byte| byte != 0)).count() as i64
 }
 
-/// The sum of some bytes. Their pairs are added in 16 bits, which hold so many.
 #[inline(always)]
 fn sum_of_bytes<S: Simd>(simd: S, terms: &[u8]) -> i64 {
-    const PAIRS: usize = 128;
-    let (whole, rest) = terms.split_at(terms.len() - terms.len() % S::u8s::LEN);
-    let mut words = S::u32s::splat(simd, 0);
-    for part in whole.chunks(PAIRS * S::u8s::LEN) {
-        let mut pairs = S::u16s::splat(simd, 0);
-        for bytes in part.chunks_exact(S::u8s::LEN) {
-            pairs += S::u8s::from_slice(simd, bytes).pairwise_widening_add();
+    let mut sums = [S::u64s::splat(simd, 0); STREAMS];
+    let add = inlined!(|stream: usize, bytes: S::u8s| sums[stream] += sums_of_eight::<S>(bytes));
+    let rest = in_streams(simd, terms, add);
+    sums.into_iter().map(inlined!(|own: S::u64s| own.reduce_sum().cast_signed())).sum::<i64>()
+        + rest.iter().copied().map(i64::from).sum::<i64>()
+}
+
+/// Gives most vectors of some bytes to a function, each with the number of its stream, and returns the other bytes.
+#[inline(always)]
+fn in_streams<S: Simd>(simd: S, bytes: &[u8], mut take: impl FnMut(usize, S::u8s)) -> &[u8] {
+    let lines = bytes.as_chunks::<CACHE_LINE>().0;
+    let len = lines.len() / STREAMS;
+    let streams: [_; STREAMS] = std::array::from_fn(inlined!(|stream: usize| &lines[stream * len..][..len]));
+    for line in 0..len {
+        for (stream, lines) in streams.into_iter().enumerate() {
+            for number in 0..CACHE_LINE / S::u8s::LEN {
+                take(stream, vector(simd, &lines[line], number));
+            }
         }
-        words += pairs.pairwise_widening_add();
     }
-    i64::from(words.reduce_sum()) + rest.iter().copied().map(i64::from).sum::<i64>()
+    &bytes[STREAMS * len * CACHE_LINE..]
 }
 
 #[inline(always)]

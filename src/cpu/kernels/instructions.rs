@@ -94,6 +94,17 @@ pub(super) fn low_bytes_of_words<S: Simd>([a, b, c, d]: [S::u32s; 4]) -> S::u8s 
     bytes_of_words::<S>([byte(a), byte(b), byte(c), byte(d)])
 }
 
+/// The sum of each eight bytes.
+#[inline(always)]
+pub(super) fn sums_of_eight<S: Simd>(bytes: S::u8s) -> S::u64s {
+    on_x86!(
+        bytes.token(),
+        |bytes| _mm256_sad_epu8(bytes, _mm256_setzero_si256()),
+        _mm512_sad_epu8(bytes, _mm512_setzero_si512())
+    );
+    bytes.pairwise_widening_add().pairwise_widening_add().pairwise_widening_add()
+}
+
 /// The upper 16 bits of each product.
 #[inline(always)]
 pub(super) fn high_product<S: Simd>(a: S::u16s, b: S::u16s) -> S::u16s {
