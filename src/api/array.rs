@@ -250,7 +250,7 @@ impl Array {
         Ok(out)
     }
 
-    async fn fill<T: Element>(&self, out: &mut [T], waiting: Waiting) -> Result<()> {
+    pub(crate) async fn fill<T: Element>(&self, out: &mut [T], waiting: Waiting) -> Result<()> {
         self.check_type("read_into", T::DTYPE)?;
         let (shape, len) = (self.shape(), self.len());
         ensure!(out.len() == len, Shape, "read_into", "{shape:?} has {len} elements, but the slice has {}", out.len());

@@ -71,6 +71,9 @@ pub(crate) enum Body {
     /// Like a creation, but takes no memory until it is written to or read whole.
     Formula(fn(&Arguments, &Engine) -> Result<Expr>),
     Query(&'static Record, fn(&Arguments) -> Result<Option<Fields>>),
+    /// A query that evaluates an expression and then reads that, so that a device can remember the first half.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
+    Search(&'static Record, fn(&Arguments) -> Result<Expr>, fn(&Arguments, &Array) -> Result<Option<Fields>>),
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
     Number(fn(&Arguments) -> Result<f64>),
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot wait"))]
@@ -143,7 +146,7 @@ impl Operation {
             Body::Reduction(_) => Role::Reduction,
             Body::Creation(_) | Body::Formula(_) => Role::Creation,
             Body::Number(_) => Role::Number,
-            Body::Query(record, _) => Role::Query(record),
+            Body::Query(record, _) | Body::Search(record, ..) => Role::Query(record),
             Body::PerImage(record, _) => Role::PerImage(record),
             Body::Table(_) => Role::Table,
             Body::Arrays(record, _) => Role::Arrays(record),
@@ -177,7 +180,7 @@ impl Operation {
     pub fn expr(&'static self, values: &[Argument<Expr>]) -> Result<Expr> {
         let arguments = Arguments::new(self, values);
         let expr = match self.body {
-            Body::Elements(build) | Body::Reduction(build) => build(&arguments)?,
+            Body::Elements(build) | Body::Reduction(build) | Body::Search(_, build, _) => build(&arguments)?,
             Body::View(views) => {
                 arguments.expr(self.parameters[0].name)?.view(self.name, |shape| views(shape, &arguments))
             }

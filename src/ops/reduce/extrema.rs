@@ -4,10 +4,11 @@ use super::scope::{Scope, folded};
 use crate::{
     api::{Array, Expr, IntoExpr},
     base::{
-        dtype::Ty,
+        dtype::{DType, Ty},
         error::{Result, ensure},
         layout::{Layout, MAX_RANK, count},
     },
+    gpu::run::Waiting,
     graph::{Fold, Func, Op},
     ops::movement::join,
     term::{
@@ -21,7 +22,7 @@ use crate::{
 #[cfg(not(target_family = "wasm"))]
 use crate::{
     base::dtype::DType::{I32, U8},
-    ops::declaration::{A, Body, Example, Field, Given, Kind, MASK, Operation, Record, required},
+    ops::declaration::{A, Arguments, Body, Example, Field, Given, Kind, MASK, Operation, Record, required},
 };
 
 const NAME: &str = "min_max_loc";
@@ -56,12 +57,15 @@ pub(super) const MIN_MAX_LOC: Operation = Operation {
         nothing.",
     refuses: "a mask that is not u8 or i8 over the leading axes",
     parameters: &[A, MASK],
-    body: Body::Query(&EXTREMA, |x| {
-        let found = min_max_loc(x.expr("a")?).given(x.get::<Option<Expr>>("mask")?, MinMaxLoc::mask).get()?;
-        Ok(found.map(|Extrema { min, max, min_index, max_index }| {
-            vec![Field::Number(min), Field::Number(max), Field::Indices(min_index), Field::Indices(max_index)]
-        }))
-    }),
+    body: Body::Search(
+        &EXTREMA,
+        |x| MinMaxLoc::of(x)?.first_search(),
+        |x, found| {
+            Ok(MinMaxLoc::of(x)?.read(found)?.map(|Extrema { min, max, min_index, max_index }| {
+                vec![Field::Number(min), Field::Number(max), Field::Indices(min_index), Field::Indices(max_index)]
+            }))
+        },
+    ),
     example: Example {
         arrays: &[("a", "[[1, 2, 3], [4, 5, 6]]", U8)],
         arguments: "a",
@@ -110,33 +114,49 @@ impl MinMaxLoc {
         Self { mask: Some(mask.into_expr()), ..self }
     }
 
+    #[cfg(not(target_family = "wasm"))]
+    fn of(x: &Arguments) -> Result<Self> {
+        Ok(min_max_loc(x.expr("a")?).given(x.get::<Option<Expr>>("mask")?, Self::mask))
+    }
+
     /// Waits for the result, which is `None` if nothing but NaN is selected.
     #[cfg(not(target_family = "wasm"))]
     pub fn get(self) -> Result<Option<Extrema>> {
-        let found = self.search_once()?.map(|keys| keys.to_vec()).transpose()?;
-        match found.and_then(|keys| self.decode_keys(&keys)) {
-            Some(found) => self.decode(&found),
-            None => self.decode(&self.search()?.to_vec()?),
-        }
+        self.read(&self.first_search()?.eval()?)
     }
 
     /// The result, without blocking; `None` if nothing but NaN is selected.
     pub async fn get_async(self) -> Result<Option<Extrema>> {
-        if let Some(keys) = self.search_once()?
-            && let Some(found) = self.decode_keys(&keys.to_vec_async().await?)
-        {
-            return self.decode(&found);
+        self.read_waiting(&self.first_search()?.eval()?, Waiting::Yield).await
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn read(&self, found: &Array) -> Result<Option<Extrema>> {
+        pollster::block_on(self.read_waiting(found, Waiting::Block))
+    }
+
+    /// The result, given that of the first search.
+    async fn read_waiting(&self, found: &Array, waiting: Waiting) -> Result<Option<Extrema>> {
+        let (mut keys, mut values) = ([0; 4], [0.0; 4]);
+        if found.dtype() == DType::F64 {
+            found.fill(&mut values, waiting).await?;
+            return self.decode(values);
         }
-        self.decode(&self.search()?.to_vec_async().await?)
+        found.fill(&mut keys, waiting).await?;
+        match self.decode_keys(keys) {
+            Some(decoded) => values = decoded,
+            None => self.search()?.eval()?.fill(&mut values, waiting).await?,
+        }
+        self.decode(values)
     }
 
     /// Finds both extremes in one pass, as the least of two lists of 64-bit numbers. The high word of
     /// each is an element's place in the order of its type, reversed in the second list, and the low
-    /// word is its position. Gives the four words; `None` for an array whose numbers would not fit.
-    fn search_once(&self) -> Result<Option<Array>> {
+    /// word is its position. Gives the four words, or [`Self::search`] for an array whose numbers would not fit.
+    fn first_search(&self) -> Result<Expr> {
         let a = self.a.term(NAME)?;
         if a.ty == Ty::F64 || a.shape.len() == MAX_RANK || !(1..NOWHERE as usize).contains(&count(&a.shape)) {
-            return Ok(None);
+            return self.search();
         }
         let shape = [&a.shape[..], &[1]].concat();
         let positions = Term::positions(Ty::I64, Layout::contiguous(&shape));
@@ -154,14 +174,13 @@ impl MinMaxLoc {
             None => numbers,
         };
         let least = Term::new(Op::Reduce(Fold::Min, (0..a.shape.len()).collect()), Ty::I64, &[2], [numbers]);
-        Expr::new(|| Ok(Term::new(Op::Reinterpret, Ty::U32, &[4], [least]))).eval().map(Some)
+        Ok(Expr::new(|| Ok(Term::new(Op::Reinterpret, Ty::U32, &[4], [least]))))
     }
 
     /// What [`Self::search`] would give. `None` where a zero of the other sign may come earlier:
     /// the order tells the zeros apart, but a place is the first of an *equal* element.
-    fn decode_keys(&self, words: &[u32]) -> Option<[f64; 4]> {
-        let (&[min_position, min_key, max_position, max_key], ty) =
-            (<&[u32; 4]>::try_from(words).ok()?, Ty::from(self.a.dtype().ok()?));
+    fn decode_keys(&self, [min_position, min_key, max_position, max_key]: [u32; 4]) -> Option<[f64; 4]> {
+        let ty = Ty::from(self.a.dtype().ok()?);
         let value = |key: u32| match ty {
             Ty::U32 => f64::from(key ^ SIGN),
             _ if ty.is_float() => f32::from_bits(if key >= SIGN { key ^ !SIGN } else { key }).into(),
@@ -173,7 +192,7 @@ impl MinMaxLoc {
     }
 
     /// The least element and its position, then the greatest and its position.
-    fn search(&self) -> Result<Array> {
+    fn search(&self) -> Result<Expr> {
         let (a, scope) = (self.a.term(NAME)?, Scope { mask: self.mask.clone(), ..Scope::default() });
         let mut found = Vec::new();
         for fold in [Fold::Min, Fold::Max] {
@@ -181,11 +200,10 @@ impl MinMaxLoc {
                 found.push(cast(NAME, &term, Ty::F64)?.reshape(&[1]));
             }
         }
-        Expr::new(|| Ok(join(found, 0))).eval()
+        Ok(Expr::new(|| Ok(join(found, 0))))
     }
 
-    fn decode(&self, found: &[f64]) -> Result<Option<Extrema>> {
-        let &[min, min_position, max, max_position] = found else { unreachable!("the search gives four values") };
+    fn decode(&self, [min, min_position, max, max_position]: [f64; 4]) -> Result<Option<Extrema>> {
         let shape = self.a.shape()?;
         let strides = Layout::contiguous(shape).strides;
         let index = |position: f64| {

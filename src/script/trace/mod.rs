@@ -136,6 +136,12 @@ impl Trace {
                 let arrays = self.run_now(operation, arguments, make)?;
                 return Ok(Outcome::Arrays(arrays.into_iter().map(|array| self.hold(array)).collect()));
             }
+            Body::Search(record, _, read) => {
+                let _shared = self.0.gate.read();
+                let call = Call::new(operation, arguments, Argument::None);
+                let found = call.eval()?;
+                return Ok(Outcome::Record(record, read(&Arguments::new(operation, &call.argument_exprs()), &found)?));
+            }
             Body::Query(record, query) => {
                 return Ok(Outcome::Record(record, self.run_now(operation, arguments, query)?));
             }
