@@ -1,6 +1,6 @@
 //! An array of the library's trace, as Python holds it.
 
-use numpy::{PyArrayDyn, PyArrayMethods, PyReadwriteArray1};
+use numpy::{PyArrayDyn, PyArrayMethods, PyReadwriteArray1, ToPyArray, ndarray::ArrayViewD};
 use pyo3::{
     exceptions::PyTypeError,
     prelude::*,
@@ -15,6 +15,25 @@ use crate::{
     forks::{Held, detached},
     scope,
 };
+
+/// Making a NumPy array in Python takes longer than copying this many elements once more.
+const FEW_ELEMENTS: usize = 512;
+
+/// Evaluates an expression with a name for the Rust type of a [`DType`].
+macro_rules! with_element {
+    ($dtype:expr, $name:ident => $body:expr) => {
+        with_element!($dtype, [U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64], $name => $body)
+    };
+    ($dtype:expr, [$($variant:ident $rust:ty),*], $name:ident => $body:expr) => {
+        match $dtype {
+            $(DType::$variant => {
+                type $name = $rust;
+                $body
+            })*
+            other => Err(PyTypeError::new_err(format!("NumPy has no {other}"))),
+        }
+    };
+}
 
 #[pyclass(frozen, module = "wgpix._core")]
 pub struct Value(Held<Tensor>);
@@ -77,19 +96,24 @@ impl Value {
     /// Fills a C-ordered NumPy array of this one's type and size.
     fn read_into(&self, py: Python<'_>, host: &Bound<'_, PyAny>) -> PyResult<()> {
         let tensor = self.tensor()?;
-        macro_rules! read {
-            ($($dtype:ident $rust:ty),*) => {
-                match tensor.dtype() {
-                    $(DType::$dtype => {
-                        let mut host = host.cast::<PyArrayDyn<$rust>>()?.try_readwrite()?;
-                        let elements = host.as_slice_mut()?;
-                        detached(py, || tensor.read()?.read_into(elements)).or_raise()
-                    })*
-                    other => Err(PyTypeError::new_err(format!("NumPy has no {other}"))),
-                }
-            };
+        with_element!(tensor.dtype(), T => {
+            let mut host = host.cast::<PyArrayDyn<T>>()?.try_readwrite()?;
+            let elements = host.as_slice_mut()?;
+            detached(py, || tensor.read()?.read_into(elements)).or_raise()
+        })
+    }
+
+    /// The elements in a new NumPy array. `None` unless they are few, since this could not report a lack of memory.
+    fn read_if_few<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let tensor = self.tensor()?;
+        if !(1..=FEW_ELEMENTS).contains(&tensor.shape().iter().product()) {
+            return Ok(None);
         }
-        read!(U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, F16 f16, F32 f32, F64 f64)
+        with_element!(tensor.dtype(), T => {
+            let elements = detached(py, || tensor.read()?.to_vec::<T>()).or_raise()?;
+            let view = ArrayViewD::from_shape(tensor.shape(), &elements).expect("they are those of that shape");
+            Ok(Some(view.to_pyarray(py).into_any()))
+        })
     }
 }
 

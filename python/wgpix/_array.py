@@ -390,6 +390,9 @@ def call(name: str, arguments: tuple[object, ...], mask: ArrayIn | None = None, 
     engine = first._engine if isinstance(first, Array) else engine_of((*arguments, out, mask))
     if out is None:
         return Array(engine, engine._core.call(name, arguments, mask, None, engine))
+    if type(out) is Array and not host_arguments:
+        engine._core.call(name, arguments, mask, out, engine)
+        return out
     return write_to(out, engine._core.call, name, arguments, mask, out, engine)
 
 
