@@ -100,6 +100,18 @@ fn products_and_quotients_match_for_all_bytes() {
     });
 }
 
+/// Moderate numbers have a loop of their own.
+#[test]
+fn blends_match_for_all_bytes_and_any_numbers() {
+    let moderate = [[0.7, 0.3, 10.0], [0.5, 0.5, 0.0], [-1.3, 2.1, -0.5], [4096.0, -4096.0, 4096.0], [1e-30, 0.5, 1.0]];
+    let others = [[1e9, -3.0, 0.0], [0.5, 1e-44, 0.0], [1.0, 1.0, 3e9], [3e38, -3e38, 7.0], [5e3, 5e3, -1e6]];
+    for [alpha, beta, gamma] in moderate.into_iter().chain(others) {
+        check_cpus(&format!("weights {alpha} and {beta}, plus {gamma}"), |engine, _| {
+            all_bytes(engine).and_then(|[a, b]| add_weighted(a, alpha, b, beta, gamma).eval())
+        });
+    }
+}
+
 #[test]
 fn quotients_by_constants_match_for_all_halves() {
     let halves: Vec<u16> = (0..=u16::MAX).collect();

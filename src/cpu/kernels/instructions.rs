@@ -34,8 +34,6 @@ macro_rules! on_x86 {
 /// Floats rounded to even, and capped at a whole number below 2^22. NaN, and all below -2^22, give at most -2^22.
 #[inline(always)]
 pub(super) fn nearest<S: Simd>(value: S::f32s, most: f32) -> S::i32s {
-    /// Around this, the floats are the integers.
-    const ROUNDER: f32 = (3 << 22) as f32;
     const LEAST: f32 = -((1 << 22) as f32);
     let simd = value.token();
     let most = S::f32s::splat(simd, most);
@@ -46,7 +44,20 @@ pub(super) fn nearest<S: Simd>(value: S::f32s, most: f32) -> S::i32s {
         _mm512_cvtps_epi32(_mm512_min_ps(_mm512_castsi512_ps(most), _mm512_castsi512_ps(value)))
     );
     let value = value.simd_gt(LEAST).select(value, S::f32s::splat(simd, LEAST));
-    (value.min(most) + ROUNDER).to_bits().cast_signed() - ROUNDER.to_bits().cast_signed()
+    nearest_small::<S>(value.min(most))
+}
+
+/// Floats within 2^22 of zero, rounded to even.
+#[inline(always)]
+pub(super) fn nearest_small<S: Simd>(value: S::f32s) -> S::i32s {
+    /// Around this, the floats are the integers.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    on_x86!(
+        value.token(),
+        |value| _mm256_cvtps_epi32(_mm256_castsi256_ps(value)),
+        _mm512_cvtps_epi32(_mm512_castsi512_ps(value))
+    );
+    (value + ROUNDER).to_bits().cast_signed() - ROUNDER.to_bits().cast_signed()
 }
 
 /// Signed halves, clamped to bytes.
@@ -86,6 +97,23 @@ pub(super) fn bytes_of_words<S: Simd>([a, b, c, d]: [S::i32s; 4]) -> S::u8s {
         )
     );
     bytes_of_halves::<S>(a.saturating_narrow(b), c.saturating_narrow(d))
+}
+
+/// The same, with a byte of each vector by turns.
+#[inline(always)]
+pub(super) fn woven_bytes_of_words<S: Simd>([a, b, c, d]: [S::i32s; 4]) -> S::u8s {
+    #[cfg(target_arch = "x86_64")]
+    let turns = S::u8s::from_fn(a.token(), inlined!(|place: usize| (place % 4 * 4 + place / 4 % 4) as u8));
+    on_x86!(
+        a.token(),
+        |a, b, c, d, turns| _mm256_shuffle_epi8(
+            _mm256_packus_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d)),
+            turns
+        ),
+        _mm512_shuffle_epi8(_mm512_packus_epi16(_mm512_packs_epi32(a, b), _mm512_packs_epi32(c, d)), turns)
+    );
+    let byte = inlined!(|word: S::i32s| word.max(0).min(255));
+    (byte(a) | byte(b) << 8 | byte(c) << 16 | byte(d) << 24).to_bytes()
 }
 
 #[inline(always)]

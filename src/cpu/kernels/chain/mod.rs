@@ -4,6 +4,7 @@
 //! products, polynomials and the conversions around them are one pass. Its loop picks each link anew for every few vectors, by
 //! one jump, which costs little since the choices repeat.
 
+mod blends;
 mod lanes;
 mod sums;
 mod work;
@@ -14,6 +15,7 @@ use fearless_simd::{dispatch, prelude::*};
 use smallvec::SmallVec;
 
 use self::{
+    blends::Blend,
     lanes::{Lanes, Uniform},
     sums::Sum,
     work::Work,
@@ -137,6 +139,9 @@ impl Place {
 
 impl Chain {
     pub fn kernel(self, vectors: Vectors) -> Kernel {
+        if let Some(blend) = Blend::of(&self) {
+            return blend.kernel(vectors, self.kernel_of::<f32>(vectors));
+        }
         Sum::of(&self).and_then(|sum| sum.kernel(vectors)).unwrap_or_else(
             || with_type!(self.work, [U16 u16, U32 u32, I64 u64, F32 f32, F64 f64], W => self.kernel_of::<W>(vectors)),
         )
