@@ -10,7 +10,7 @@ use crate::{base::dtype::Ty, graph::SUM_RADIX};
 const BATCH: usize = 8;
 /// The terms of a subtree of two levels, and those of the subtrees that are tested together for being exact.
 const SUBTREE: usize = SUM_RADIX * SUM_RADIX;
-const TESTED: usize = SUM_RADIX * SUBTREE;
+const TESTED: usize = 64 * SUBTREE;
 
 /// The bits of a float sum.
 pub(in crate::cpu) fn bits_of_sum(sum: f64) -> i64 {
@@ -43,7 +43,7 @@ impl Tree {
             let (part, later) = rest.split_at(count * SUBTREE * size);
             self.may_round = !dispatch!(vectors.0, simd => add_exactly(simd, part, &mut sums));
             if !self.may_round {
-                sums[..count].iter().for_each(|&sum| self.add_one(2, sum));
+                self.add_few(2, sums[..count].iter().copied());
                 rest = later;
             }
         }
@@ -54,7 +54,7 @@ impl Tree {
         let (size, started) = (size_of::<T>(), self.levels.get(level).map_or(0, |&(_, terms)| terms));
         let (head, rest) = terms.split_at(terms.len().min((SUM_RADIX - started) % SUM_RADIX * size));
         let (runs, tail) = rest.split_at(rest.len() - rest.len() % (SUM_RADIX * size));
-        elements::<T>(head).for_each(|term| self.add_one(level, term.into()));
+        self.add_few(level, elements::<T>(head).map(T::into));
         if !runs.is_empty() {
             let (mut sums, count) = (self.spare.pop().unwrap_or_default(), runs.len() / size / SUM_RADIX);
             sums.resize(count.max(sums.len()), 0.0);
@@ -62,19 +62,22 @@ impl Tree {
             self.add_at::<f64>(vectors, level + 1, bytemuck::cast_slice(&sums[..count]));
             self.spare.push(sums);
         }
-        elements::<T>(tail).for_each(|term| self.add_one(level, term.into()));
+        self.add_few(level, elements::<T>(tail).map(T::into));
     }
 
-    fn add_one(&mut self, level: usize, term: f64) {
+    fn add_few(&mut self, level: usize, terms: impl Iterator<Item = f64>) {
         if self.levels.len() <= level {
             self.levels.resize(level + 1, (0.0, 0));
         }
-        let (sum, terms) = &mut self.levels[level];
-        (*sum, *terms) = (*sum + term, *terms + 1);
-        if *terms == SUM_RADIX {
-            let (whole, _) = std::mem::take(&mut self.levels[level]);
-            self.add_one(level + 1, whole);
+        let (mut sum, mut count) = self.levels[level];
+        for term in terms {
+            (sum, count) = (sum + term, count + 1);
+            if count == SUM_RADIX {
+                self.add_few(level + 1, std::iter::once(sum));
+                (sum, count) = (0.0, 0);
+            }
         }
+        self.levels[level] = (sum, count);
     }
 
     /// The sum so far, after which it starts anew. Each run that is not complete is the last term of the one above it.
@@ -142,7 +145,12 @@ fn add_exactly<S: Simd>(simd: S, terms: &[u8], sums: &mut [f64]) -> bool {
             for (number, totals) in totals.as_chunks_mut::<2>().0.iter_mut().enumerate() {
                 let own: S::f32s = vector(simd, pair, number);
                 // Without its sign. Less one, a zero is the greatest, and so does not count among the least.
-                let (magnitude, (low, high)) = (own.to_bits() << 1, own.widen());
+                let magnitude = own.to_bits() << 1;
+                // Converting from memory is far quicker than from the halves of a register.
+                let [low, high] = [2 * number, 2 * number + 1].map(inlined!(|half: usize| {
+                    let singles = lanes::<f32>(&pair[half * S::u8s::LEN / 2..], S::f64s::LEN);
+                    S::f64s::from_fn(simd, inlined!(|lane: usize| singles[lane].0.into()))
+                }));
                 (least, greatest) = (least.min(magnitude - 1), greatest.max(magnitude));
                 *totals = [totals[0] + low, totals[1] + high];
             }
