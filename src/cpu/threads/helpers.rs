@@ -21,7 +21,7 @@ use smallvec::SmallVec;
 /// as long, and the system may then leave two threads on one core.
 const PATIENCE: Duration = Duration::from_micros(200);
 /// For this long it does not even offer its core to other threads, which takes a microsecond or two.
-const EAGERNESS: Duration = Duration::from_micros(20);
+const EAGERNESS: Duration = Duration::from_micros(50);
 
 /// What the thread of some number does for a pass. The caller is number 0.
 type Part<'a> = &'a (dyn Fn(usize) + Sync);

@@ -52,13 +52,23 @@ mod native {
 
     pub(super) struct Started {
         helpers: Arc<Helpers>,
+        forks: forkguard::Guard,
+    }
+
+    impl Started {
+        fn new(count: usize) -> Option<Self> {
+            Some(Self { forks: forkguard::Guard::try_new().ok()?, helpers: Arc::new(Helpers::start(count)?) })
+        }
+
         /// A forked child has the pool, but none of its threads.
-        process: u32,
+        fn is_inherited(&self) -> bool {
+            self.forks.clone().detected_fork()
+        }
     }
 
     impl Drop for Started {
         fn drop(&mut self) {
-            if self.process != std::process::id() {
+            if self.is_inherited() {
                 // Ending the pool takes locks, which those threads may have held.
                 std::mem::forget(self.helpers.clone());
             }
@@ -86,9 +96,9 @@ mod native {
             if rayon::current_thread_index().is_some() {
                 return None;
             }
-            let (mut started, process) = (self.started.lock(), std::process::id());
-            if started.as_ref().is_none_or(|own| own.process != process) {
-                *started = Helpers::start(self.count - 1).map(|own| Started { helpers: Arc::new(own), process });
+            let mut started = self.started.lock();
+            if started.as_ref().is_none_or(Started::is_inherited) {
+                *started = Started::new(self.count - 1);
             }
             started.as_ref().map(|own| own.helpers.clone())
         }
