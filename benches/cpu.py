@@ -22,7 +22,7 @@ import wgpix as w
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
 MARKS = ("<!-- cpu -->", "<!-- end of cpu -->")
 SIZES = {"1080p": (1080, 1920), "4K": (2160, 3840)}
-SAMPLES = 9
+SAMPLES = 31
 SAMPLE_SECONDS = 0.01
 # OpenCV's scalar code may leave its own rule in this many last elements of a row.
 TAIL = 64
