@@ -147,6 +147,34 @@ fn sums_of_floats_keep_their_order_where_it_matters() {
     }
 }
 
+/// A search reads two halves of a block in pieces, and gives the worst key to what a mask leaves out.
+#[test]
+fn the_first_extreme_is_found_wherever_it_lies() -> Result<()> {
+    const SIDES: [usize; 2] = [130, 1024];
+    let views: [Pixels; 3] = [|a| Ok(a.clone()), |a| a.permute(&[1, 0]), |a| a.slice(s![..;-1, 3..])];
+    let kinds = [(U8, 0.0, 255.0), (I16, -32768.0, 5.0), (U32, 3.0, 4e9), (F32, -1.0, f64::INFINITY)];
+    for ((dtype, low, high), seed) in kinds.into_iter().flat_map(|kind| (0..6).map(move |seed| (kind, seed))) {
+        let found = |engine: &Engine| -> Result<Vec<_>> {
+            let rng = &mut Rng::with_seed(seed);
+            let mut place = || SIDES.map(|side| rng.isize(0..side as isize - 1));
+            let (a, mask) = (engine.full(SIDES, high, dtype)?, engine.full(SIDES, 0, U8)?);
+            for [row, column] in [place(), place(), place()] {
+                a.slice(s![row, column..column + 1])?.assign(low)?;
+            }
+            let [row, column] = place();
+            mask.slice(s![row.., column..])?.assign(7)?;
+            let both =
+                |view: &Pixels| Ok([min_max_loc(view(&a)?).get()?, min_max_loc(view(&a)?).mask(view(&mask)?).get()?]);
+            views.iter().map(both).collect()
+        };
+        let expected = found(&REFERENCE)?;
+        for engine in CPUS.iter() {
+            assert_eq!(found(engine)?, expected, "{dtype}, seed {seed}, on {engine:?}");
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn extremes_are_found_behind_masks_and_nans() -> Result<()> {
     for (dtype, offset) in [(U8, 0.0), (I16, 0.0), (F32, 0.0), (F32, -1e4), (F32, 1e4)] {

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{
-    CACHE_LINE, GROUP, Vectors, elements, inlined,
+    CACHE_LINE, Vectors, elements, inlined,
     instructions::sums_of_eight,
     low_bytes,
     scalar::{canonical_f32, canonical_f64},
@@ -20,11 +20,6 @@ use crate::{
 const NARROW_TERMS: usize = 1 << 15;
 /// The outer caches give a light loop a tenth more if it reads in so many places by turns.
 const STREAMS: usize = 4;
-
-/// The order key of an f32's bits, and the other way round.
-fn order_key(bits: i32) -> i32 {
-    if bits < 0 { bits ^ i32::MAX } else { bits }
-}
 
 /// The total of no terms.
 pub(in crate::cpu) fn neutral(fold: Fold) -> i64 {
@@ -64,34 +59,6 @@ impl Vectors {
     /// How many of some integers, of up to 16 bits, are not zero.
     pub fn count_nonzero(self, ty: Ty, terms: &[u8]) -> i64 {
         dispatch!(self.0, simd => count_nonzero(simd, ty.size(), terms))
-    }
-
-    /// The least and the greatest of some integers, or of the order keys of some f32, in one pass.
-    pub fn extremes(self, ty: Ty, terms: &[u8]) -> [i64; 2] {
-        if ty == Ty::F32 {
-            let all = inlined!(|(low, high, last): (i32, i32, u32), own: i32| (
-                low.min(own),
-                high.max(own),
-                last.max(own as u32)
-            ));
-            let (low, high, last) = self.run(inlined!(|| elements(terms).fold((i32::MAX, i32::MIN, 0), all)));
-            // The bits of negative floats go the other way.
-            return [if low < 0 { last as i32 } else { low }, if high < 0 { low } else { high }]
-                .map(|bits| order_key(bits).into());
-        }
-        with_type!(ty, integers, T => self.run(inlined!(|| {
-            let (low, high) = elements::<T>(terms).fold((T::MAX, T::MIN), |(low, high), own| (low.min(own), high.max(own)));
-            [low.into(), high.into()]
-        })))
-    }
-
-    /// The place of the first group of some such terms that has a number.
-    pub fn group_with(self, ty: Ty, terms: &[u8], number: i64) -> Option<usize> {
-        let number = if ty == Ty::F32 { order_key(number as i32).into() } else { number };
-        with_type!(ty, bits, T => self.run(inlined!(|| {
-            let has = inlined!(|group: &[u8]| elements::<T>(group).fold(false, |has, own| has | (own == number as T)));
-            terms.chunks(GROUP * size_of::<T>()).position(has).map(|group| group * GROUP)
-        })))
     }
 
     /// Adds packed pixels of u8 or u16 to the totals of their channels, which are up to four.

@@ -7,6 +7,7 @@
 
 pub(super) mod ahead;
 pub(super) mod chain;
+mod extremes;
 pub(super) mod folds;
 mod instructions;
 pub(super) mod lanewise;

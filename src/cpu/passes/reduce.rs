@@ -8,10 +8,7 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::{
-    Context, Job,
-    search::{self, Screen},
-};
+use super::{Context, Job, search::Search};
 use crate::{
     base::{
         dtype::Ty,
@@ -50,12 +47,11 @@ const TOTAL_BYTES: usize = 8;
 
 pub(in crate::cpu) struct Reduce {
     fold: Fold,
-    /// The type of the code's results.
+    /// The type of the terms.
     ty: Ty,
     vectors: Vectors,
     /// Its loops have the terms before the results, except that a walk *across* has lanes that are results.
     pub(super) job: Job,
-    screen: Option<Screen>,
     terms_are: Terms,
     is_across: bool,
     /// Where the totals of the first chunk go, and what each unrolled index adds.
@@ -68,7 +64,6 @@ pub(in crate::cpu) struct Reduce {
 }
 
 /// What the code's results are.
-#[derive(Clone, Copy, PartialEq)]
 enum Terms {
     /// Those of each unrolled index.
     Plain,
@@ -78,6 +73,8 @@ enum Terms {
     Nonzero,
     /// One result, which has the terms of all unrolled indices side by side.
     Pixels,
+    /// The quick keys of a search.
+    Searched(Box<Search>),
 }
 
 impl Terms {
@@ -101,13 +98,16 @@ impl Terms {
     }
 }
 
+/// The places and bits of some totals.
+type Found = SmallVec<[(i64, i64); 16]>;
+
 /// What one thread has.
 struct Worker<'a> {
     machine: Machine<'a>,
-    /// That of the screen.
-    keys: Option<Machine<'a>>,
-    /// The places and bits of the totals that it has yet to write.
-    found: Vec<(i64, i64)>,
+    /// That of a search's careful keys.
+    careful: Option<Box<Machine<'a>>>,
+    /// Those that it has yet to write.
+    found: Found,
 }
 
 impl Reduce {
@@ -133,17 +133,21 @@ impl Reduce {
         fused.merge_axes(&mut totals, &order);
         let (walk, is_across) = walk_of(&totals, &distances(&fused, totals.shape.len()), is_float);
 
-        let (mut dag, mut lowering) = (Dag::default(), Lowering::new(&fused, &walk, context.nodes, context.vectors));
         let sites = walk.unrolled_offsets(&totals);
-        let values: Vec<_> = (0..sites.len()).map(|site| lowering.result(&mut dag, site, None)).collect();
-        let (terms_are, values) = if is_across { (Terms::Plain, values) } else { Terms::of(&mut dag, fold, values) };
-        let (ty, values) = dag.terms(&values);
-        let screen =
-            (fold == Fold::Min && ty == Ty::I64 && !is_across).then(|| Screen::of(context, &fused, &walk)).flatten();
-        let (totals, mut job) = (walk.access(&totals), Job::new(Code::new(dag, &values, context.vectors), walk));
-        if screen.is_some() {
-            job.lanes = search::FEW_LANES;
-        } else if job.code.computes_nothing() && !is_across && job.walk.extents[LANES].is_multiple_of(GROUP) {
+        let (terms_are, ty, code) = match Search::of(context, fold, &fused, &walk).filter(|_| !is_across) {
+            Some((search, code)) => (Terms::Searched(Box::new(search)), Ty::I64, code),
+            None => {
+                let (mut dag, mut lowering) =
+                    (Dag::default(), Lowering::new(&fused, &walk, context.nodes, context.vectors));
+                let values: Vec<_> = (0..sites.len()).map(|site| lowering.result(&mut dag, site, None)).collect();
+                let (terms_are, values) =
+                    if is_across { (Terms::Plain, values) } else { Terms::of(&mut dag, fold, values) };
+                let (ty, values) = dag.terms(&values);
+                (terms_are, ty, Code::new(dag, &values, context.vectors))
+            }
+        };
+        let (totals, mut job) = (walk.access(&totals), Job::new(code, walk));
+        if job.code.computes_nothing() && !is_across && job.walk.extents[LANES].is_multiple_of(GROUP) {
             job.lanes = job.walk.extents[LANES].min(LANES_IN_PLACE);
         }
         let mut reduce = Self {
@@ -151,7 +155,6 @@ impl Reduce {
             ty,
             vectors: context.vectors,
             job,
-            screen,
             terms_are,
             is_across,
             totals,
@@ -169,11 +172,12 @@ impl Reduce {
         reduce
     }
 
+    fn search(&self) -> Option<&Search> {
+        if let Terms::Searched(search) = &self.terms_are { Some(search) } else { None }
+    }
+
     fn threads(&self, threads: &Threads) -> usize {
-        match &self.screen {
-            Some(screen) => threads.wanted(self.job.walk.lanes().saturating_mul(screen.code.cost + self.sites.len())),
-            None => self.job.threads(threads, self.sites.len() * self.ty.size()),
-        }
+        self.job.threads(threads, self.sites.len() * if self.search().is_some() { 1 } else { self.ty.size() })
     }
 
     /// The sets of results that are found together.
@@ -189,7 +193,7 @@ impl Reduce {
         }
         let mut all = supplies.scratch.take(chunks * self.results * TOTAL_BYTES)?;
         self.fold_chunks(supplies, threads, &mut all)?;
-        let (all, mut own) = (all.as_chunks::<TOTAL_BYTES>().0, Vec::with_capacity(chunks));
+        let (all, mut own) = (all.as_chunks::<TOTAL_BYTES>().0, SmallVec::<[_; 32]>::new());
         let total = |result: usize| {
             own.clear();
             own.extend(all.iter().skip(result).step_by(self.results).copied());
@@ -205,21 +209,20 @@ impl Reduce {
     }
 
     fn is_float_sum(&self) -> bool {
-        self.ty.is_float() && self.terms_are == Terms::Plain
+        self.ty.is_float() && matches!(self.terms_are, Terms::Plain)
     }
 
     /// Gives a set of packed totals for each chunk.
     fn fold_chunks<'a>(&'a self, supplies: Supplies<'a>, threads: &Threads, destination: &mut [u8]) -> Result<()> {
         let (count, chunks, destination) =
             (self.threads(threads), self.terms.div_ceil(self.chunk), Mutex::new(destination));
-        let worker = |machine| {
-            let keys = |screen: &'a Screen| {
-                Machine::new(&screen.code, screen.code.lanes(self.job.walk.extents[LANES]), supplies)
-            };
-            Ok(Worker { machine, keys: self.screen.as_ref().map(keys).transpose()?, found: Vec::new() })
+        let worker = |_| {
+            let machine = Machine::new(&self.job.code, self.job.lanes, supplies)?;
+            let careful = self.search().map_or(Ok(None), |search| search.machine(&self.job.walk, supplies))?;
+            Ok(Worker { machine, careful: careful.map(Box::new), found: SmallVec::new() })
         };
-        let mut workers = self.job.machines(count, supplies)?.into_iter().map(worker).collect::<Result<Vec<_>>>()?;
-        let write = |totals: &mut Vec<(i64, i64)>| {
+        let mut workers = (0..count).map(worker).collect::<Result<SmallVec<[_; 2]>>>()?;
+        let write = |totals: &mut Found| {
             let mut destination = destination.lock();
             for (place, bits) in totals.drain(..) {
                 fill(&mut destination[place as usize * TOTAL_BYTES..], Ty::I64, [bits]);
@@ -247,12 +250,12 @@ impl Reduce {
     }
 
     /// Folds some terms of one result, or of one for each unrolled index.
-    fn along(&self, Worker { machine, keys, found }: &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
+    fn along(&self, Worker { machine, careful, found }: &mut Worker, unit: usize, terms: Range<usize>, start: i64) {
         let (walk, lanes) = (&self.job.walk, unit * self.terms + terms.start..unit * self.terms + terms.end);
         let place = start + self.totals.at(&walk.cursor(lanes.start));
         let mut totals = SmallVec::<[_; 4]>::from_elem(neutral(self.fold), self.sites.len());
-        if let Some((screen, keys)) = self.screen.as_ref().zip(keys.as_mut()) {
-            screen.search(walk, [machine, keys], lanes, &mut totals);
+        if let Some(search) = self.search() {
+            totals = search.run(walk, machine, careful.as_deref_mut(), lanes);
         } else if self.is_float_sum() {
             let mut trees: SmallVec<[_; 4]> = self.sites.iter().map(|_| Tree::default()).collect();
             for at in walk.blocks(lanes, self.job.lanes) {
@@ -265,7 +268,7 @@ impl Reduce {
         } else {
             for at in walk.blocks(lanes, self.job.lanes) {
                 machine.run(&at, &mut []);
-                if self.terms_are == Terms::Pixels {
+                if let Terms::Pixels = self.terms_are {
                     self.vectors.sum_channels(self.ty, &mut totals, machine.result(0, at.lanes));
                     continue;
                 }
