@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 use super::passes::{Context, Count, Map, Objects, Pass, Reduce, Scan, Transpose};
 use crate::{
     base::{
+        dtype::Ty,
         error::{Result, error},
         layout::{View, count},
     },
     fuse::{Buffer, Capacity, Fused, Fuser, Loops, Origin},
-    graph::{Op, Place},
+    graph::{Func, Op, Place},
 };
 
 /// A pass reaches all of any number of buffers.
@@ -109,6 +110,9 @@ impl Planner<'_> {
             let Some(layout) = destination.layout.resized(destination.ty.size(), nodes[input].ty.size()) else { break };
             (index, destination) = (input, Place { ty: nodes[input].ty, layout, ..destination });
         }
+        if let Some(sums) = self.integers_of_result(index).filter(|_| private) {
+            return self.write_in_passes(sums, destination);
+        }
         if self.single_pass(index, &destination) {
             return;
         }
@@ -117,6 +121,16 @@ impl Planner<'_> {
         }
         let value = Fused::copy_of(self.fuser.temporary(index));
         self.map(value, &destination);
+    }
+
+    /// The reduction that the last node only converts to f64, as an integer sum does. One pass can do both.
+    fn integers_of_result(&self, index: usize) -> Option<usize> {
+        let nodes = self.context.nodes;
+        let (Op::Map(program), &[input]) = (nodes[index].op, &nodes[index].inputs[..]) else { return None };
+        let is_cast = matches!(&program.steps[..], [_, step] if (step.func, step.ty) == (Func::Cast, Ty::F64));
+        let is_of_integers = matches!(nodes[input].op, Op::Reduce(..)) && nodes[input].ty == Ty::I64;
+        (is_cast && is_of_integers && index == nodes.len() - 1 && nodes[input].shape == nodes[index].shape)
+            .then_some(input)
     }
 
     /// Plans the one pass that stores a node, if there is one.
@@ -161,8 +175,8 @@ impl Planner<'_> {
         match node.op {
             Op::Reduce(fold, axes) => {
                 let terms = operand(node.inputs[0]);
-                let (read, offset) = (buffers_of(&terms), destination.layout.offset as usize);
-                let reduce = Reduce::plan(self.context, *fold, terms, nodes[node.inputs[0]].shape, axes, offset);
+                let read = buffers_of(&terms);
+                let reduce = Reduce::plan(self.context, *fold, terms, nodes[node.inputs[0]].shape, axes, &destination);
                 self.stages.push(Stage { pass: Pass::Reduce(Box::new(reduce)), written, read });
             }
             Op::Count => {

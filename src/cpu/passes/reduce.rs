@@ -33,7 +33,7 @@ use crate::{
         walk::{Access, Cursor, LANES, Offsets, Walk},
     },
     fuse::{Fused, Origin},
-    graph::{Fold, MAX_ARITY, SUM_RADIX},
+    graph::{Fold, MAX_ARITY, Place, SUM_RADIX},
 };
 
 /// Fewer lanes than these leave most of a group idle.
@@ -58,6 +58,8 @@ pub(in crate::cpu) struct Reduce {
     totals: Access,
     sites: Offsets,
     offset: usize,
+    /// Whether its totals are integers that are stored as f64.
+    converts: bool,
     results: usize,
     terms: usize,
     chunk: usize,
@@ -111,14 +113,14 @@ struct Worker<'a> {
 }
 
 impl Reduce {
-    /// The pass that folds some axes of a program's shape into packed totals, from some element of its destination on.
+    /// The pass that folds some axes of a program's shape into a packed destination. Integer totals may go to one of f64.
     pub fn plan(
         context: Context,
         fold: Fold,
         mut fused: Fused,
         shape: &[usize],
         axes: &[usize],
-        offset: usize,
+        destination: &Place,
     ) -> Self {
         let (is_float, kept) =
             (fused.ty().is_float(), (0..shape.len()).map(|axis| if axes.contains(&axis) { 1 } else { shape[axis] }));
@@ -159,7 +161,8 @@ impl Reduce {
             is_across,
             totals,
             sites,
-            offset,
+            offset: destination.layout.offset as usize,
+            converts: !is_float && destination.ty == Ty::F64,
             results,
             terms,
             chunk: terms,
@@ -187,7 +190,20 @@ impl Reduce {
     }
 
     pub fn run<'a>(&'a self, supplies: Supplies<'a>, threads: &Threads, destination: &mut [u8]) -> Result<()> {
-        let (chunks, destination) = (self.terms.div_ceil(self.chunk), &mut destination[self.offset * TOTAL_BYTES..]);
+        let destination = &mut destination[self.offset * TOTAL_BYTES..][..self.results * TOTAL_BYTES];
+        self.find_totals(supplies, threads, destination)?;
+        if self.converts {
+            destination
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .for_each(|own| *own = (i64::from_le_bytes(*own) as f64).to_le_bytes());
+        }
+        Ok(())
+    }
+
+    fn find_totals<'a>(&'a self, supplies: Supplies<'a>, threads: &Threads, destination: &mut [u8]) -> Result<()> {
+        let chunks = self.terms.div_ceil(self.chunk);
         if chunks == 1 {
             return self.fold_chunks(supplies, threads, destination);
         }
