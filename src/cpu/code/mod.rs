@@ -186,6 +186,11 @@ impl Code {
         self.sections.iter().flatten().all(|own| matches!(own.work, Work::Load { reading: Reading::Packed, .. }))
     }
 
+    /// Whether it goes straight from memory to its results, and leaves all fetching to the processor.
+    pub fn is_one_step(&self) -> bool {
+        self.hot_bytes == 0 && !self.prefetches
+    }
+
     /// The rows that come before a strip's first.
     pub fn lead(&self) -> usize {
         self.sections[2].iter().map(|instruction| instruction.lead).max().unwrap_or(0)

@@ -26,6 +26,10 @@ const FEW_STEPS: usize = 24;
 const ROWS_PER_LEAD: usize = 8;
 /// Without lead, it still has this many to make up for its start.
 const FEW_ROWS: usize = 32;
+/// Between two blocks a processor waits for its stores, so a pass of one step stores this many bytes in each.
+const DIRECT_BYTES: usize = 128 << 10;
+/// A task that goes along costs next to nothing to start, and short ones end more nearly together.
+const TASKS_ALONG: usize = 4 * TASKS_PER_THREAD;
 
 pub(in crate::cpu) struct Map {
     pub(super) job: Job,
@@ -86,6 +90,9 @@ impl Map {
         let mut job = Job::new(Code::new(dag, masked.as_ref().map_or(&results, |own| own), context.vectors), walk);
         // Each lane of a transpose has a line of the cache to itself.
         job.lanes = if is_transpose { GROUP } else { job.lanes };
+        if job.code.is_one_step() && lanes.is_packed() && masked.is_none() && !job.walk.goes_down {
+            job.lengthen(DIRECT_BYTES / lanes.lane_bytes());
+        }
         Self {
             job,
             stores: sites.iter().step_by(woven).map(store).collect(),
@@ -97,8 +104,8 @@ impl Map {
     pub fn run(&self, supplies: Supplies, threads: &Threads, destination: &mut [u8]) -> Result<()> {
         let (Job { walk, lanes, code }, destination) = (&self.job, Shared::new(destination));
         let count = self.job.threads(threads, self.stores.len() * self.lanes.lane_bytes());
-        let (mut machines, tasks) =
-            (self.job.machines(count, supplies)?, if count > 1 { count * TASKS_PER_THREAD } else { 1 });
+        let each_has = if walk.goes_down { TASKS_PER_THREAD } else { TASKS_ALONG };
+        let (mut machines, tasks) = (self.job.machines(count, supplies)?, if count > 1 { count * each_has } else { 1 });
         if !walk.goes_down {
             let each = walk.lanes().div_ceil(tasks).next_multiple_of(*lanes);
             threads.share(&mut machines, walk.lanes().div_ceil(each), |machine, task| {

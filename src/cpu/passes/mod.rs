@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::{
     code::Code,
-    kernels::Vectors,
+    kernels::{GROUP, Vectors},
     machine::{Machine, Supplies},
     threads::Threads,
     walk::{LANES, Walk},
@@ -80,6 +80,14 @@ struct Job {
 impl Job {
     fn new(code: Code, walk: Walk) -> Self {
         Self { lanes: code.lanes(walk.extents[LANES]), code, walk }
+    }
+
+    /// Allows longer blocks, for code that leaves nothing in registers. Only whole groups stay out of those.
+    fn lengthen(&mut self, most: usize) {
+        let row = self.walk.extents[LANES];
+        if row.is_multiple_of(GROUP) {
+            self.lanes = self.lanes.max(row.min(most.next_multiple_of(GROUP)));
+        }
     }
 
     /// How many threads it is worth, if a lane costs so much besides its code.

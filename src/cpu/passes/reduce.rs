@@ -38,7 +38,7 @@ use crate::{
 
 /// Fewer lanes than these leave most of a group idle.
 const FEW_LANES: usize = 32;
-/// Whole groups that are read where they lie take no room in the cache, so their blocks can be this long.
+/// Terms that are read where they lie take no room in the cache, so their blocks can be this long.
 const LANES_IN_PLACE: usize = 1 << 18;
 const CHUNKS_PER_THREAD: usize = 2;
 /// The totals that a thread gathers before it writes them.
@@ -149,8 +149,8 @@ impl Reduce {
             }
         };
         let (totals, mut job) = (walk.access(&totals), Job::new(code, walk));
-        if job.code.computes_nothing() && !is_across && job.walk.extents[LANES].is_multiple_of(GROUP) {
-            job.lanes = job.walk.extents[LANES].min(LANES_IN_PLACE);
+        if job.code.computes_nothing() && !is_across {
+            job.lengthen(LANES_IN_PLACE);
         }
         let mut reduce = Self {
             fold,
