@@ -4,8 +4,8 @@
 //! products, polynomials and the conversions around them are one pass. Its loop picks each link anew for every few vectors, by
 //! one jump, which costs little since the choices repeat.
 
-mod blends;
 mod lanes;
+mod pairs;
 mod sums;
 mod work;
 
@@ -15,8 +15,8 @@ use fearless_simd::{dispatch, prelude::*};
 use smallvec::SmallVec;
 
 use self::{
-    blends::Blend,
     lanes::{Lanes, Uniform},
+    pairs::Blend,
     sums::Sum,
     work::Work,
 };
