@@ -91,7 +91,7 @@ fn mirrors_and_masks_match_wherever_the_pixels_lie() {
 
 #[test]
 fn products_and_quotients_match_for_all_bytes() {
-    for scale in [1.0, 1.0 / 255.0, 1.0 / 256.0] {
+    for scale in [1.0, 1.0 / 255.0, 1.0 / 256.0, 0.013, -2.5, 4096.0, 1e-20, 1e-42, 1e30] {
         check_cpus("product", |engine, _| all_bytes(engine).and_then(|[a, b]| multiply(a, b).scale(scale).eval()));
     }
     check_cpus("quotient", |engine, _| all_bytes(engine).and_then(|[a, b]| divide(a, b).eval()));
@@ -100,14 +100,21 @@ fn products_and_quotients_match_for_all_bytes() {
     });
 }
 
-/// Moderate numbers have a loop of their own.
+/// Bytes with moderate numbers have a loop of their own, and so do halves.
 #[test]
-fn blends_match_for_all_bytes_and_any_numbers() {
-    let moderate = [[0.7, 0.3, 10.0], [0.5, 0.5, 0.0], [-1.3, 2.1, -0.5], [4096.0, -4096.0, 4096.0], [1e-30, 0.5, 1.0]];
+fn blends_and_products_match_for_any_numbers() {
+    let moderate = [[0.7, 0.3, 10.0], [0.5, 0.5, 0.0], [-1.3, 2.1, -0.5], [4096.0, -4096.0, 4096.0], [1e-20, 0.5, 1.0]];
     let others = [[1e9, -3.0, 0.0], [0.5, 1e-44, 0.0], [1.0, 1.0, 3e9], [3e38, -3e38, 7.0], [5e3, 5e3, -1e6]];
     for [alpha, beta, gamma] in moderate.into_iter().chain(others) {
         check_cpus(&format!("weights {alpha} and {beta}, plus {gamma}"), |engine, _| {
             all_bytes(engine).and_then(|[a, b]| add_weighted(a, alpha, b, beta, gamma).eval())
+        });
+        let halves = |engine: &Engine, rng: &mut Rng| random(engine, rng, U16, &[9000]);
+        check_cpus(&format!("halves with weights {alpha} and {beta}, plus {gamma}"), |engine, rng| {
+            add_weighted(halves(engine, rng), alpha, halves(engine, rng), beta, gamma).eval()
+        });
+        check_cpus(&format!("halves with a scale of {alpha} / 60000"), |engine, rng| {
+            multiply(halves(engine, rng), halves(engine, rng)).scale(alpha / 60000.0).eval()
         });
     }
 }

@@ -82,6 +82,21 @@ pub(super) fn halves_of_words<S: Simd>(a: S::i32s, b: S::i32s) -> S::u16s {
     a.max(0).cast_unsigned().saturating_narrow(b.max(0).cast_unsigned())
 }
 
+/// The same, with a half of each vector by turns.
+#[inline(always)]
+pub(super) fn woven_halves_of_words<S: Simd>(a: S::i32s, b: S::i32s) -> S::u8s {
+    #[cfg(target_arch = "x86_64")]
+    let turns =
+        S::u8s::from_fn(a.token(), inlined!(|place: usize| (place % 2 + place / 2 % 2 * 8 + place / 4 % 4 * 2) as u8));
+    on_x86!(
+        a.token(),
+        |a, b, turns| _mm256_shuffle_epi8(_mm256_packus_epi32(a, b), turns),
+        _mm512_shuffle_epi8(_mm512_packus_epi32(a, b), turns)
+    );
+    let half = inlined!(|word: S::i32s| word.max(0).min(0xFFFF));
+    (half(a) | half(b) << 16).to_bytes()
+}
+
 /// Signed words, clamped to bytes. x86 packs within 16 bytes, and one shuffle at the end can undo two rounds of that.
 #[inline(always)]
 pub(super) fn bytes_of_words<S: Simd>([a, b, c, d]: [S::i32s; 4]) -> S::u8s {

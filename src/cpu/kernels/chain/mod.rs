@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use self::{
     lanes::{Lanes, Uniform},
-    pairs::Blend,
+    pairs::Pair,
     sums::Sum,
     work::Work,
 };
@@ -139,8 +139,8 @@ impl Place {
 
 impl Chain {
     pub fn kernel(self, vectors: Vectors) -> Kernel {
-        if let Some(blend) = Blend::of(&self) {
-            return blend.kernel(vectors, self.kernel_of::<f32>(vectors));
+        if let Some(pair) = Pair::of(&self) {
+            return pair.kernel(vectors, self.kernel_of::<f32>(vectors));
         }
         Sum::of(&self).and_then(|sum| sum.kernel(vectors)).unwrap_or_else(
             || with_type!(self.work, [U16 u16, U32 u32, I64 u64, F32 f32, F64 f64], W => self.kernel_of::<W>(vectors)),
