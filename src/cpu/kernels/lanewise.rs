@@ -1,11 +1,15 @@
 //! Kernels of one step, for what is no link of a chain.
 
 use bytemuck::Pod;
+use fearless_simd::{dispatch, prelude::*};
 
 use super::{
-    Kernel, Unaligned, Vectors, inlined, lanes, lanes_mut, low_bytes,
+    GROUP, Kernel, Unaligned, Vectors, group, inlined,
+    instructions::high_product,
+    lanes, lanes_mut, low_bytes,
     median::median_of_nine,
     scalar::{self, canonical_f32, canonical_f64, rounded_f64},
+    widen::vector,
     with_type,
 };
 use crate::{
@@ -81,6 +85,19 @@ fn greater<T: PartialOrd>(a: T, b: T) -> T {
     chosen(a > b, a, b)
 }
 
+/// It takes two bytes as a half, and so needs no shuffles.
+#[inline(always)]
+fn products_over_255<S: Simd>(simd: S, inputs: &[&[u8]], out: &mut [u8]) {
+    let rounded = inlined!(|product: S::u16s| high_product::<S>(product + 128, S::u16s::splat(simd, 257)));
+    for (number, out) in out.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+        let (a, b) = (group(inputs[0], number, 1), group(inputs[1], number, 1));
+        for (number, out) in out.chunks_exact_mut(S::u8s::LEN).enumerate() {
+            let (a, b): (S::u16s, S::u16s) = (vector(simd, a, number), vector(simd, b, number));
+            (rounded((a & 0xFF) * (b & 0xFF)) | rounded((a >> 8) * (b >> 8)) << 8).to_bytes().store_slice(out);
+        }
+    }
+}
+
 #[inline(always)]
 fn truth(holds: bool) -> u8 {
     chosen(holds, u8::MAX, 0)
@@ -126,7 +143,7 @@ impl Lanewise {
                 each!([U8 u8], |a, b| (u16::from(a) * u16::from(b)).min(255) as u8)
             }
             Self::ProductOfBytes { is_scaled: true } => {
-                each!([U8 u8], |a, b| ((u16::from(a) * u16::from(b) + 127) / 255) as u8)
+                Box::new(move |out, inputs, _| dispatch!(vectors.0, simd => products_over_255(simd, inputs, out)))
             }
             Self::MedianOfNine => median_of_nine(vectors, ty),
             Self::Of(Less) => each!(numbers, |a, b| truth(a < b)),
