@@ -142,12 +142,14 @@ fn counts_outgrow_their_narrow_totals() -> Result<()> {
 /// With up to 21 between their exponents, 256 terms have an exact sum, which is found in another order.
 #[test]
 fn sums_of_floats_keep_their_order_where_it_matters() {
-    for (spread, odd) in [(0, 1.0), (21, 0.0), (22, -0.0), (40, 1.0), (3, 1e-42), (3, f32::INFINITY), (3, f32::NAN)] {
+    let negative = [(21, -1.9), (3, -1e-20), (3, -1e20)];
+    let others = [(0, 1.0), (21, 0.0), (22, -0.0), (40, 1.0), (3, 1e-42), (3, f32::INFINITY), (3, f32::NAN)];
+    for (spread, odd) in others.into_iter().chain(negative) {
         for width in [256, 5000] {
             check_cpus(&format!("a spread of {spread}, and {odd}"), |engine, rng| {
                 let mut term = |_| (1.9 + 0.1 * rng.f32()) * if rng.u8(..16) == 0 { 1.0 } else { 2f32.powi(spread) };
                 let mut terms: Vec<_> = (0..9 * width).map(&mut term).collect();
-                terms[7 * width + 3] = odd;
+                terms[7 * width + rng.usize(..40)] = odd;
                 sum(engine.upload(&terms, [3, 3, width])?.slice(s![.., ..;-1])?).axis(&[1, 2]).eval()
             });
         }

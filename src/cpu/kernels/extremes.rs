@@ -55,10 +55,19 @@ fn extremes_of<S: Simd, V: SimdInt<S, ByteVector = S::u8s, Element: Pod + Into<i
     terms: &[u8],
 ) -> [Extreme; 2] {
     let half = terms.len().div_ceil(2).next_multiple_of(CACHE_LINE).min(terms.len());
-    let mut best = [(i64::MAX, 0); 2];
+    let (mut best, mut has_negative) = ([(i64::MAX, 0); 2], false);
     for start in (0..half).step_by(PIECE_BYTES) {
         let (starts, len) = ([start, start + terms.len() - half], PIECE_BYTES.min(half - start));
-        let both = limits::<S, V>(simd, [&terms[starts[0]..][..len], &terms[starts[1]..][..len]]);
+        let pieces = [&terms[starts[0]..][..len], &terms[starts[1]..][..len]];
+        // Only negative floats need the third limit, which is otherwise not computed.
+        let mut both = [[0; 3]; 2];
+        if !has_negative {
+            let [a, b] = limits::<S, V>(simd, pieces);
+            (both, has_negative) = ([[a[0], a[1], 0], [b[0], b[1], 0]], IS_FLOAT && a[0].min(b[0]) < 0);
+        }
+        if has_negative {
+            both = limits::<S, V>(simd, pieces);
+        }
         for (start, [low, high, last]) in starts.into_iter().zip(both) {
             // The bits of negative floats go the other way.
             let of_floats = [if low < 0 { last } else { low }, if high < 0 { low } else { high }];

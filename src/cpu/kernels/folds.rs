@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{
-    CACHE_LINE, Vectors, elements, inlined,
+    CACHE_LINE, STREAMS, Vectors, elements, inlined,
     instructions::sums_of_eight,
     low_bytes,
     scalar::{canonical_f32, canonical_f64},
@@ -18,8 +18,6 @@ use crate::{
 
 /// So many terms of up to 16 bits have a sum that fits an i32.
 const NARROW_TERMS: usize = 1 << 15;
-/// The outer caches give a light loop a tenth more if it reads in so many places by turns.
-const STREAMS: usize = 4;
 
 /// The total of no terms.
 pub(in crate::cpu) fn neutral(fold: Fold) -> i64 {

@@ -32,6 +32,8 @@ use crate::base::options::EngineOptions;
 /// The lanes that a kernel takes at once.
 pub(super) const GROUP: usize = 128;
 pub(super) const CACHE_LINE: usize = 64;
+/// The outer caches give a light loop a tenth more if it reads in so many places by turns.
+const STREAMS: usize = 4;
 
 /// Fills its first argument, a whole number of groups, from some inputs that have at least as many lanes. A slow one
 /// fetches memory meanwhile.

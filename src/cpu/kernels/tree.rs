@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use fearless_simd::{dispatch, f32x4, f64x4, prelude::*, u8x16};
 
-use super::{Vectors, elements, inlined, lanes, scalar::canonical_f64, widen::vector};
+use super::{STREAMS, Vectors, elements, inlined, lanes, scalar::canonical_f64, widen::vector};
 use crate::{base::dtype::Ty, graph::SUM_RADIX};
 
 /// The runs of floats that are added up side by side, so that no addition waits for the one before.
@@ -17,13 +17,22 @@ pub(in crate::cpu) fn bits_of_sum(sum: f64) -> i64 {
     canonical_f64(sum).cast_signed()
 }
 
+/// What the terms so far have been like. Each kind takes longer to add than the one before.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Kind {
+    #[default]
+    NotNegative,
+    Signed,
+    /// Too far apart to be added in any order.
+    Rounding,
+}
+
 /// A float sum that takes its terms in order, any number at a time.
 #[derive(Default)]
 pub(in crate::cpu) struct Tree {
     /// From the leaves up: the sum of the run that is not yet complete, and its terms.
     levels: smallvec::SmallVec<[(f64, usize); 8]>,
-    /// Whether some terms have been too far apart to be added in any order.
-    may_round: bool,
+    kind: Kind,
     /// Room for the sums of whole runs, on their way to the next level.
     spare: smallvec::SmallVec<[Vec<f64>; 4]>,
 }
@@ -37,12 +46,20 @@ impl Tree {
         let missing = (SUBTREE - started(0) - SUM_RADIX * started(1)) % SUBTREE;
         let (head, mut rest) = terms.split_at(terms.len().min(missing * size));
         self.add_at::<f32>(vectors, 0, head);
-        while rest.len() >= SUBTREE * size && !self.may_round {
+        // A glance mostly spares signed terms a first try.
+        if self.kind == Kind::NotNegative && elements::<i32>(rest).take(SUM_RADIX).any(i32::is_negative) {
+            self.kind = Kind::Signed;
+        }
+        while rest.len() >= SUBTREE * size && self.kind != Kind::Rounding {
             let mut sums = [0.0; TESTED / SUBTREE];
             let count = sums.len().min(rest.len() / (SUBTREE * size));
             let (part, later) = rest.split_at(count * SUBTREE * size);
-            self.may_round = !dispatch!(vectors.0, simd => add_exactly(simd, part, &mut sums));
-            if !self.may_round {
+            let tried = self.kind;
+            self.kind = dispatch!(vectors.0, simd => match tried {
+                Kind::NotNegative => add_exactly::<_, false>(simd, part, &mut sums),
+                _ => add_exactly::<_, true>(simd, part, &mut sums),
+            });
+            if self.kind == tried {
                 self.add_few(2, sums[..count].iter().copied());
                 rest = later;
             }
@@ -132,31 +149,46 @@ fn sums_of_doubles(runs: &[u8]) -> [f64; BATCH] {
     sums
 }
 
-/// Fills `sums` with that of each subtree of f32, in any order, and says whether the order cannot have mattered. That is so if
-/// the terms' exponents lie so close together that no sum of them rounds in f64, as is true of most images.
+/// Fills `sums` with that of each subtree of f32, in any order, and gives the kind of the terms. The order cannot matter if
+/// their exponents lie so close together that no sum of them rounds in f64, as is true of most images.
 #[inline(always)]
-fn add_exactly<S: Simd>(simd: S, terms: &[u8], sums: &mut [f64]) -> bool {
+fn add_exactly<S: Simd, const IS_SIGNED: bool>(simd: S, terms: &[u8], sums: &mut [f64]) -> Kind {
     const SPARE_DIGITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - SUBTREE.ilog2();
-    const EXPONENT_SHIFT: u32 = f32::MANTISSA_DIGITS;
+    let shift = u32::from(IS_SIGNED);
     let (mut least, mut greatest) = (S::u32s::splat(simd, u32::MAX), S::u32s::splat(simd, 0));
-    for (sum, subtree) in sums.iter_mut().zip(terms.chunks_exact(SUBTREE * size_of::<f32>())) {
-        let mut totals = [S::f64s::splat(simd, 0.0); 4];
-        for pair in subtree.chunks_exact(2 * S::u8s::LEN) {
-            for (number, totals) in totals.as_chunks_mut::<2>().0.iter_mut().enumerate() {
-                let own: S::f32s = vector(simd, pair, number);
+    let subtrees = terms.as_chunks::<{ SUBTREE * size_of::<f32>() }>().0;
+    let turns = subtrees.len().div_ceil(STREAMS);
+    for turn in 0..turns {
+        // The last subtree stands in for those that a stream lacks.
+        let numbers: [_; STREAMS] =
+            std::array::from_fn(inlined!(|stream: usize| (stream * turns + turn).min(subtrees.len() - 1)));
+        let (streams, mut totals) =
+            (numbers.map(inlined!(|own: usize| &subtrees[own])), [S::f64s::splat(simd, 0.0); STREAMS]);
+        for number in 0..SUBTREE / S::f32s::LEN {
+            for (total, subtree) in totals.iter_mut().zip(streams) {
                 // Without its sign. Less one, a zero is the greatest, and so does not count among the least.
-                let magnitude = own.to_bits() << 1;
-                // Converting from memory is far quicker than from the halves of a register.
-                let [low, high] = [2 * number, 2 * number + 1].map(inlined!(|half: usize| {
-                    let singles = lanes::<f32>(&pair[half * S::u8s::LEN / 2..], S::f64s::LEN);
-                    S::f64s::from_fn(simd, inlined!(|lane: usize| singles[lane].0.into()))
-                }));
+                let magnitude = vector::<S, S::u32s>(simd, subtree, number) << shift;
                 (least, greatest) = (least.min(magnitude - 1), greatest.max(magnitude));
-                *totals = [totals[0] + low, totals[1] + high];
+                // Converting from memory is far quicker than from the halves of a register.
+                let half = inlined!(|half: usize| {
+                    let singles = lanes::<f32>(&subtree[half * S::u8s::LEN / 2..], S::f64s::LEN);
+                    S::f64s::from_fn(simd, inlined!(|lane: usize| singles[lane].0.into()))
+                });
+                *total += half(2 * number) + half(2 * number + 1);
             }
         }
-        *sum = ((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum();
+        numbers
+            .into_iter()
+            .zip(totals)
+            .for_each(inlined!(|(own, total): (usize, S::f64s)| sums[own] = total.reduce_sum()));
     }
-    let [least, greatest] = [least.reduce_min(), greatest.reduce_max()].map(|magnitude| magnitude >> EXPONENT_SHIFT);
-    greatest < u8::MAX.into() && greatest <= least + SPARE_DIGITS
+    let [least, greatest] =
+        [least.reduce_min(), greatest.reduce_max()].map(|magnitude| magnitude >> (f32::MANTISSA_DIGITS - 1 + shift));
+    match greatest {
+        // That is a sign.
+        256.. => Kind::Signed,
+        _ if greatest == u8::MAX.into() || greatest > least + SPARE_DIGITS => Kind::Rounding,
+        _ if IS_SIGNED => Kind::Signed,
+        _ => Kind::NotNegative,
+    }
 }
