@@ -9,7 +9,7 @@ import argparse
 import platform
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -22,7 +22,8 @@ import wgpix as w
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
 MARKS = ("<!-- cpu -->", "<!-- end of cpu -->")
 SIZES = {"1080p": (1080, 1920), "4K": (2160, 3840)}
-SAMPLES = 31
+ROUNDS = 5
+SAMPLES = 9
 SAMPLE_SECONDS = 0.01
 # OpenCV's scalar code may leave its own rule in this many last elements of a row.
 TAIL = 64
@@ -260,6 +261,11 @@ def compare(row: Row, height: int, width: int) -> list[float]:
     return [statistics.median(own) for own in zip(*samples, strict=True)]
 
 
+def middle(rounds: Iterable[list[float]]) -> list[float]:
+    """The pair of times with the median lead."""
+    return sorted(rounds, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
+
+
 def processor() -> str:
     facts = Path("/proc/cpuinfo")
     names = [line for line in facts.read_text().splitlines() if "model name" in line] if facts.exists() else []
@@ -278,16 +284,24 @@ def main() -> None:
         "| Work |" + "".join(f" {size}: wgpix, µs | OpenCV | Lead |" for size in SIZES),
         "|---|" + "---|" * 3 * len(SIZES),
     ]
+    named = {f"{row.name} {row.dtype}x{row.channels}": row for row in ROWS}
+    wanted = {
+        name: row
+        for name, row in named.items()
+        if not arguments.works or any(part in name or part == row.group for part in arguments.works)
+    }
+    # A machine's load and the places of arrays move a lead, so each round goes through all rows, with new arrays.
+    rounds = [
+        {name: [compare(row, *sides) for sides in SIZES.values()] for name, row in wanted.items()}
+        for _ in range(ROUNDS)
+    ]
     singles = []
-    for row in ROWS:
-        name = f"{row.name} {row.dtype}x{row.channels}"
-        if arguments.works and not any(part in name or part == row.group for part in arguments.works):
-            continue
-        times = [compare(row, *sides) for sides in SIZES.values()]
+    for name, row in wanted.items():
+        times = [middle(own) for own in zip(*(figures[name] for figures in rounds), strict=True)]
         singles += [theirs / ours for ours, theirs in times if row.group == "single"]
         cells = (f" {1e6 * ours:,.0f} | {1e6 * theirs:,.0f} | {theirs / ours:.2f} |" for ours, theirs in times)
         lines.append(f"| {name} |" + "".join(cells))
-        print(lines[-1], flush=True)
+        print(lines[-1])
     if singles:
         lines.append(
             f"\nThe geometric mean of the single operations' leads is {statistics.geometric_mean(singles):.2f}."
