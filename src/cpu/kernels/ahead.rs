@@ -63,10 +63,11 @@ impl Ahead {
             self.current = self.stretches[number % MAX_STRETCHES].clone();
             self.bytes -= self.current.len();
         }
-        let end = self.current.start + lines * CACHE_LINE;
-        while self.current.start < end {
-            prefetch(self.current.start);
-            self.current.start += CACHE_LINE;
+        let (mut address, end) = (self.current.start, self.current.start + lines * CACHE_LINE);
+        self.current.start = end;
+        while address < end {
+            prefetch(address);
+            address += CACHE_LINE;
         }
     }
 

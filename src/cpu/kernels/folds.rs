@@ -165,8 +165,8 @@ fn sum_pairs<S: Simd, V: SimdInt<S, ByteVector = S::u8s, Element: Into<i64>>>(
     const STRETCH: usize = 3;
     let (size, len) = (size_of::<V::Element>() / 2, STRETCH * S::u8s::LEN);
     let (bits, (whole, rest)) = (8 * size as u32, pixels.split_at(pixels.len() - pixels.len() % len));
-    // Twelve elements are whole pixels too.
-    let mut sums = [0; 12];
+    // Those of the lower and of the upper halves, in each lane of a stretch.
+    let mut wide = [[[0; CACHE_LINE / 2]; 2]; STRETCH];
     for part in whole.chunks(len << bits) {
         let zero = S::u8s::splat(simd, 0).bitcast::<V>();
         let (mut all, mut upper) = ([zero; STRETCH], [zero; STRETCH]);
@@ -177,12 +177,18 @@ fn sum_pairs<S: Simd, V: SimdInt<S, ByteVector = S::u8s, Element: Into<i64>>>(
             }
         }
         for number in 0..STRETCH {
-            let lower = all[number] - (upper[number] << bits);
-            for lane in 0..V::LEN {
-                let place = 2 * (number * V::LEN + lane) % sums.len();
-                sums[place] += lower[lane].into();
-                sums[place + 1] += upper[number][lane].into();
+            let halves = [all[number] - (upper[number] << bits), upper[number]];
+            for (sums, own) in wide[number].iter_mut().zip(halves) {
+                (0..V::LEN).for_each(inlined!(|lane: usize| sums[lane] += own[lane].into()));
             }
+        }
+    }
+    // Twelve elements are whole pixels too.
+    let mut sums = [0; 12];
+    for (number, [lower, upper]) in wide.iter().enumerate() {
+        for lane in 0..V::LEN {
+            let place = 2 * (number * V::LEN + lane) % sums.len();
+            (sums[place], sums[place + 1]) = (sums[place] + lower[lane], sums[place + 1] + upper[lane]);
         }
     }
     for (place, element) in rest.chunks_exact(size).enumerate() {

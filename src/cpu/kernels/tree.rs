@@ -60,7 +60,13 @@ impl Tree {
                 _ => add_exactly::<_, true>(simd, part, &mut sums),
             });
             if self.kind == tried {
-                self.add_few(2, sums[..count].iter().copied());
+                let (runs, others) = sums[..count].as_chunks::<SUM_RADIX>();
+                if self.levels.get(2).is_none_or(|&(_, terms)| terms == 0) {
+                    self.add_few(3, runs.iter().map(|run| run.iter().fold(0.0, |sum, term| sum + term)));
+                    self.add_few(2, others.iter().copied());
+                } else {
+                    self.add_few(2, sums[..count].iter().copied());
+                }
                 rest = later;
             }
         }
@@ -83,8 +89,8 @@ impl Tree {
     }
 
     fn add_few(&mut self, level: usize, terms: impl Iterator<Item = f64>) {
-        if self.levels.len() <= level {
-            self.levels.resize(level + 1, (0.0, 0));
+        while self.levels.len() <= level {
+            self.levels.push((0.0, 0));
         }
         let (mut sum, mut count) = self.levels[level];
         for term in terms {
