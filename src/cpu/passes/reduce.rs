@@ -136,7 +136,8 @@ impl Reduce {
         let (walk, is_across) = walk_of(&totals, &distances(&fused, totals.shape.len()), is_float);
 
         let sites = walk.unrolled_offsets(&totals);
-        let (terms_are, ty, code) = match Search::of(context, fold, &fused, &walk).filter(|_| !is_across) {
+        let search = if is_across { None } else { Search::of(context, fold, &fused, &walk) };
+        let (terms_are, ty, code) = match search {
             Some((search, code)) => (Terms::Searched(Box::new(search)), Ty::I64, code),
             None => {
                 let (mut dag, mut lowering) =
