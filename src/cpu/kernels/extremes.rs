@@ -59,7 +59,7 @@ fn extremes_of<S: Simd, V: SimdInt<S, ByteVector = S::u8s, Element: Pod + Into<i
     for start in (0..half).step_by(PIECE_BYTES) {
         let (starts, len) = ([start, start + terms.len() - half], PIECE_BYTES.min(half - start));
         let pieces = [&terms[starts[0]..][..len], &terms[starts[1]..][..len]];
-        // Only negative floats need the third limit, which is otherwise not computed.
+        // Only negative floats need the third limit, and the compiler leaves it out of the first call.
         let mut both = [[0; 3]; 2];
         if !has_negative {
             let [a, b] = limits::<S, V>(simd, pieces);

@@ -46,7 +46,7 @@ impl Tree {
         let missing = (SUBTREE - started(0) - SUM_RADIX * started(1)) % SUBTREE;
         let (head, mut rest) = terms.split_at(terms.len().min(missing * size));
         self.add_at::<f32>(vectors, 0, head);
-        // A glance mostly spares signed terms a first try.
+        // Signed terms mostly show that at once, which saves adding them as unsigned ones first.
         if self.kind == Kind::NotNegative && elements::<i32>(rest).take(SUM_RADIX).any(i32::is_negative) {
             self.kind = Kind::Signed;
         }
@@ -61,6 +61,7 @@ impl Tree {
             });
             if self.kind == tried {
                 let (runs, others) = sums[..count].as_chunks::<SUM_RADIX>();
+                // Whole runs do not wait for each other's additions, but they must start where a run does.
                 if self.levels.get(2).is_none_or(|&(_, terms)| terms == 0) {
                     self.add_few(3, runs.iter().map(|run| run.iter().fold(0.0, |sum, term| sum + term)));
                     self.add_few(2, others.iter().copied());
@@ -172,7 +173,7 @@ fn add_exactly<S: Simd, const IS_SIGNED: bool>(simd: S, terms: &[u8], sums: &mut
             (numbers.map(inlined!(|own: usize| &subtrees[own])), [S::f64s::splat(simd, 0.0); STREAMS]);
         for number in 0..SUBTREE / S::f32s::LEN {
             for (total, subtree) in totals.iter_mut().zip(streams) {
-                // Without its sign. Less one, a zero is the greatest, and so does not count among the least.
+                // The shift drops any sign. Less one, a zero is the greatest, and so does not count among the least.
                 let magnitude = vector::<S, S::u32s>(simd, subtree, number) << shift;
                 (least, greatest) = (least.min(magnitude - 1), greatest.max(magnitude));
                 // Converting from memory is far quicker than from the halves of a register.
@@ -191,7 +192,7 @@ fn add_exactly<S: Simd, const IS_SIGNED: bool>(simd: S, terms: &[u8], sums: &mut
     let [least, greatest] =
         [least.reduce_min(), greatest.reduce_max()].map(|magnitude| magnitude >> (f32::MANTISSA_DIGITS - 1 + shift));
     match greatest {
-        // That is a sign.
+        // The bit above the exponent is a sign.
         256.. => Kind::Signed,
         _ if greatest == u8::MAX.into() || greatest > least + SPARE_DIGITS => Kind::Rounding,
         _ if IS_SIGNED => Kind::Signed,
