@@ -11,6 +11,8 @@ use crate::{
     },
 };
 
+const MINUS_ONE: u16 = u16::MAX;
+
 /// `(bias + some weighted inputs) >> shift`. It wraps, and so is the same in any order.
 pub(super) struct Sum {
     bias: u16,
@@ -20,6 +22,14 @@ pub(super) struct Sum {
     shift: u32,
     /// Whether it is clamped to bytes.
     gives_bytes: bool,
+}
+
+/// Those of a sum of so many terms.
+#[derive(Clone, Copy)]
+struct Numbers<const N: usize> {
+    weights: [u16; N],
+    bias: u16,
+    shift: u32,
 }
 
 fn constant(place: Place) -> Option<u16> {
@@ -42,7 +52,7 @@ impl Sum {
             match (link, constant(x.0)) {
                 (Link::Add, Some(term)) => sum.bias = sum.bias.wrapping_add(term),
                 (Link::Add, None) => sum.add(x, 1)?,
-                (Link::Subtract, None) => sum.add(x, u16::MAX)?,
+                (Link::Subtract, None) => sum.add(x, MINUS_ONE)?,
                 (Link::AddProduct, None) => sum.add(x, constant(w.0)?)?,
                 (Link::Multiply, Some(factor)) => {
                     let weights = sum.terms.iter_mut().map(|(_, weight)| weight).chain([&mut sum.bias]);
@@ -64,23 +74,44 @@ impl Sum {
     }
 
     /// `None` if it is too long for a loop of its own.
-    pub fn kernel(self, vectors: Vectors) -> Option<Kernel> {
-        Some(match self.terms.len() {
-            2 => self.kernel_of::<2>(vectors),
-            3 => self.kernel_of::<3>(vectors),
-            4 => self.kernel_of::<4>(vectors),
-            5 => self.kernel_of::<5>(vectors),
+    pub fn kernel(mut self, vectors: Vectors) -> Option<Kernel> {
+        self.terms.sort_by_key(|&(_, weight)| weight);
+        let weights: Vec<_> = self.terms.iter().map(|&(_, weight)| weight).collect();
+        let is_plain = self.bias == 0 && self.shift == 0 && !self.gives_bytes;
+        Some(match weights[..] {
+            [1, MINUS_ONE] if is_plain => self.plain_kernel(vectors, inlined!(|| [1, MINUS_ONE])),
+            [1, 1, 2] if is_plain => self.plain_kernel(vectors, inlined!(|| [1, 1, 2])),
+            [a, b] => self.kernel_of(vectors, [a, b]),
+            [a, b, c] => self.kernel_of(vectors, [a, b, c]),
+            [a, b, c, d] => self.kernel_of(vectors, [a, b, c, d]),
+            [a, b, c, d, e] => self.kernel_of(vectors, [a, b, c, d, e]),
             _ => return None,
         })
     }
 
-    fn kernel_of<const N: usize>(self, vectors: Vectors) -> Kernel {
+    fn kernel_of<const N: usize>(self, vectors: Vectors, weights: [u16; N]) -> Kernel {
+        let numbers = Numbers { weights, bias: self.bias, shift: self.shift };
         Box::new(move |out, inputs, ahead| {
             dispatch!(vectors.0, simd => match (self.form, self.gives_bytes) {
-                (Form::U8, true) => self.run::<_, u8, N, GROUP>(simd, inputs, out, ahead),
-                (Form::U8, false) => self.run::<_, u8, N, { 2 * GROUP }>(simd, inputs, out, ahead),
-                (_, true) => self.run::<_, u16, N, GROUP>(simd, inputs, out, ahead),
-                (_, false) => self.run::<_, u16, N, { 2 * GROUP }>(simd, inputs, out, ahead),
+                (Form::U8, true) => self.run::<_, u8, N, GROUP>(simd, numbers, inputs, out, ahead),
+                (Form::U8, false) => self.run::<_, u8, N, { 2 * GROUP }>(simd, numbers, inputs, out, ahead),
+                (_, true) => self.run::<_, u16, N, GROUP>(simd, numbers, inputs, out, ahead),
+                (_, false) => self.run::<_, u16, N, { 2 * GROUP }>(simd, numbers, inputs, out, ahead),
+            })
+        })
+    }
+
+    /// Derivatives and small Gaussians are made of a few sums whose weights the compiler sees, so that it multiplies nothing.
+    fn plain_kernel<const N: usize>(
+        self,
+        vectors: Vectors,
+        weights: impl Fn() -> [u16; N] + Copy + Send + Sync + 'static,
+    ) -> Kernel {
+        let numbers = inlined!(move || Numbers { weights: weights(), bias: 0, shift: 0 });
+        Box::new(move |out, inputs, ahead| {
+            dispatch!(vectors.0, simd => match self.form {
+                Form::U8 => self.run::<_, u8, N, { 2 * GROUP }>(simd, numbers(), inputs, out, ahead),
+                _ => self.run::<_, u16, N, { 2 * GROUP }>(simd, numbers(), inputs, out, ahead),
             })
         })
     }
@@ -90,14 +121,15 @@ impl Sum {
     fn run<S: Simd, T: Source, const N: usize, const BYTES: usize>(
         &self,
         simd: S,
+        Numbers { weights, bias, shift }: Numbers<N>,
         inputs: &[&[u8]],
         out: &mut [u8],
         ahead: &mut Ahead,
     ) {
-        let (groups, bias, shift) = (out.as_chunks_mut::<BYTES>().0, S::u16s::splat(simd, self.bias), self.shift);
+        let (groups, bias) = (out.as_chunks_mut::<BYTES>().0, S::u16s::splat(simd, bias));
         let (pace, mut terms) = (ahead.pace(groups.len()), [(&[][..], bias); N]);
-        for (term, &(input, weight)) in terms.iter_mut().zip(&self.terms[..N]) {
-            *term = (inputs[input], S::u16s::splat(simd, weight));
+        for (number, term) in terms.iter_mut().enumerate() {
+            *term = (inputs[self.terms[number].0], S::u16s::splat(simd, weights[number]));
         }
         for (number, out) in groups.iter_mut().enumerate() {
             if pace > 0 {
