@@ -40,7 +40,10 @@ pub(in crate::cpu) enum Lanewise {
 
 impl Vectors {
     /// The kernel of a function of `N` operands of one type.
-    fn each<T: Pod, U: Pod, const N: usize>(self, f: impl Fn([T; N]) -> U + Copy + Send + Sync + 'static) -> Kernel {
+    pub(super) fn each<T: Pod, U: Pod, const N: usize>(
+        self,
+        f: impl Fn([T; N]) -> U + Copy + Send + Sync + 'static,
+    ) -> Kernel {
         Box::new(move |out, inputs, _| {
             self.run(inlined!(|| {
                 // A copy, so that the compiler sees that no store changes what the function holds.

@@ -4,6 +4,7 @@
 //! products, polynomials and the conversions around them are one pass. Its loop picks each link anew for every few vectors, by
 //! one jump, which costs little since the choices repeat.
 
+mod floats;
 mod lanes;
 mod pairs;
 mod sums;
@@ -15,6 +16,7 @@ use fearless_simd::{dispatch, prelude::*};
 use smallvec::SmallVec;
 
 use self::{
+    floats::floats_of_integers,
     lanes::{Lanes, Uniform},
     pairs::Pair,
     sums::Sum,
@@ -142,7 +144,8 @@ impl Chain {
         if let Some(pair) = Pair::of(&self) {
             return pair.kernel(vectors, self.kernel_of::<f32>(vectors));
         }
-        Sum::of(&self).and_then(|sum| sum.kernel(vectors)).unwrap_or_else(
+        let own = floats_of_integers(&self, vectors).or_else(|| Sum::of(&self)?.kernel(vectors));
+        own.unwrap_or_else(
             || with_type!(self.work, [U16 u16, U32 u32, I64 u64, F32 f32, F64 f64], W => self.kernel_of::<W>(vectors)),
         )
     }
