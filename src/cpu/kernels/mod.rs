@@ -21,6 +21,7 @@ pub(super) mod shuffles;
 pub(super) mod tiles;
 pub(super) mod tree;
 pub(super) mod video;
+pub(super) mod warp;
 mod widen;
 
 use bytemuck::{Pod, Zeroable};

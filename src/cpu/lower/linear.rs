@@ -6,10 +6,7 @@ use super::{
 };
 use crate::{
     base::dtype::Ty,
-    cpu::kernels::{
-        chain::Link,
-        linear::{Linear, Warp},
-    },
+    cpu::kernels::{chain::Link, linear::Linear, warp::Warp},
     fuse::{Origin, Sample},
     graph::sampler::Extra,
 };
