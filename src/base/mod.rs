@@ -1,4 +1,4 @@
-//! Element types, shapes and strides, slices, pixel formats, options and errors.
+//! Element types, shapes and strides, slices, pixel formats, options, errors and threads.
 
 pub(crate) mod cache;
 pub(crate) mod dtype;
@@ -10,3 +10,4 @@ pub(crate) mod memory;
 pub(crate) mod names;
 pub(crate) mod options;
 pub(crate) mod slice;
+pub(crate) mod threads;

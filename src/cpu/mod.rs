@@ -10,16 +10,15 @@ mod machine;
 mod memory;
 mod passes;
 mod plan;
-mod threads;
 mod walk;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
-use self::{kernels::Vectors, machine::Supplies, memory::Pool, passes::Context, plan::plan, threads::Threads};
+use self::{kernels::Vectors, machine::Supplies, memory::Pool, passes::Context, plan::plan};
 use crate::{
-    base::{error::Result, info::Stats, options::EngineOptions},
+    base::{error::Result, info::Stats, options::EngineOptions, threads::Threads},
     fuse::{PlanCache, Planned},
     graph::{Node, Place},
 };

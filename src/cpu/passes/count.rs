@@ -4,13 +4,18 @@ use bytemuck::Pod;
 
 use super::{Context, Job};
 use crate::{
-    base::{dtype::Ty, error::Result, layout::Layout, memory::allocate},
+    base::{
+        dtype::Ty,
+        error::Result,
+        layout::Layout,
+        memory::allocate,
+        threads::{TASKS_PER_THREAD, Threads},
+    },
     cpu::{
         code::Code,
         kernels::{elements, moves::fill, with_type},
         lower::{Lowering, dag::Dag},
         machine::Supplies,
-        threads::{TASKS_PER_THREAD, Threads},
         walk::Walk,
     },
     fuse::Fused,

@@ -4,7 +4,12 @@ use smallvec::SmallVec;
 
 use super::{Context, Job, arrange::arrange, pieces::pieces, shared::Shared};
 use crate::{
-    base::{dtype::Ty, error::Result, layout::Layout},
+    base::{
+        dtype::Ty,
+        error::Result,
+        layout::Layout,
+        threads::{TASKS_PER_THREAD, Threads},
+    },
     cpu::{
         code::Code,
         kernels::{GROUP, Vectors, lanewise::Lanewise, moves::Strided, shuffles::MAX_WOVEN},
@@ -13,7 +18,6 @@ use crate::{
             dag::{Dag, Node, Op, Rate, Value},
         },
         machine::{Machine, Supplies},
-        threads::{TASKS_PER_THREAD, Threads},
         walk::{Access, Cursor, LANES, ROWS, Walk},
     },
     fuse::{Fused, Origin},

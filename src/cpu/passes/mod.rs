@@ -17,10 +17,12 @@ use super::{
     code::Code,
     kernels::{GROUP, Vectors},
     machine::{Machine, Supplies},
-    threads::Threads,
     walk::{LANES, Walk},
 };
-use crate::{base::error::Result, graph::Node};
+use crate::{
+    base::{error::Result, threads::Threads},
+    graph::Node,
+};
 
 pub(super) use self::{count::Count, map::Map, objects::Objects, reduce::Reduce, scan::Scan, transpose::Transpose};
 

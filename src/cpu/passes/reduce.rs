@@ -14,6 +14,7 @@ use crate::{
         dtype::Ty,
         error::Result,
         layout::{Layout, Shape, count},
+        threads::{TASKS_PER_THREAD, Threads},
     },
     cpu::{
         code::Code,
@@ -29,7 +30,6 @@ use crate::{
             dag::{Dag, Value},
         },
         machine::{Machine, Supplies},
-        threads::{TASKS_PER_THREAD, Threads},
         walk::{Access, Cursor, LANES, Offsets, Walk},
     },
     fuse::{Fused, Origin},

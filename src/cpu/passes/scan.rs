@@ -3,11 +3,12 @@
 use parking_lot::Mutex;
 
 use crate::{
-    base::{dtype::Ty, layout::count},
-    cpu::{
-        kernels::folds::scan,
+    base::{
+        dtype::Ty,
+        layout::count,
         threads::{TASKS_PER_THREAD, Threads},
     },
+    cpu::kernels::folds::scan,
     graph::Place,
 };
 

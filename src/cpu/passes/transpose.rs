@@ -2,11 +2,10 @@
 
 use super::{Context, shared::Shared};
 use crate::{
-    base::error::Result,
+    base::{error::Result, threads::Threads},
     cpu::{
         kernels::{CACHE_LINE, Vectors, ahead::prefetch, tiles::TILE},
         machine::Supplies,
-        threads::Threads,
         walk::{Access, Cursor, LANES, ROWS, Walk},
     },
     fuse::{Fused, Origin},

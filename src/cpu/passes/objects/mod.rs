@@ -8,13 +8,11 @@ mod tables;
 use parking_lot::Mutex;
 
 use crate::{
-    base::error::Result,
-    cpu::{
-        kernels::Vectors,
-        machine::Supplies,
-        memory::Pool,
+    base::{
+        error::Result,
         threads::{TASKS_PER_THREAD, Threads},
     },
+    cpu::{kernels::Vectors, machine::Supplies, memory::Pool},
     fuse::Table,
     graph::objects::Objects as Step,
 };

@@ -3,12 +3,12 @@
 #[cfg(not(target_family = "wasm"))]
 mod helpers;
 
-/// Less work than this is not worth waking a thread for. It counts as [`Code::cost`](super::code::Code::cost) does.
+/// Less work than this is not worth waking a thread for. The unit is a byte that a simple loop handles.
 const LEAST_WORK: usize = 1 << 20;
 /// A thread has several tasks, so that the others can take some if it falls behind.
-pub(super) const TASKS_PER_THREAD: usize = 8;
+pub(crate) const TASKS_PER_THREAD: usize = 8;
 
-pub(super) struct Threads {
+pub(crate) struct Threads {
     count: usize,
     /// They start when they are first needed.
     #[cfg(not(target_family = "wasm"))]
