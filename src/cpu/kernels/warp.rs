@@ -27,42 +27,96 @@ pub(in crate::cpu) struct Warp {
 /// So many lanes mostly have their taps in the same lines of the cache.
 const NEIGHBOURS: usize = 4;
 
+/// The inputs of a group of lanes.
+#[derive(Clone, Copy)]
+struct Lanes<'a> {
+    images: &'a [u8],
+    places: [&'a [u8]; 2],
+    fills: &'a [u8],
+}
+
+impl Lanes<'_> {
+    /// The rows and the columns of a vector.
+    #[inline(always)]
+    fn places<S: Simd>(self, simd: S, number: usize) -> [S::f32s; 2] {
+        [vector(simd, self.places[0], number), vector(simd, self.places[1], number)]
+    }
+}
+
 impl Warp {
     #[inline(always)]
     pub(super) fn run<S: Simd>(self, simd: S, inputs: &[&[u8]], out: &mut [u8]) {
-        let (memory, len) = (&inputs[0][self.start..], S::i32s::LEN);
-        let (mut distances, mut words, mut are_inside) = ([[0; GROUP]; 4], [[0; GROUP]; 4], [[0; GROUP]; 4]);
+        let (memory, mut corners, mut pairs) = (&inputs[0][self.start..], [0; GROUP], [[0; GROUP]; 2]);
         for (number, out) in out.as_chunks_mut::<{ 4 * GROUP }>().0.iter_mut().enumerate() {
             let input = inlined!(|own: usize| group(inputs[own], number, 4));
-            let (images, places, fills) = (input(1), [input(2), input(3)], input(4));
-            for own in 0..GROUP / len {
-                let taps = self
-                    .taps::<S>(vector(simd, images, own), [vector(simd, places[0], own), vector(simd, places[1], own)]);
-                for (tap, (distance, is_inside)) in taps.into_iter().enumerate() {
-                    distance.store_slice(&mut distances[tap][own * len..][..len]);
-                    is_inside.store_slice(&mut are_inside[tap][own * len..][..len]);
-                }
+            let lanes = Lanes { images: input(1), places: [input(2), input(3)], fills: input(4) };
+            let is_inside = self.find_corners(simd, lanes, &mut corners);
+            if is_inside && fetch_pairs(memory, &corners, self.strides[0], &mut pairs).is_some() {
+                self.blend_pairs(simd, lanes, &pairs, out);
+            } else {
+                self.tap_by_tap(simd, memory, lanes, out);
             }
-            for lane in (0..GROUP).step_by(NEIGHBOURS) {
-                for tap in [0, 3] {
-                    prefetch(memory.as_ptr().addr().wrapping_add(distances[tap][lane] as usize));
-                }
+        }
+    }
+
+    /// Finds the distance to each lane's first tap. Returns whether all taps are inside, and those of a row lie in eight bytes.
+    #[inline(always)]
+    fn find_corners<S: Simd>(self, simd: S, lanes: Lanes, corners: &mut [u32; GROUP]) -> bool {
+        let mut furthest = [S::u32s::splat(simd, 0); 2];
+        for (number, corners) in corners.chunks_exact_mut(S::u32s::LEN).enumerate() {
+            let mut distance: S::i32s = vector(simd, lanes.images, number);
+            for (side, place) in lanes.places(simd, number).into_iter().enumerate() {
+                let index = place.floor().to_int::<S::i32s>();
+                furthest[side] = furthest[side].max(index.cast_unsigned());
+                distance += index * self.strides[side];
             }
-            fetch(memory, distances.as_flattened(), words.as_flattened_mut());
-            for (own, out) in out.chunks_exact_mut(S::u8s::LEN).enumerate() {
-                let tap = inlined!(|tap: usize| {
-                    let part = inlined!(|all: &[u32; GROUP]| S::u32s::from_slice(simd, &all[own * len..][..len]));
-                    let fill: S::u32s = vector(simd, fills, own);
-                    fill ^ (fill ^ part(&words[tap])) & part(&are_inside[tap])
-                });
-                let fraction = inlined!(|side: usize| {
-                    let place: S::f32s = vector(simd, places[side], own);
-                    place - place.floor()
-                });
-                self.blend::<S>([tap(0), tap(1), tap(2), tap(3)], [fraction(0), fraction(1)])
-                    .to_bytes()
-                    .store_slice(out);
+            distance.cast_unsigned().store_slice(corners);
+        }
+        let is_inside = inlined!(|side: usize| furthest[side].reduce_max() < (self.extents[side] - 1).cast_unsigned());
+        (1..=4).contains(&self.strides[1]) && is_inside(0) && is_inside(1)
+    }
+
+    #[inline(always)]
+    fn blend_pairs<S: Simd>(self, simd: S, lanes: Lanes, pairs: &[[u64; GROUP]; 2], out: &mut [u8]) {
+        let shift = 8 * self.strides[1].cast_unsigned();
+        for (number, out) in out.chunks_exact_mut(S::u8s::LEN).enumerate() {
+            let taps = inlined!(|row: usize| {
+                let half =
+                    inlined!(|half| vector::<S, S::u64s>(simd, bytemuck::bytes_of(&pairs[row]), 2 * number + half));
+                let low_words =
+                    inlined!(|a: S::u64s, b: S::u64s| a.bitcast::<S::u32s>().unzip_low(b.bitcast::<S::u32s>()));
+                [low_words(half(0), half(1)), low_words(half(0) >> shift, half(1) >> shift)]
+            });
+            let ([a, b], [c, d]) = (taps(0), taps(1));
+            self.blend::<S>([a, b, c, d], lanes.places(simd, number)).to_bytes().store_slice(out);
+        }
+    }
+
+    /// Serves any strides and any places.
+    #[inline(always)]
+    fn tap_by_tap<S: Simd>(self, simd: S, memory: &[u8], lanes: Lanes, out: &mut [u8]) {
+        let len = S::i32s::LEN;
+        let (mut distances, mut words, mut are_inside) = ([[0; GROUP]; 4], [[0; GROUP]; 4], [[0; GROUP]; 4]);
+        for number in 0..GROUP / len {
+            let taps = self.taps::<S>(vector(simd, lanes.images, number), lanes.places(simd, number));
+            for (tap, (distance, is_inside)) in taps.into_iter().enumerate() {
+                distance.store_slice(&mut distances[tap][number * len..][..len]);
+                is_inside.store_slice(&mut are_inside[tap][number * len..][..len]);
             }
+        }
+        for lane in (0..GROUP).step_by(NEIGHBOURS) {
+            for tap in [0, 3] {
+                prefetch(memory.as_ptr().addr().wrapping_add(distances[tap][lane] as usize));
+            }
+        }
+        fetch(memory, distances.as_flattened(), words.as_flattened_mut());
+        for (number, out) in out.chunks_exact_mut(S::u8s::LEN).enumerate() {
+            let tap = inlined!(|tap: usize| {
+                let part = inlined!(|all: &[u32; GROUP]| S::u32s::from_slice(simd, &all[number * len..][..len]));
+                let fill: S::u32s = vector(simd, lanes.fills, number);
+                fill ^ (fill ^ part(&words[tap])) & part(&are_inside[tap])
+            });
+            self.blend::<S>([tap(0), tap(1), tap(2), tap(3)], lanes.places(simd, number)).to_bytes().store_slice(out);
         }
     }
 
@@ -83,7 +137,8 @@ impl Warp {
     }
 
     #[inline(always)]
-    fn blend<S: Simd>(self, taps: [S::u32s; 4], [down, across]: [S::f32s; 2]) -> S::u32s {
+    fn blend<S: Simd>(self, taps: [S::u32s; 4], [row, column]: [S::f32s; 2]) -> S::u32s {
+        let (down, across) = (row - row.floor(), column - column.floor());
         let between = inlined!(|a: S::f32s, b: S::f32s, fraction| fused(fraction, b - a, a));
         let mut word = S::u32s::splat(down.token(), 0);
         for shift in (0..self.bytes).map(|byte| 8 * byte) {
@@ -93,6 +148,23 @@ impl Warp {
         }
         word
     }
+}
+
+/// The eight bytes at each of some distances, and those a row further. `None` if any lie beyond the memory.
+#[inline(never)]
+fn fetch_pairs(memory: &[u8], corners: &[u32; GROUP], row: i32, pairs: &mut [[u64; GROUP]; 2]) -> Option<()> {
+    for corner in corners.iter().step_by(NEIGHBOURS) {
+        prefetch(memory.as_ptr().addr().wrapping_add(corner.wrapping_add_signed(row) as usize));
+    }
+    let last = memory.len().checked_sub(size_of::<u64>())?;
+    let pair = |distance: u32| {
+        let start = Some(distance as usize).filter(|&start| start <= last)?;
+        memory[start..].first_chunk().copied().map(u64::from_le_bytes)
+    };
+    for (lane, &corner) in corners.iter().enumerate() {
+        (pairs[0][lane], pairs[1][lane]) = (pair(corner)?, pair(corner.wrapping_add_signed(row))?);
+    }
+    Some(())
 }
 
 /// The word at each of some distances.
