@@ -64,6 +64,12 @@ fn warps_of_bytes_match_wherever_the_pixels_lie() {
         });
         check_pixels("perspective", U8, sides, |a| warp_perspective(a, &[horizon]).border(border).eval());
     }
+    // Whole groups of lanes have all their taps inside, up to the last pixel of the memory, or all but one.
+    for width in [257, 256] {
+        check_pixels("shift", U8, [5, width], |a| {
+            warp_affine(a, &[[[1.0, 0.0, -0.5], [0.0, 1.0, -0.25]]]).shape([5, 256]).eval()
+        });
+    }
 }
 
 #[test]
