@@ -38,9 +38,12 @@ use crate::{
 
 /// Fewer lanes than these leave most of a group idle.
 const FEW_LANES: usize = 32;
-/// Terms that are read where they lie take no room in the cache, so their blocks can be this long.
-const LANES_IN_PLACE: usize = 1 << 18;
+/// Terms that are read where they lie take no room in the cache, so their blocks can be this long. At a power of two, the
+/// streams of a block would meet in the same sets of the cache.
+const LANES_IN_PLACE: usize = 255 << 10;
 const CHUNKS_PER_THREAD: usize = 2;
+/// The caller folds about this much before a helper starts. A short last chunk lets it take that much more.
+const HEAD_START_BYTES: usize = 128 << 10;
 /// The totals that a thread gathers before it writes them.
 const BATCH: usize = 4096;
 const TOTAL_BYTES: usize = 8;
@@ -170,7 +173,9 @@ impl Reduce {
         };
         let tasks = reduce.threads(context.threads) * CHUNKS_PER_THREAD;
         if tasks > CHUNKS_PER_THREAD && reduce.units() < tasks {
-            let most = (terms * reduce.units()).div_ceil(tasks).max(SUM_RADIX);
+            let spare =
+                if is_float { 0 } else { (HEAD_START_BYTES / (reduce.sites.len() * ty.size())).min(terms / 16) };
+            let most = ((terms - spare) * reduce.units()).div_ceil(tasks).max(SUM_RADIX);
             reduce.chunk = if is_float { SUM_RADIX.pow(most.ilog(SUM_RADIX)) } else { most.next_multiple_of(GROUP) };
         }
         reduce
