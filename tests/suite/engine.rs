@@ -141,6 +141,20 @@ fn a_loop_that_never_reads_back_stays_within_the_caps() -> Result<()> {
 }
 
 #[test]
+fn the_pipeline_that_was_used_longest_ago_goes_first() -> Result<()> {
+    let engine = open(EngineOptions::new().pipeline_capacity(2));
+    let a = engine.upload(&[6u8; 64], [64])?;
+    let cases = [(&a + 3, 9), (&a ^ 3, 5), (&a * 3, 18)];
+    let compiles = |case: usize| {
+        let (before, (expr, result)) = (engine.stats().pipelines_compiled, &cases[case]);
+        assert_eq!(values::<u8>(expr.clone()), [*result; 64]);
+        engine.stats().pipelines_compiled - before
+    };
+    assert_eq!([0, 1, 0, 1, 0, 2, 0, 1, 0, 2].map(compiles), [1, 1, 0, 0, 0, 1, 0, 1, 0, 1]);
+    Ok(())
+}
+
+#[test]
 fn uploads_keep_their_place_among_dispatches() -> Result<()> {
     // Each upload takes the buffer that the last, still unsubmitted, sum reads.
     let sums = (0..50u8).map(|value| (GPU.upload(&[value; 100], [100])? + 1).eval()).collect::<Result<Vec<_>>>()?;

@@ -20,6 +20,7 @@ mod transpose;
 mod walk;
 mod work;
 
+use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::{
@@ -80,6 +81,8 @@ pub(crate) struct Plan {
     pub buffers: SmallVec<[Buffer; 4]>,
     /// In running order.
     pub dispatches: Vec<Dispatch>,
+    /// For its device: the numbers that it last had for their pipelines, which are quicker to look up than the kernels.
+    pub pipelines: Mutex<SmallVec<[u64; 2]>>,
 }
 
 /// Plans writing the last node to `destination`, which is not empty.
@@ -101,7 +104,7 @@ pub(crate) fn plan(nodes: &[Node], sizes: &[u64], destination: Place, fresh: boo
     let (mut buffers, mut dispatches) = (planner.fuser.buffers, planner.dispatches);
     buffers.iter_mut().for_each(|buffer| buffer.bytes = whole_chunks(buffer.bytes));
     dispatches.reverse();
-    Ok(Plan { buffers, dispatches })
+    Ok(Plan { buffers, dispatches, pipelines: Mutex::default() })
 }
 
 fn whole_chunks(bytes: u64) -> u64 {

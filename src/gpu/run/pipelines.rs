@@ -22,7 +22,9 @@ pub(crate) struct Pipeline {
 }
 
 pub(super) struct Pipelines {
-    cache: LruCache<Kernel, Arc<Pipeline>, RandomState>,
+    /// By a number that no other pipeline ever has.
+    cache: LruCache<u64, (Arc<Kernel>, Arc<Pipeline>), RandomState>,
+    numbers: HashMap<Arc<Kernel>, u64>,
     /// By the number of read-only bindings, so that pipelines can share bind groups.
     layouts: HashMap<usize, wgpu::BindGroupLayout>,
     compiled: u64,
@@ -32,7 +34,7 @@ impl Pipelines {
     pub fn new(capacity: usize) -> Self {
         let mut cache = LruCache::unbounded_with_hasher(RandomState::default());
         cache.resize(NonZeroUsize::new(capacity).unwrap_or(NonZeroUsize::MIN));
-        Self { cache, layouts: HashMap::default(), compiled: 0 }
+        Self { cache, numbers: HashMap::default(), layouts: HashMap::default(), compiled: 0 }
     }
 
     /// How many were ever compiled, and how many are kept.
@@ -42,6 +44,37 @@ impl Pipelines {
 
     pub fn clear(&mut self) {
         self.cache.clear();
+        self.numbers.clear();
+    }
+
+    fn get(&mut self, number: u64) -> Option<Arc<Pipeline>> {
+        self.cache.get(&number).map(|(_, pipeline)| pipeline.clone())
+    }
+
+    fn find(&mut self, kernel: &Kernel) -> Option<Arc<Pipeline>> {
+        self.get(*self.numbers.get(kernel)?)
+    }
+
+    /// The pipelines of a plan, if it has them all.
+    fn of(&mut self, plan: &Plan) -> Option<SmallVec<[Arc<Pipeline>; 2]>> {
+        let mut numbers = plan.pipelines.lock();
+        if numbers.is_empty() || !numbers.iter().all(|number| self.cache.contains(number)) {
+            *numbers =
+                plan.dispatches.iter().map(|own| self.numbers.get(&own.kernel).copied()).collect::<Option<_>>()?;
+        }
+        numbers.iter().map(|&number| self.get(number)).collect()
+    }
+
+    fn put(&mut self, kernel: &Kernel, pipeline: Arc<Pipeline>) {
+        self.compiled += 1;
+        // Another thread may have compiled it too.
+        if !self.numbers.contains_key(kernel) {
+            let kernel = Arc::new(kernel.clone());
+            self.numbers.insert(kernel.clone(), self.compiled);
+            if let Some((_, (evicted, _))) = self.cache.push(self.compiled, (kernel, pipeline)) {
+                self.numbers.remove(&evicted);
+            }
+        }
     }
 }
 
@@ -49,14 +82,10 @@ impl Gpu {
     /// The pipelines of a plan.
     pub fn compile(&self, plan: &Plan) -> Result<SmallVec<[Arc<Pipeline>; 2]>> {
         self.check()?;
-        let kernels = || plan.dispatches.iter().map(|dispatch| &dispatch.kernel);
-        let cached = {
-            let cache = &mut self.pipelines.lock().cache;
-            kernels().map(|kernel| cache.get(kernel).cloned()).collect()
-        };
-        if let Some(pipelines) = cached {
+        if let Some(pipelines) = self.pipelines.lock().of(plan) {
             return Ok(pipelines);
         }
+        let kernels = || plan.dispatches.iter().map(|dispatch| &dispatch.kernel);
         // OpenGL compiles under one lock, and a browser has one thread.
         #[cfg(not(target_family = "wasm"))]
         if self.backend != wgpu::Backend::Gl {
@@ -71,15 +100,13 @@ impl Gpu {
 
     /// Compiling holds no lock, so other threads' cached kernels keep running meanwhile.
     fn pipeline(&self, kernel: &Kernel) -> Result<Arc<Pipeline>> {
-        if let Some(pipeline) = self.pipelines.lock().cache.get(kernel) {
-            return Ok(pipeline.clone());
+        if let Some(pipeline) = self.pipelines.lock().find(kernel) {
+            return Ok(pipeline);
         }
         let shader = wgsl::assemble(kernel, self.behaviour)?;
         log::trace!("compiling with {:?}:\n{}", shader.overrides, shader.source);
         let pipeline = self.create_pipeline(&shader, kernel.bindings)?;
-        let mut pipelines = self.pipelines.lock();
-        pipelines.compiled += 1;
-        pipelines.cache.put(kernel.clone(), pipeline.clone());
+        self.pipelines.lock().put(kernel, pipeline.clone());
         Ok(pipeline)
     }
 
