@@ -175,7 +175,7 @@ impl Engine {
     /// short. `owner` is the `wgpix.Engine` that holds this one.
     ///
     /// It returns a `Value`; for a query, a number, a list of the record's fields, or `None`.
-    fn call(
+    pub fn call(
         &self,
         name: &str,
         arguments: &Bound<'_, PyTuple>,

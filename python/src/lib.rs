@@ -3,6 +3,7 @@
 //! It only translates: the library's catalogue has the functions, and its trace decides when they run.
 
 mod arguments;
+mod caller;
 mod cuda;
 mod custom;
 mod dlpack;
@@ -41,6 +42,7 @@ impl<T> OrRaise<T> for wgpix::Result<T> {
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("version", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<caller::Caller>()?;
     module.add_class::<cuda::CudaValue>()?;
     module.add_class::<custom::WgslFunction>()?;
     module.add_class::<engine::Engine>()?;

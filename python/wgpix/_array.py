@@ -26,14 +26,13 @@ def _operator(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
     def plain(self: Array, other: Operand) -> Array:
         if not isinstance(other, _OPERAND_TYPES):
             return NotImplemented  # type: ignore[no-any-return]
-        engine = self._engine
-        return Array(engine, engine._core.call(name, (self, other), None, None, engine))
+        return call(name, (self, other))
 
     def reflected(self: Array, other: Operand) -> Array:
         return call(name, (other, self))
 
     def in_place(self: Array, other: Operand) -> Array:
-        return call(name, (self, other), out=self)
+        return call(name, (self, other), None, self)
 
     return plain, reflected, in_place
 
@@ -72,6 +71,7 @@ class Array:
     255 or 0. Nothing waits for the device until the elements are read.
     """
 
+    # The native `Caller` sets these too.
     __slots__ = ("__weakref__", "_engine", "_is_test", "_native")
     __module__ = "wgpix"
     # Makes `ndarray + Array` ours to compute.
@@ -384,16 +384,15 @@ def as_shape(x: Axes | ArrayIn) -> list[int]:
     return list(x.shape) if isinstance(x, Array | np.ndarray) and x.ndim > 1 else as_list(x)  # type: ignore[arg-type]
 
 
-def call(name: str, arguments: tuple[object, ...], mask: ArrayIn | None = None, out: Array | None = None) -> Array:
+def _call(name: str, arguments: tuple[object, ...], mask: ArrayIn | None, out: Array | None) -> Array:
     """Calls an operation of the catalogue, on the engine of its arrays."""
-    first = arguments[0]
-    engine = first._engine if isinstance(first, Array) else engine_of((*arguments, out, mask))
+    engine = engine_of((*arguments, out, mask))
     if out is None:
         return Array(engine, engine._core.call(name, arguments, mask, None, engine))
-    if type(out) is Array and not host_arguments:
-        engine._core.call(name, arguments, mask, out, engine)
-        return out
     return write_to(out, engine._core.call, name, arguments, mask, out, engine)
+
+
+call = _core.Caller(Array, host_arguments, _call).call
 
 
 def write_to(out: Array, write: Callable[..., object], *arguments: object) -> Array:

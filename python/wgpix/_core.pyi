@@ -1,8 +1,10 @@
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+_A = TypeVar("_A")
 
 version: str
 
@@ -30,6 +32,10 @@ class Engine:
         self, function: WgslFunction, operands: Sequence[object], mask: object, out: object, owner: object
     ) -> Value: ...
     def call(self, name: str, arguments: tuple[object, ...], mask: object, out: object, owner: object) -> Any: ...
+
+class Caller(Generic[_A]):
+    def __init__(self, array: type[_A], host_arguments: dict[int, Any], general: Callable[..., _A]) -> None: ...
+    def call(self, name: str, arguments: tuple[object, ...], mask: object = None, out: _A | None = None) -> _A: ...
 
 class Value:
     @property

@@ -43,8 +43,9 @@ def fuse(function: Callable[_P, _R]) -> Callable[_P, _R]:
 def _run_fused(function: Callable[..., _R], args: Sequence[Any], keywords: dict[str, Any]) -> _R:
     # By the id of each NumPy array, so that one which is given twice is one array here too.
     uploads: dict[int, HostArgument] = {}
-    for x in (*args, *keywords.values()):
-        if isinstance(x, np.ndarray):
+    for x in (*args, *keywords.values()) if keywords else args:
+        # A test of the type alone is several times quicker.
+        if type(x) is not Array and isinstance(x, np.ndarray):
             args, keywords = _on_device(args, keywords, uploads)
             break
 

@@ -39,10 +39,10 @@ def short_name(dtype: DTypeLike) -> str:
 
 def as_list(axes: Axes) -> list[int]:
     """One whole number or several, from anything that holds them."""
-    if isinstance(axes, int):
-        return [operator.index(axes)]
     if type(axes) is tuple:
         return [*map(operator.index, axes)]
+    if isinstance(axes, int):
+        return [operator.index(axes)]
     # An array gives all its elements at once, so that one on a device is waited for only once.
     held: Any = axes.tolist() if hasattr(axes, "tolist") else axes
     several = isinstance(held, (list, tuple)) or np.ndim(held) > 0

@@ -233,7 +233,10 @@ fn number_of(storage: &Arc<Storage>, storages: &mut Storages) -> Option<usize> {
 }
 
 fn fixed(argument: Argument<Tensor>) -> Argument<Input> {
-    argument.map(&mut Tensor::input)
+    match argument {
+        Argument::Array(tensor) => Argument::Array(tensor.into_input()),
+        other => other.map(&mut Tensor::input),
+    }
 }
 
 fn operand(operation: &'static str, argument: &Argument<Expr>) -> Result<Expr> {

@@ -10,6 +10,7 @@ use std::sync::{
 
 use foldhash::HashSet;
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::{
     call::Call,
@@ -95,7 +96,7 @@ impl Node {
         let (inputs_version, described) = (version_of_inputs(&call), Described::of(&call, None)?);
         let (dtype, shape) = (described.dtype, described.shape.clone());
         engine.0.check_size(if call.is_formula() { 0 } else { count(&shape) as u64 * dtype.size() as u64 })?;
-        let inputs: Vec<_> = call.nodes().cloned().collect();
+        let inputs: SmallVec<[_; 4]> = call.nodes().cloned().collect();
         let depth = 1 + inputs.iter().map(|input| input.depth()).max().unwrap_or(0);
         let pending = Pending { call, described, inputs_version, inlinings: 0 };
         let node = Self::new(State::Pending(Box::new(pending)), depth);

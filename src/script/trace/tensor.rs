@@ -144,6 +144,10 @@ impl Tensor {
         Input { node: self.variable.node(), window: self.window.clone() }
     }
 
+    pub(super) fn into_input(self) -> Input {
+        Input { node: self.variable.node(), window: self.window }
+    }
+
     pub(super) fn downgrade(&self) -> WeakTensor {
         WeakTensor(Arc::downgrade(&self.variable))
     }
