@@ -44,7 +44,7 @@ class Engine:
     `index` its place among those of its back end, since two cards of one kind share a name. With
     no argument, or only `threads`, it takes the best GPU that is real hardware, or else the CPU, of
     which it warns once. `portable` forces software floats and WebGPU's default limits, `pool_bytes`
-    caps the idle memory that is kept for reuse, and `threads` caps those of the CPU engine.
+    caps the idle memory that is kept for reuse, and `threads` caps those that compute or copy on the host.
     """
 
     def __init__(

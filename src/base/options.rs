@@ -174,8 +174,8 @@ impl EngineOptions {
         Self { pipeline_capacity, ..self }
     }
 
-    /// The most threads that the CPU engine works on, the caller's included. By default, and for 0, it is
-    /// `RAYON_NUM_THREADS` or else one for each core. Results are the same for any number.
+    /// The most threads that the CPU engine works on, or that copy a GPU's transfers, the caller's included. By default, and
+    /// for 0, it is `RAYON_NUM_THREADS` or else one for each core. Results are the same for any number.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }

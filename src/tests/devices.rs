@@ -36,6 +36,21 @@ fn work_beyond_the_budget_takes_more_submissions_and_changes_no_bit() -> Result<
 }
 
 #[test]
+fn transfers_of_a_card_arrive_whole_on_any_threads() -> Result<()> {
+    let mut data = vec![0u8; (29 << 20) + 1];
+    fastrand::Rng::with_seed(1).fill(&mut data);
+    for threads in [1, 3] {
+        let engine = engine_with(EngineOptions::new().threads(threads), |gpu| gpu.discrete = true);
+        let parts = [data.len(), (1 << 20) + 2, 4 << 20, (12 << 20) + 3, 600_001].map(|len| &data[data.len() - len..]);
+        let arrays = parts.iter().map(|part| engine.upload(part, [part.len()])).collect::<Result<Vec<_>>>()?;
+        for (part, array) in parts.iter().zip(arrays) {
+            assert!(array.slice(s![3..])?.to_bytes()? == part[3..], "{} bytes on {threads} threads", part.len());
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn work_that_a_watchdog_ends_is_an_error_at_the_next_wait() -> Result<()> {
     let waits: [fn(&Array) -> Result<()>; 2] = [|a| a.to_bytes().map(drop), |a| a.engine().synchronize()];
     for wait in waits {

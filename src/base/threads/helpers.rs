@@ -69,9 +69,9 @@ impl Helpers {
         Some(Self { pool, board: Arc::new(Board { offers: Mutex::default(), made: AtomicUsize::new(0), awake }) })
     }
 
-    /// Runs a part on the caller, and meanwhile on any helper with a number below `threads`. A helper may never come, or
-    /// come several times.
-    pub fn offer(&self, threads: usize, part: Part) {
+    /// Runs `own` and then a part on the caller, and meanwhile that part on any helper with a number below `threads`. A helper
+    /// may never come, or come several times.
+    pub fn offer<T>(&self, threads: usize, own: impl FnOnce() -> T, part: Part) -> T {
         #[expect(unsafe_code, reason = "the helpers outlive the pass")]
         // SAFETY: helpers reach the reference only while they hold the lock around it, and `Open` empties that lock before
         // this function returns or unwinds.
@@ -86,11 +86,13 @@ impl Helpers {
                 self.pool.spawn(move || board.watch(number));
             }
         }
+        let outcome = own();
         part(0);
         drop(open);
         if let Some(panic) = offer.panic.lock().take() {
             resume_unwind(panic);
         }
+        outcome
     }
 }
 
@@ -148,7 +150,7 @@ mod tests {
     /// Returns once a helper has run a part, which then ends as `end` does.
     fn with_a_helper(helpers: &Helpers, end: impl Fn() + Sync) {
         let has_come = AtomicBool::new(false);
-        helpers.offer(2, &|number| match number {
+        helpers.offer(2, || (), &|number| match number {
             0 => {
                 while !has_come.load(SeqCst) {
                     std::thread::yield_now();

@@ -24,6 +24,11 @@ impl Threads {
     pub fn wanted(&self, work: usize) -> usize {
         (work / LEAST_WORK).clamp(1, self.count)
     }
+
+    /// Runs each task once, on up to as many threads as there are states.
+    pub fn share<S: Send>(&self, states: &mut [S], tasks: usize, work: impl Fn(&mut S, usize) + Sync) {
+        self.share_after(|| (), states, tasks, work);
+    }
 }
 
 /// A browser has one thread.
@@ -33,9 +38,21 @@ impl Threads {
         Self { count: 1 }
     }
 
-    pub fn share<S>(&self, states: &mut [S], tasks: usize, work: impl Fn(&mut S, usize)) {
-        (0..tasks).for_each(|task| work(&mut states[0], task));
+    pub fn share_after<S, T>(
+        &self,
+        own: impl FnOnce() -> T,
+        states: &mut [S],
+        tasks: usize,
+        work: impl Fn(&mut S, usize),
+    ) -> T {
+        alone(own, &mut states[0], tasks, work)
     }
+}
+
+fn alone<S, T>(own: impl FnOnce() -> T, state: &mut S, tasks: usize, work: impl Fn(&mut S, usize)) -> T {
+    let outcome = own();
+    (0..tasks).for_each(|task| work(state, task));
+    outcome
 }
 
 #[cfg(not(target_family = "wasm"))]
@@ -48,7 +65,7 @@ mod native {
     use parking_lot::Mutex;
     use smallvec::SmallVec;
 
-    use super::{Threads, helpers::Helpers};
+    use super::{Threads, alone, helpers::Helpers};
 
     pub(super) struct Started {
         helpers: Arc<Helpers>,
@@ -103,23 +120,29 @@ mod native {
             started.as_ref().map(|own| own.helpers.clone())
         }
 
-        /// Runs each task once, on up to as many threads as there are states.
-        pub fn share<S: Send>(&self, states: &mut [S], tasks: usize, work: impl Fn(&mut S, usize) + Sync) {
+        /// Like [`Self::share`], but the caller does something of its own before it joins in.
+        pub fn share_after<S: Send, T>(
+            &self,
+            own: impl FnOnce() -> T,
+            states: &mut [S],
+            tasks: usize,
+            work: impl Fn(&mut S, usize) + Sync,
+        ) -> T {
             let count = states.len();
             let Some(helpers) = (count > 1).then(|| self.helpers()).flatten() else {
-                return (0..tasks).for_each(|task| work(&mut states[0], task));
+                return alone(own, &mut states[0], tasks, work);
             };
             // Each starts on a stretch of its own, and so finds in its cache what it left there in the last pass.
             let first = |thread: usize| thread * tasks / count;
             let seat = |(thread, state)| Seat { state: Mutex::new(state), next: AtomicUsize::new(first(thread)) };
             let seats: SmallVec<[_; 4]> = states.iter_mut().enumerate().map(seat).collect();
-            helpers.offer(count, &|thread| {
+            helpers.offer(count, own, &|thread| {
                 let mut state = seats[thread].state.lock();
                 for owner in (thread..count).chain(0..thread) {
                     let claims = std::iter::repeat_with(|| seats[owner].next.fetch_add(1, Relaxed));
                     claims.take_while(|&task| task < first(owner + 1)).for_each(|task| work(&mut state, task));
                 }
-            });
+            })
         }
     }
 }

@@ -65,7 +65,7 @@ struct EngineChoice {
     /// Force software floats and WebGPU's default limits
     #[arg(long, global = true)]
     portable: bool,
-    /// The most threads of the CPU engine; by default one for each core
+    /// The most threads of the CPU engine, or of transfers; by default one for each core
     #[arg(long, global = true, value_name = "N")]
     threads: Option<usize>,
     /// Run the code for a device that lacks these: fast-math, no-fma, no-f64, default-limits, no-avx512, no-avx2

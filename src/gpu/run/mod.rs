@@ -6,6 +6,7 @@
 mod adapter;
 mod batch;
 mod constants;
+mod copier;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod cuda;
 mod faults;
@@ -29,8 +30,8 @@ use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 use self::{
-    batch::Batch, constants::Constants, faults::Faults, pipelines::Pipelines, pool::Pool, staging::Staging,
-    tally::Tally,
+    batch::Batch, constants::Constants, copier::Copier, faults::Faults, pipelines::Pipelines, pool::Pool,
+    staging::Staging, tally::Tally,
 };
 use crate::{
     base::{
@@ -60,13 +61,14 @@ pub(crate) struct Gpu {
     behaviour: Behaviour,
     plans: PlanCache<Plan>,
     /// Whether the device has memory and power of its own.
-    discrete: bool,
+    pub discrete: bool,
     backend: wgpu::Backend,
     /// See [`AdapterInfo::index`].
     index: usize,
     /// See [`gl::is_old`].
     is_old_gl: bool,
     faults: Faults,
+    copier: Copier,
     pipelines: Mutex<Pipelines>,
     state: Mutex<State>,
     #[cfg(not(target_family = "wasm"))]
@@ -179,6 +181,7 @@ impl Gpu {
             behaviour,
             plans: PlanCache::new(),
             faults,
+            copier: Copier::new(options.threads),
             pipelines,
             state: Mutex::new(state),
             #[cfg(not(target_family = "wasm"))]

@@ -33,6 +33,34 @@ pub(super) fn module_with_trusted_loops(
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
+/// A buffer to map for writing and to copy from, which lies in the host's memory. On Vulkan, wgpu would put it in the card's.
+/// `None` on other back ends, and if there is no such memory.
+#[cfg(any(windows, target_os = "linux"))]
+pub(super) fn upload_buffer_in_host_memory(device: &wgpu::Device, size: u64) -> Option<wgpu::Buffer> {
+    use wgpu::{
+        BufferUsages, BufferUses,
+        hal::{self, Device, api::Vulkan},
+    };
+
+    let label = Some("wgpix upload");
+    // It is the wish to read that gets the host's memory.
+    let uses = BufferUses::MAP_READ | BufferUses::COPY_SRC;
+    let raw = hal::BufferDescriptor { label, size, usage: uses, memory_flags: hal::MemoryFlags::empty() };
+    let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
+    // SAFETY: the buffer is made on this device with this size, which is whole words, and wgpu becomes its only owner. Vulkan
+    // maps any memory that the host can see for writing too. It has any bytes, and only those that were written are copied.
+    unsafe {
+        let (buffer, _) = device.as_hal::<Vulkan>()?.create_buffer(&raw).ok()?;
+        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+        Some(device.create_buffer_from_hal::<Vulkan>(buffer, &descriptor))
+    }
+}
+
+#[cfg(not(any(windows, target_os = "linux")))]
+pub(super) fn upload_buffer_in_host_memory(_: &wgpu::Device, _: u64) -> Option<wgpu::Buffer> {
+    None
+}
+
 /// The targets on which wgpu has an OpenGL back end.
 #[cfg(any(windows, target_os = "linux", target_os = "android", target_os = "freebsd", target_os = "netbsd"))]
 pub(super) mod gl {

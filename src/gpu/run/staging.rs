@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::{BufferUsages, MapMode};
 
-use super::{Gpu, State, tally::TALLY_BYTES};
+use super::{Gpu, State, raw, tally::TALLY_BYTES};
 use crate::base::error::Result;
 
-/// A long transfer goes in pieces, so that the host copies one while the device copies another.
-pub(super) const PIECE_BYTES: usize = 16 << 20;
+/// A card fetches a long piece from the host's memory faster than the host can write it to the card's.
+const LEAST_FETCHED_BYTES: u64 = 2 << 20;
 const MIN_BYTES: usize = 16 << 10;
 /// What is kept for reuse. Transfers under way can hold more.
 const MAX_BYTES: u64 = 128 << 20;
@@ -30,6 +30,8 @@ pub(super) struct Staging {
     sent: Vec<wgpu::Buffer>,
     /// Of both lists.
     pub bytes: u64,
+    /// Whether anything has been uploaded since the last wait for the device.
+    pub is_streaming: bool,
 }
 
 impl Staging {
@@ -100,7 +102,9 @@ impl Gpu {
                 }
             }
         }
-        let buffer = self.create_buffer(state, size, usage)?;
+        let is_fetched = mode == MapMode::Write && self.discrete && size >= LEAST_FETCHED_BYTES;
+        let in_host_memory = is_fetched.then(|| raw::upload_buffer_in_host_memory(&self.device, size)).flatten();
+        let buffer = in_host_memory.map_or_else(|| self.create_buffer(state, size, usage), Ok)?;
         state.stats.staging_buffers_created += 1;
         if mode == MapMode::Write {
             // Nothing has used the buffer, so the next poll maps it.

@@ -5,11 +5,15 @@ use std::{collections::VecDeque, time::Duration};
 use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
 use wgpu::{BufferAsyncError, MapMode, SubmissionIndex, WriteOnly};
 
-use super::{Block, Gpu, batch::Command, staging::PIECE_BYTES, tally::TALLY_BYTES};
+use super::{Block, Gpu, batch::Command, tally::TALLY_BYTES};
 use crate::base::error::Result;
 
 /// Copies between buffers go in whole words.
 const WORD: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
+/// A long transfer goes in pieces, so that the host copies one while the device copies another.
+const PIECE_BYTES: usize = 8 << 20;
+/// The copy of this much is submitted at once.
+const URGENT_BYTES: u64 = 2 << 20;
 /// Pieces of one download that are under way at once.
 const PIECES_AHEAD: usize = 4;
 /// How long a blocked thread polls a discrete card before it sleeps. Waking can take 0.3 ms.
@@ -26,6 +30,13 @@ pub(crate) enum Waiting {
     Yield,
 }
 
+/// A piece of an upload in its staging buffer, and its place in a block.
+struct Filled {
+    buffer: wgpu::Buffer,
+    offset: u64,
+    size: u64,
+}
+
 /// A piece of a download on its way to a staging buffer.
 struct Piece {
     buffer: wgpu::Buffer,
@@ -36,29 +47,13 @@ struct Piece {
     mapped: OneshotReceiver<Result<(), BufferAsyncError>>,
 }
 
+/// Each piece costs the device a pause, but one side waits for those at the ends.
+fn piece_bytes(is_at_an_end: bool) -> usize {
+    if is_at_an_end { PIECE_BYTES / 2 } else { PIECE_BYTES }
+}
+
 fn mapped_bytes(size: u64, passes: Option<u32>) -> u64 {
     size + passes.map_or(0, |_| TALLY_BYTES)
-}
-
-/// One core cannot saturate the bus, so long copies are shared out, in parts small enough that
-/// threads which wake late hold nothing up.
-fn copy_in_parallel(mut to: WriteOnly<'_, [u8]>, from: &[u8]) {
-    #[cfg(not(target_family = "wasm"))]
-    if from.len() > longest_part() {
-        const PAGE_BYTES: usize = 4096;
-        let half = (from.len() / 2).next_multiple_of(PAGE_BYTES);
-        let (to, from) = (to.split_at(half), from.split_at(half));
-        rayon::join(|| copy_in_parallel(to.0, from.0), || copy_in_parallel(to.1, from.1));
-        return;
-    }
-    to.copy_from_slice(from);
-}
-
-/// The most bytes that one thread copies. Waking the other threads is worth it only for more.
-#[cfg(not(target_family = "wasm"))]
-fn longest_part() -> usize {
-    let others_are_awake = rayon::current_thread_index().is_some();
-    if others_are_awake { 128 << 10 } else { 512 << 10 }
 }
 
 impl Gpu {
@@ -75,24 +70,32 @@ impl Gpu {
             }
             return Ok(());
         }
-        for (index, piece) in bytes.chunks(PIECE_BYTES).enumerate() {
-            let size = piece.len().next_multiple_of(WORD);
-            let from = self.staging_buffer(&mut *self.lock()?, MapMode::Write, size)?;
-            {
-                let mut view = from.get_mapped_range_mut(..size as u64).map_err(|error| self.faults.lose(error))?;
-                copy_in_parallel(view.slice(..piece.len()), piece);
-                view.slice(piece.len()..).fill(0);
-            }
-            self.faults.guard(&self.device, || from.unmap())?;
+        let (mut filled, mut offset) = (None, 0);
+        let send = |filled: Option<_>| filled.map_or(Ok(()), |own| self.send(own, block));
+        while offset < bytes.len() {
             let mut state = self.lock()?;
-            state.staging.send(from.clone());
-            let (to, to_offset, size) = (block.buffer.clone(), (index * PIECE_BYTES) as u64, size as u64);
-            self.push(&mut state, Command::Copy { from, from_offset: 0, to, to_offset, size }, size)?;
-            if bytes.len() > PIECE_BYTES {
-                self.flush(&mut state)?;
-            }
+            let is_first = !std::mem::replace(&mut state.staging.is_streaming, true);
+            let piece = &bytes[offset..][..piece_bytes(is_first).min(bytes.len() - offset)];
+            let size = piece.len().next_multiple_of(WORD);
+            let buffer = self.staging_buffer(&mut state, MapMode::Write, size)?;
+            drop(state);
+            let mut view = buffer.get_mapped_range_mut(..size as u64).map_err(|error| self.faults.lose(error))?;
+            view.slice(piece.len()..).fill(0);
+            self.copier.copy(view.slice(..piece.len()), piece, || send(filled.take()))?;
+            drop(view);
+            filled = Some(Filled { buffer, offset: offset as u64, size: size as u64 });
+            offset += piece.len();
         }
-        Ok(())
+        send(filled)
+    }
+
+    /// Records the copy of a piece to its block.
+    fn send(&self, Filled { buffer, offset, size }: Filled, block: &Block) -> Result<()> {
+        self.faults.guard(&self.device, || buffer.unmap())?;
+        let mut state = self.lock()?;
+        state.staging.send(buffer.clone());
+        let copy = Command::Copy { from: buffer, from_offset: 0, to: block.buffer.clone(), to_offset: offset, size };
+        if size >= URGENT_BYTES { self.submit_with(&mut state, [copy]) } else { self.push(&mut state, copy, size) }
     }
 
     /// Fills `out` from a byte offset of a block, once everything recorded so far has run.
@@ -100,16 +103,20 @@ impl Gpu {
         self.lock()?.stats.downloaded_bytes += out.len() as u64;
         let mut skip = offset as usize % WORD;
         let end = (offset + out.len() as u64).next_multiple_of(WORD as u64);
-        let mut starts = (offset - skip as u64..end).step_by(PIECE_BYTES);
+        let (first, mut start) = (offset - skip as u64, offset - skip as u64);
         let mut pieces = VecDeque::new();
         loop {
-            for start in starts.by_ref().take(PIECES_AHEAD - pieces.len()) {
-                pieces.push_back(self.request(&block.buffer, start, (end - start).min(PIECE_BYTES as u64))?);
+            while start < end && pieces.len() < PIECES_AHEAD {
+                let is_at_an_end = start == first || end - start <= PIECE_BYTES as u64;
+                let size = (end - start).min(piece_bytes(is_at_an_end) as u64);
+                pieces.push_back(self.request(&block.buffer, start, size)?);
+                start += size;
             }
             let Some(piece) = pieces.pop_front() else { return Ok(()) };
             let (filled, rest) = out.split_at_mut(out.len().min(piece.size as usize - skip));
             let range = skip..skip + filled.len();
-            self.receive(piece, waiting, |bytes| copy_in_parallel(WriteOnly::from_mut(filled), &bytes[range])).await?;
+            self.receive(piece, waiting, |bytes| self.copier.copy(WriteOnly::from_mut(filled), &bytes[range], || ()))
+                .await?;
             (out, skip) = (rest, 0);
         }
     }
@@ -123,6 +130,7 @@ impl Gpu {
 
     fn request(&self, from: &wgpu::Buffer, from_offset: u64, size: u64) -> Result<Piece> {
         let mut state = self.lock()?;
+        state.staging.is_streaming = false;
         let buffer = self.staging_buffer(&mut state, MapMode::Read, size as usize)?;
         let copy = |from: &wgpu::Buffer, from_offset, to_offset, size| Command::Copy {
             from: from.clone(),
