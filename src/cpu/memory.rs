@@ -44,7 +44,7 @@ enum Memory {
     Heap(Vec<u8>),
     /// With small pages, a pass over a frame spends a good part of its time in looking those up.
     #[cfg(target_os = "linux")]
-    HugePages(memmap2::MmapMut),
+    HugePages(memmap2::MmapMut, std::ops::Range<usize>),
 }
 
 impl Memory {
@@ -52,10 +52,12 @@ impl Memory {
         #[cfg(target_os = "linux")]
         if bytes >= HUGE_PAGE_BYTES {
             let refusal = |_| crate::base::error::Error::OutOfMemory { bytes: bytes as u64 };
-            let memory = memmap2::MmapMut::map_anon(bytes).map_err(refusal)?;
+            // A huge page starts at a multiple of its size. What lies around the block is never touched, and takes no memory.
+            let memory = memmap2::MmapMut::map_anon(bytes.saturating_add(HUGE_PAGE_BYTES)).map_err(refusal)?;
+            let start = memory.as_ptr().addr().wrapping_neg() % HUGE_PAGE_BYTES;
             // A system without huge pages refuses the advice.
-            _ = memory.advise(memmap2::Advice::HugePage);
-            return Ok(Self::HugePages(memory));
+            _ = memory.advise_range(memmap2::Advice::HugePage, start, bytes);
+            return Ok(Self::HugePages(memory, start..start + bytes));
         }
         allocate(bytes).map(Self::Heap)
     }
@@ -69,7 +71,7 @@ impl Deref for Memory {
         match self {
             Self::Heap(bytes) => bytes,
             #[cfg(target_os = "linux")]
-            Self::HugePages(bytes) => bytes,
+            Self::HugePages(bytes, own) => &bytes[own.clone()],
         }
     }
 }
@@ -80,7 +82,7 @@ impl DerefMut for Memory {
         match self {
             Self::Heap(bytes) => bytes,
             #[cfg(target_os = "linux")]
-            Self::HugePages(bytes) => bytes,
+            Self::HugePages(bytes, own) => &mut bytes[own.clone()],
         }
     }
 }
