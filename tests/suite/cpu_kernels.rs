@@ -119,6 +119,10 @@ fn blends_and_products_match_for_any_numbers() {
         check_cpus(&format!("halves with weights {alpha} and {beta}, plus {gamma}"), |engine, rng| {
             add_weighted(halves(engine, rng), alpha, halves(engine, rng), beta, gamma).eval()
         });
+        check_cpus(&format!("floats with weights {alpha} and {beta}, plus {gamma}"), |engine, rng| {
+            add_weighted(random(engine, rng, F32, &[9000]), alpha, random(engine, rng, F32, &[9000]), beta, gamma)
+                .eval()
+        });
         check_cpus(&format!("halves with a scale of {alpha} / 60000"), |engine, rng| {
             multiply(halves(engine, rng), halves(engine, rng)).scale(alpha / 60000.0).eval()
         });

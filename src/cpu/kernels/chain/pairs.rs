@@ -1,10 +1,10 @@
-//! Weighted sums and scaled products of two narrow images in f32, as loops of their own.
+//! Weighted sums and scaled products of two images in f32, as loops of their own.
 //!
-//! These take a few elements as a word and mask each where it lies, so that nothing is shuffled before the arithmetic.
+//! Those of integers take a few elements as a word and mask each where it lies, so that nothing is shuffled before the arithmetic.
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::{Chain, End, Form, Link, Place, lanes::scalar};
+use super::{Chain, End, Form, Link, Place, lanes::scalar, work::canonical};
 use crate::{
     base::dtype::Ty,
     cpu::kernels::{
@@ -19,7 +19,7 @@ use crate::{
 /// The lines that it fetches for each that it stores. More would hold it up, and are left to the processor.
 const MAX_FETCHES: usize = 2;
 
-/// A chain of two images of u8 or u16, whose result has their type.
+/// A chain of two images of u8, u16 or f32, whose result has their type.
 pub(super) struct Pair {
     formula: Formula,
     ty: Ty,
@@ -44,16 +44,19 @@ impl Pair {
     /// `None` unless a chain has one of the formulas.
     pub fn of(chain: &Chain) -> Option<Self> {
         use {Form::Uniform, Link::*};
-        let Chain { work: Ty::F32, start, end: End::As(ty @ (Ty::U8 | Ty::U16)), ref links } = *chain else {
+        let Chain { work: Ty::F32, start, end: End::As(ty @ (Ty::U8 | Ty::U16 | Ty::F32)), ref links } = *chain else {
             return None;
         };
-        let narrow = |(place, form): (Place, Form)| (Some(form) == Form::narrow(ty, Ty::F32)).then_some(place);
+        let image =
+            |(place, form): (Place, Form)| (form == Form::narrow(ty, Ty::F32).unwrap_or(Form::Own)).then_some(place);
         let (formula, images, numbers) = match (start, &links[..]) {
             ((bias, None), &[(Fma, [a, (alpha, Uniform)]), (Fma, [b, (beta, Uniform)])]) => {
-                (Formula::Blend, [narrow(a)?, narrow(b)?], [bias, alpha, beta])
+                (Formula::Blend, [image(a)?, image(b)?], [bias, alpha, beta])
             }
-            ((a, Some(own)), &[(Multiply, [(scale, Uniform), _]), (Multiply, [b, _])]) if own == ty => {
-                (Formula::Product, [a, narrow(b)?], [scale; 3])
+            ((a, Some(own)), &[(Multiply, [(scale, Uniform), _]), (Multiply, [b, _])])
+                if own == ty && ty != Ty::F32 =>
+            {
+                (Formula::Product, [a, image(b)?], [scale; 3])
             }
             _ => return None,
         };
@@ -86,6 +89,13 @@ impl Pair {
         match (self.formula, self.ty) {
             (Formula::Blend, Ty::U8) => {
                 each_byte(simd, images, out, ahead, inlined!(|a, b, unit| nearest_small::<S>(blend(a, b, unit))));
+            }
+            (Formula::Blend, Ty::F32) => {
+                let blend = inlined!(|a: S::u32s, b: S::u32s| {
+                    let value: S::f32s = fused(b.bitcast(), all(beta), fused(a.bitcast(), all(alpha), all(first)));
+                    canonical!(value, f32).to_bytes()
+                });
+                each_vector::<S, { 4 * GROUP }>(simd, images, out, ahead, blend);
             }
             (Formula::Blend, _) => {
                 each_half(simd, images, out, ahead, inlined!(|a, b| nearest::<S>(blend(a, b, 1.0), u16::MAX.into())));

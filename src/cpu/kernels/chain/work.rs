@@ -156,6 +156,7 @@ macro_rules! canonical {
         magnitude.simd_gt(infinity).select(SimdBase::splat(bits.token(), infinity | infinity >> 1), bits)
     }};
 }
+pub(super) use canonical;
 
 /// Floats rounded to even within the range of a type, with NaN as 0. The integers are the results' low bits.
 #[inline(always)]
