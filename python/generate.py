@@ -39,16 +39,16 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "Integer": ("int", None),
     "Count": ("int", None),
     "Sizes": ("Axes", "as_sizes"),
-    "Orders": ("Axes", "as_list"),
+    "Orders": ("Axes", "as_integers"),
     "Lengths": ("float | Sequence[float]", None),
     "Flag": ("bool", None),
     "Axis": ("int", None),
-    "Axes": ("Axes", "as_list"),
+    "Axes": ("Axes", "as_integers"),
     "AxesOrArray": ("Axes | Array", "as_axes_or_array"),
     "IndicesOrArray": ("Sequence[int] | ArrayIn", "as_indices_or_array"),
-    "Shape": ("Axes", "as_list"),
+    "Shape": ("Axes", "as_integers"),
     "ShapeOrArray": ("Axes | ArrayIn", "as_shape"),
-    "Sides": ("Axes", "as_list"),
+    "Sides": ("Axes", "as_integers"),
     "Widths": ("ArrayLike", "as_pairs"),
     "Range": ("tuple[float, float]", "tuple"),
     "DType": ("DTypeLike", "short_name"),
@@ -97,7 +97,7 @@ from ._array import as_axes_or_array, as_boxes, as_indices_or_array, as_shape
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, as_sizes, short_name
+from ._types import Axes, as_integers, as_kernels, as_matrices, as_pairs, as_rows, as_sizes, short_name
 """
 PACKAGE_DOC = """Exact image and array kernels at memory speed on any GPU.
 

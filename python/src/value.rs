@@ -1,6 +1,6 @@
 //! An array of the library's trace, as Python holds it.
 
-use numpy::{PyArrayDyn, PyArrayMethods, PyReadwriteArray1, ToPyArray, ndarray::ArrayViewD};
+use numpy::{PyArrayDyn, PyArrayMethods, PyReadwriteArray1};
 use pyo3::{
     exceptions::PyTypeError,
     prelude::*,
@@ -110,9 +110,11 @@ impl Value {
             return Ok(None);
         }
         with_element!(tensor.dtype(), T => {
-            let elements = detached(py, || tensor.read()?.to_vec::<T>()).or_raise()?;
-            let view = ArrayViewD::from_shape(tensor.shape(), &elements).expect("they are those of that shape");
-            Ok(Some(view.to_pyarray(py).into_any()))
+            let host = PyArrayDyn::<T>::zeros(py, tensor.shape(), false);
+            // SAFETY: nothing else has the new array. The safe borrow would enter it in a table of all that are borrowed.
+            let elements = unsafe { host.as_slice_mut() }?;
+            detached(py, || tensor.read()?.read_into(elements)).or_raise()?;
+            Ok(Some(host.into_any()))
         })
     }
 }

@@ -156,7 +156,8 @@ class Array:
         `out` must have the result's shape and type.
         """
         if dtype is None:
-            return download(self._native, out)
+            few = self._native.read_if_few() if out is None else None
+            return download(self._native, out) if few is None else few
         wanted = NUMPY_TYPES.get(dtype, dtype) if isinstance(dtype, str) else dtype
         if np.dtype(wanted) in SHORT_NAMES:
             return self.astype(wanted).numpy(out=out)

@@ -27,7 +27,7 @@ from ._array import (
 from ._engine import Engine
 from ._planes import writes_planes
 from ._roll import takes_numpy_keywords
-from ._types import Axes, as_kernels, as_list, as_matrices, as_pairs, as_rows, as_sizes, short_name
+from ._types import Axes, as_integers, as_kernels, as_matrices, as_pairs, as_rows, as_sizes, short_name
 
 
 def zeros(shape: Axes, dtype: DTypeLike, *, engine: Engine | None = None) -> Array:
@@ -39,7 +39,7 @@ def zeros(shape: Axes, dtype: DTypeLike, *, engine: Engine | None = None) -> Arr
     >>> wgpix.zeros((1, 2), "f32").tolist()
     [[0.0, 0.0]]
     """
-    return create("zeros", (as_list(shape), short_name(dtype)), engine)
+    return create("zeros", (as_integers(shape), short_name(dtype)), engine)
 
 
 def full(shape: Axes, value: Operand, dtype: DTypeLike, *, engine: Engine | None = None) -> Array:
@@ -51,7 +51,7 @@ def full(shape: Axes, value: Operand, dtype: DTypeLike, *, engine: Engine | None
     >>> wgpix.full((2, 2), [7, 300], "u8").tolist()
     [[7, 255], [7, 255]]
     """
-    return create("full", (as_list(shape), value, short_name(dtype)), engine)
+    return create("full", (as_integers(shape), value, short_name(dtype)), engine)
 
 
 def indices(shape: Axes, *, engine: Engine | None = None) -> Array:
@@ -64,7 +64,7 @@ def indices(shape: Axes, *, engine: Engine | None = None) -> Array:
     >>> wgpix.indices((2, 2)).tolist()
     [[[0, 0], [1, 1]], [[0, 1], [0, 1]]]
     """
-    return create("indices", (as_list(shape),), engine)
+    return create("indices", (as_integers(shape),), engine)
 
 
 def flip(a: ArrayIn, axes: Axes, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -77,7 +77,7 @@ def flip(a: ArrayIn, axes: Axes, *, mask: ArrayIn | None = None, out: Array | No
     >>> wgpix.flip(a, 1).tolist()
     [[3, 2, 1], [6, 5, 4]]
     """
-    return call("flip", (a, as_list(axes)), mask, out)
+    return call("flip", (a, as_integers(axes)), mask, out)
 
 
 def permute(a: ArrayIn, axes: Axes, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -90,7 +90,7 @@ def permute(a: ArrayIn, axes: Axes, *, mask: ArrayIn | None = None, out: Array |
     >>> wgpix.permute(a, (1, 0)).tolist()
     [[1, 4], [2, 5], [3, 6]]
     """
-    return call("permute", (a, as_list(axes)), mask, out)
+    return call("permute", (a, as_integers(axes)), mask, out)
 
 
 def reshape(a: ArrayIn, shape: Axes, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -103,7 +103,7 @@ def reshape(a: ArrayIn, shape: Axes, *, mask: ArrayIn | None = None, out: Array 
     >>> wgpix.reshape(a, (3, -1)).tolist()
     [[1, 2], [3, 4], [5, 6]]
     """
-    return call("reshape", (a, as_list(shape)), mask, out)
+    return call("reshape", (a, as_integers(shape)), mask, out)
 
 
 def broadcast(a: ArrayIn, shape: Axes, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -117,7 +117,7 @@ def broadcast(a: ArrayIn, shape: Axes, *, mask: ArrayIn | None = None, out: Arra
     >>> wgpix.broadcast(a, (2, 2)).tolist()
     [[1, 2], [1, 2]]
     """
-    return call("broadcast", (a, as_list(shape)), mask, out)
+    return call("broadcast", (a, as_integers(shape)), mask, out)
 
 
 def rot90(a: ArrayIn, k: int = 1, *, mask: ArrayIn | None = None, out: Array | None = None) -> Array:
@@ -1145,7 +1145,14 @@ def normalize(
     """
     return call(
         "normalize",
-        (a, type, alpha, beta, None if dtype is None else short_name(dtype), None if axis is None else as_list(axis)),
+        (
+            a,
+            type,
+            alpha,
+            beta,
+            None if dtype is None else short_name(dtype),
+            None if axis is None else as_integers(axis),
+        ),
         mask,
         out,
     )
@@ -1164,7 +1171,7 @@ def equalize_hist(
     >>> wgpix.equalize_hist(a).tolist()
     [[0, 0, 64, 191, 191, 255]]
     """
-    return call("equalize_hist", (a, None if axes is None else as_list(axes)), mask, out)
+    return call("equalize_hist", (a, None if axes is None else as_integers(axes)), mask, out)
 
 
 def clahe(
@@ -1189,7 +1196,9 @@ def clahe(
     >>> wgpix.clahe(a, clip_limit=0, tiles=1).tolist()
     [[64, 128], [191, 255]]
     """
-    return call("clahe", (a, clip_limit, as_list(tiles), bit_shift, None if axes is None else as_list(axes)), mask, out)
+    return call(
+        "clahe", (a, clip_limit, as_integers(tiles), bit_shift, None if axes is None else as_integers(axes)), mask, out
+    )
 
 
 def accumulate_weighted(
@@ -1230,7 +1239,7 @@ def integral(
     """
     return call(
         "integral",
-        (a, None if dtype is None else short_name(dtype), squares, None if axes is None else as_list(axes)),
+        (a, None if dtype is None else short_name(dtype), squares, None if axes is None else as_integers(axes)),
         mask,
         out,
     )
@@ -1265,12 +1274,12 @@ def resize(
         "resize",
         (
             a,
-            None if shape is None else as_list(shape),
+            None if shape is None else as_integers(shape),
             scale,
             method,
             antialias,
             alpha,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1302,7 +1311,7 @@ def letterbox(
     """
     return call(
         "letterbox",
-        (a, as_list(shape), value, method, antialias, alpha, None if axes is None else as_list(axes)),
+        (a, as_integers(shape), value, method, antialias, alpha, None if axes is None else as_integers(axes)),
         mask,
         out,
     )
@@ -1338,7 +1347,7 @@ def crop_resize(
         (
             a,
             as_boxes(boxes),
-            as_list(shape),
+            as_integers(shape),
             None if image is None else as_indices_or_array(image),
             method,
             antialias,
@@ -1381,12 +1390,12 @@ def warp_affine(
         (
             a,
             as_matrices(matrix),
-            None if shape is None else as_list(shape),
+            None if shape is None else as_integers(shape),
             method,
             border,
             value,
             inverse,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1423,12 +1432,12 @@ def warp_perspective(
         (
             a,
             as_matrices(matrix),
-            None if shape is None else as_list(shape),
+            None if shape is None else as_integers(shape),
             method,
             border,
             value,
             inverse,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1463,7 +1472,9 @@ def remap(
     >>> wgpix.remap(a, places).tolist()
     [[25, 10]]
     """
-    return call("remap", (a, map_x, map_y, method, border, value, None if axes is None else as_list(axes)), mask, out)
+    return call(
+        "remap", (a, map_x, map_y, method, border, value, None if axes is None else as_integers(axes)), mask, out
+    )
 
 
 def pyr_down(
@@ -1489,7 +1500,7 @@ def pyr_down(
     """
     return call(
         "pyr_down",
-        (a, None if shape is None else as_list(shape), border, None if axes is None else as_list(axes)),
+        (a, None if shape is None else as_integers(shape), border, None if axes is None else as_integers(axes)),
         mask,
         out,
     )
@@ -1515,7 +1526,10 @@ def pyr_up(
     [[20, 40, 70, 80]]
     """
     return call(
-        "pyr_up", (a, None if shape is None else as_list(shape), None if axes is None else as_list(axes)), mask, out
+        "pyr_up",
+        (a, None if shape is None else as_integers(shape), None if axes is None else as_integers(axes)),
+        mask,
+        out,
     )
 
 
@@ -1543,7 +1557,10 @@ def gaussian_blur(
     [[9, 19, 49, 99, 158, 189]]
     """
     return call(
-        "gaussian_blur", (a, as_sizes(size), sigma, border, value, None if axes is None else as_list(axes)), mask, out
+        "gaussian_blur",
+        (a, as_sizes(size), sigma, border, value, None if axes is None else as_integers(axes)),
+        mask,
+        out,
     )
 
 
@@ -1581,7 +1598,7 @@ def box_filter(
             None if dtype is None else short_name(dtype),
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1623,7 +1640,7 @@ def correlate(
             None if dtype is None else short_name(dtype),
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1665,7 +1682,7 @@ def correlate_separable(
             None if dtype is None else short_name(dtype),
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1702,14 +1719,14 @@ def sobel(
         "sobel",
         (
             a,
-            as_list(order),
+            as_integers(order),
             size,
             scale,
             delta,
             None if dtype is None else short_name(dtype),
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1743,13 +1760,13 @@ def scharr(
         "scharr",
         (
             a,
-            as_list(order),
+            as_integers(order),
             scale,
             delta,
             None if dtype is None else short_name(dtype),
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1790,7 +1807,7 @@ def laplacian(
             None if dtype is None else short_name(dtype),
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1836,7 +1853,7 @@ def erode(
             iterations,
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1880,7 +1897,7 @@ def dilate(
             iterations,
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1927,7 +1944,7 @@ def morphology(
             iterations,
             border,
             value,
-            None if axes is None else as_list(axes),
+            None if axes is None else as_integers(axes),
         ),
         mask,
         out,
@@ -1955,7 +1972,7 @@ def median_blur(
     >>> wgpix.median_blur(a, 3).tolist()
     [[1, 2, 4, 5, 5]]
     """
-    return call("median_blur", (a, size, border, value, None if axes is None else as_list(axes)), mask, out)
+    return call("median_blur", (a, size, border, value, None if axes is None else as_integers(axes)), mask, out)
 
 
 def bilateral_filter(
@@ -1983,7 +2000,7 @@ def bilateral_filter(
     """
     return call(
         "bilateral_filter",
-        (a, size, sigma_color, sigma_space, border, value, None if axes is None else as_list(axes)),
+        (a, size, sigma_color, sigma_space, border, value, None if axes is None else as_integers(axes)),
         mask,
         out,
     )
@@ -2016,7 +2033,7 @@ def adaptive_threshold(
     """
     return call(
         "adaptive_threshold",
-        (a, size, offset, max_value, gaussian, inverse, border, value, None if axes is None else as_list(axes)),
+        (a, size, offset, max_value, gaussian, inverse, border, value, None if axes is None else as_integers(axes)),
         mask,
         out,
     )
@@ -2044,7 +2061,7 @@ def canny(
     >>> wgpix.canny(a, 100, 399).tolist()
     [[0, 0, 255, 0, 0, 0]]
     """
-    return call("canny", (a, low, high, size, l2, None if axes is None else as_list(axes)), mask, out)
+    return call("canny", (a, low, high, size, l2, None if axes is None else as_integers(axes)), mask, out)
 
 
 class Components(NamedTuple):
@@ -2071,7 +2088,7 @@ def connected_components(
     """
     return Components(
         *call_for_several(
-            "connected_components", (a, connectivity, raster_order, None if axes is None else as_list(axes))
+            "connected_components", (a, connectivity, raster_order, None if axes is None else as_integers(axes))
         )
     )
 
@@ -2089,7 +2106,7 @@ def distance_transform(
     >>> wgpix.distance_transform(a).tolist()
     [[0.0, 1.0, 1.0, 0.0, 1.0]]
     """
-    return call("distance_transform", (a, None if axes is None else as_list(axes)), mask, out)
+    return call("distance_transform", (a, None if axes is None else as_integers(axes)), mask, out)
 
 
 def component_stats(labels: ArrayIn, *, count: int | None = None, axes: Axes | None = None) -> Array:
@@ -2104,4 +2121,4 @@ def component_stats(labels: ArrayIn, *, count: int | None = None, axes: Axes | N
     >>> wgpix.component_stats(labels).tolist()
     [[0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0], [1.0, 0.0, 2.0, 1.0, 2.0, 1.5, 0.0]]
     """
-    return call("component_stats", (labels, count, None if axes is None else as_list(axes)))
+    return call("component_stats", (labels, count, None if axes is None else as_integers(axes)))

@@ -15,7 +15,7 @@ from ._array import (
     call,
     query,
 )
-from ._types import Axes, as_list, short_name
+from ._types import Axes, as_integers, short_name
 
 
 def sum(
@@ -38,7 +38,7 @@ def sum(
     """
     return call(
         "sum",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -62,7 +62,7 @@ def mean(
     """
     return call(
         "mean",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -85,7 +85,7 @@ def std(
     """
     return call(
         "std",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -109,7 +109,7 @@ def min(
     """
     return call(
         "min",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -133,7 +133,7 @@ def max(
     """
     return call(
         "max",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -157,7 +157,7 @@ def argmin(
     """
     return call(
         "argmin",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -180,7 +180,7 @@ def argmax(
     """
     return call(
         "argmax",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -205,7 +205,14 @@ def percentile(
     """
     return call(
         "percentile",
-        (a, q, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (
+            a,
+            q,
+            None if axis is None else as_integers(axis),
+            mask,
+            keepdims,
+            None if dtype is None else short_name(dtype),
+        ),
     )
 
 
@@ -229,7 +236,7 @@ def count_nonzero(
     """
     return call(
         "count_nonzero",
-        (a, None if axis is None else as_list(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
+        (a, None if axis is None else as_integers(axis), mask, keepdims, None if dtype is None else short_name(dtype)),
     )
 
 
@@ -259,7 +266,7 @@ def norm(
         (
             a,
             type,
-            None if axis is None else as_list(axis),
+            None if axis is None else as_integers(axis),
             mask,
             minus,
             keepdims,
@@ -294,7 +301,7 @@ def histogram(
             a,
             bins,
             None if range is None else tuple(range),
-            None if axis is None else as_list(axis),
+            None if axis is None else as_integers(axis),
             mask,
             keepdims,
             None if dtype is None else short_name(dtype),
@@ -371,7 +378,7 @@ def letterbox_geometry(image: Axes | ArrayIn, shape: Axes) -> LetterboxGeometry 
     >>> wgpix.letterbox_geometry((720, 1280), (640, 640))
     LetterboxGeometry(scale=0.5, offset=(0, 140))
     """
-    fields = query("letterbox_geometry", (as_shape(image), as_list(shape)))
+    fields = query("letterbox_geometry", (as_shape(image), as_integers(shape)))
     return None if fields is None else LetterboxGeometry(*fields)
 
 
@@ -416,5 +423,5 @@ def moments(a: ArrayIn, *, binary: bool = False, axes: Axes | None = None) -> Mo
     >>> wgpix.moments(a)  # doctest: +ELLIPSIS
     Moments(m00=4.0, m10=7.0, m01=0.0, ...)
     """
-    found = query("moments", (a, binary, None if axes is None else as_list(axes)))
+    found = query("moments", (a, binary, None if axes is None else as_integers(axes)))
     return [Moments(*one) for one in found] if isinstance(found, list) else Moments(*found)

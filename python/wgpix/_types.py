@@ -39,14 +39,17 @@ def short_name(dtype: DTypeLike) -> str:
 
 def as_list(axes: Axes) -> list[int]:
     """One whole number or several, from anything that holds them."""
-    if type(axes) is tuple:
-        return [*map(operator.index, axes)]
     if isinstance(axes, int):
         return [operator.index(axes)]
     # An array gives all its elements at once, so that one on a device is waited for only once.
     held: Any = axes.tolist() if hasattr(axes, "tolist") else axes
     several = isinstance(held, (list, tuple)) or np.ndim(held) > 0
     return [operator.index(axis) for axis in held] if several else [operator.index(held)]
+
+
+def as_integers(axes: Axes) -> Sequence[int]:
+    """The same for the native module, which checks a tuple's items itself."""
+    return axes if type(axes) is tuple else as_list(axes)
 
 
 def as_sizes(sizes: Axes) -> list[int]:
@@ -123,8 +126,6 @@ def check_destination(out: NDArray[Any], shape: tuple[int, ...], dtype: np.dtype
 def download(value: _core.Value, out: NDArray[Any] | None = None) -> NDArray[Any]:
     """Waits for the elements, and returns them in a new NumPy array, or in `out`."""
     if out is None:
-        if (few := value.read_if_few()) is not None:
-            return few
         out = np.empty(value.shape, NUMPY_TYPES[value.dtype])
     else:
         check_destination(out, value.shape, NUMPY_TYPES[value.dtype])

@@ -238,12 +238,13 @@ impl Reduce {
     fn fold_chunks<'a>(&'a self, supplies: Supplies<'a>, threads: &Threads, destination: &mut [u8]) -> Result<()> {
         let (count, chunks, destination) =
             (self.threads(threads), self.terms.div_ceil(self.chunk), Mutex::new(destination));
-        let worker = |_| {
+        // Collecting them would copy each several times.
+        let mut workers = SmallVec::<[_; 2]>::new();
+        for _ in 0..count {
             let machine = Machine::new(&self.job.code, self.job.lanes, supplies)?;
             let careful = self.search().map_or(Ok(None), |search| search.machine(&self.job.walk, supplies))?;
-            Ok(Worker { machine, careful: careful.map(Box::new), found: SmallVec::new() })
-        };
-        let mut workers = (0..count).map(worker).collect::<Result<SmallVec<[_; 2]>>>()?;
+            workers.push(Worker { machine, careful: careful.map(Box::new), found: SmallVec::new() });
+        }
         let write = |totals: &mut Found| {
             let mut destination = destination.lock();
             for (place, bits) in totals.drain(..) {
