@@ -6,6 +6,7 @@ It saves the results, and writes their table and the README's chart. It needs wh
 """
 
 import json
+import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,6 +29,10 @@ from timing import measure
 NEAR = 0.1
 #: A long upload goes in pieces, so that the host copies one while the device takes another.
 PIECE_BYTES = 16 << 20
+#: Each library shows its best. PyTorch's copying threads can share a core for a second, which slows them tenfold.
+ROUNDS = 3
+
+Calls = dict[str, Callable[[], object]]
 
 
 @dataclass
@@ -102,8 +107,8 @@ def comparable(name: str, library: Library, result: Image) -> Image:
     return (result.view(np.float16) if name == "detector" else result).astype(np.float32).ravel()
 
 
-def timed(name: str, library: Library, fresh: list[Image], kept: list[Image]) -> tuple[dict[str, Any], Image]:
-    """The seconds without transfers and with them, and the result."""
+def prepared(name: str, library: Library, fresh: list[Image], kept: list[Image]) -> tuple[Calls, Image]:
+    """The job without transfers and with them, and its result."""
     work, uploads = getattr(library.jobs, name), [library.upload(host) for host in fresh]
     resident, others = [array for array, _ in uploads], [library.upload(host.copy())[0] for host in kept]
     # IPP has other bytes than OpenCV's own code.
@@ -122,8 +127,17 @@ def timed(name: str, library: Library, fresh: list[Image], kept: list[Image]) ->
         else:
             library.wait()
 
-    calls = {"resident": lambda: work(*resident, *others), "transfers": with_transfers}
-    return {way: measure(call, library.wait)["seconds"] for way, call in calls.items()}, result
+    return {"resident": lambda: work(*resident, *others), "transfers": with_transfers}, result
+
+
+def timed(name: str, fresh: list[Image], kept: list[Image]) -> dict[str, tuple[dict[str, Any], Image]]:
+    """Each library's seconds for both ways, and its result."""
+    ready = {library.name: prepared(name, library, fresh, kept) for library in LIBRARIES}
+    best = {library: dict.fromkeys(calls, math.inf) for library, (calls, _) in ready.items()}
+    for library in LIBRARIES * ROUNDS:
+        for way, call in ready[library.name][0].items():
+            best[library.name][way] = min(best[library.name][way], measure(call, library.wait)["seconds"])
+    return {library: (best[library], result) for library, (_, result) in ready.items()}
 
 
 def main(names: list[str]) -> None:
@@ -131,7 +145,7 @@ def main(names: list[str]) -> None:
     saved["device"] = f"{engine.adapter}, and {cv2.getNumThreads()} threads for OpenCV"
     for name in names or data.JOBS:
         job, inputs = data.JOBS[name], data.JOBS[name].inputs()
-        found = {library.name: timed(name, library, *inputs) for library in LIBRARIES}
+        found = timed(name, *inputs)
         ours = found["wgpix"][1]
         assert not job.is_opencvs or np.array_equal(ours, found["OpenCV CPU"][1]), f"wgpix is wrong on {name}"
         for library, (seconds, result) in found.items():
