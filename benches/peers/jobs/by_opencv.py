@@ -100,7 +100,8 @@ def microscopy(stack: Any, dark: Any, flat: Any) -> Any:
     assert projection is not None
     counts = _on_host(cv2.calcHist([projection], [0], None, [1 << 16], [0, 1 << 16])).ravel().cumsum(dtype=np.float64)
     low, high = np.searchsorted(counts, np.divide(data.PERCENTILES, 100) * counts[-1]).tolist()
-    return cv2.addWeighted(projection, 255 / (high - low), projection, 0, -255 * low / (high - low), dtype=cv2.CV_8U)
+    # Through OpenCL, `addWeighted` to another type gives wrong values.
+    return cv2.convertScaleAbs(cv2.subtract(projection, float(low), projection), alpha=255 / (high - low))
 
 
 def document(photograph: Any) -> Any:
