@@ -20,6 +20,11 @@ impl Threads {
         self.count
     }
 
+    /// The same with at most so many.
+    pub fn at_most(self, count: usize) -> Self {
+        Self::new(self.count.min(count))
+    }
+
     /// How many some work is worth.
     pub fn wanted(&self, work: usize) -> usize {
         (work / LEAST_WORK).clamp(1, self.count)
