@@ -47,11 +47,15 @@ impl Warp {
     #[inline(always)]
     pub(super) fn run<S: Simd>(self, simd: S, inputs: &[&[u8]], out: &mut [u8]) {
         let (memory, mut corners, mut pairs) = (&inputs[0][self.start..], [0; GROUP], [[0; GROUP]; 2]);
+        // Whether eight bytes hold a tap and the one to its right.
+        let has_close_pixels = (1..=4).contains(&self.strides[1]);
         for (number, out) in out.as_chunks_mut::<{ 4 * GROUP }>().0.iter_mut().enumerate() {
             let input = inlined!(|own: usize| group(inputs[own], number, 4));
             let lanes = Lanes { images: input(1), places: [input(2), input(3)], fills: input(4) };
-            let is_inside = self.find_corners(simd, lanes, &mut corners);
-            if is_inside && fetch_pairs(memory, &corners, self.strides[0], &mut pairs).is_some() {
+            if has_close_pixels
+                && self.find_corners(simd, lanes, &mut corners)
+                && fetch_pairs(memory, &corners, self.strides[0], &mut pairs).is_some()
+            {
                 self.blend_pairs(simd, lanes, &pairs, out);
             } else {
                 self.tap_by_tap(simd, memory, lanes, out);
@@ -59,7 +63,7 @@ impl Warp {
         }
     }
 
-    /// Finds the distance to each lane's first tap. Returns whether all taps are inside, and those of a row lie in eight bytes.
+    /// Finds the distance to each lane's first tap. Returns whether all taps are inside the image.
     #[inline(always)]
     fn find_corners<S: Simd>(self, simd: S, lanes: Lanes, corners: &mut [u32; GROUP]) -> bool {
         let mut furthest = [S::u32s::splat(simd, 0); 2];
@@ -73,9 +77,10 @@ impl Warp {
             distance.cast_unsigned().store_slice(corners);
         }
         let is_inside = inlined!(|side: usize| furthest[side].reduce_max() < (self.extents[side] - 1).cast_unsigned());
-        (1..=4).contains(&self.strides[1]) && is_inside(0) && is_inside(1)
+        is_inside(0) && is_inside(1)
     }
 
+    /// Blends what [`fetch_pairs`] has fetched.
     #[inline(always)]
     fn blend_pairs<S: Simd>(self, simd: S, lanes: Lanes, pairs: &[[u64; GROUP]; 2], out: &mut [u8]) {
         let shift = 8 * self.strides[1].cast_unsigned();
