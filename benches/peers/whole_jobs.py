@@ -29,7 +29,7 @@ from timing import measure
 NEAR = 0.1
 #: A long upload goes in pieces, so that the host copies one while the device takes another.
 PIECE_BYTES = 16 << 20
-#: Each library shows its best. PyTorch's copying threads can share a core for a second, which slows them tenfold.
+#: Each library shows its best. PyTorch's first transfers can take over ten times as long as its later ones.
 ROUNDS = 3
 
 Calls = dict[str, Callable[[], object]]

@@ -26,7 +26,7 @@ impl Caller {
         Ok(Self { new: array.getattr("__new__")?.unbind(), array: array.unbind(), host_arguments, general })
     }
 
-    /// Does what the general function does. It needs that unless the first argument and any `out` are plain arrays.
+    /// Calls an operation. It passes the call to the general function unless the first argument and any `out` are plain arrays.
     #[pyo3(signature = (name, arguments, mask = None, out = None))]
     fn call<'py>(
         &self,

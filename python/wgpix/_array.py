@@ -32,7 +32,7 @@ def _operator(name: str) -> tuple[Callable[[Array, Operand], Array], ...]:
         return call(name, (other, self))
 
     def in_place(self: Array, other: Operand) -> Array:
-        return call(name, (self, other), None, self)
+        return call(name, (self, other), out=self)
 
     return plain, reflected, in_place
 

@@ -50,7 +50,7 @@ impl Engine {
         Self::fastest_with_threads(0)
     }
 
-    /// Likewise, with [so many threads](EngineOptions::threads) if it is the CPU engine.
+    /// Likewise, with at most [so many threads](EngineOptions::threads).
     #[doc(hidden)]
     pub fn fastest_with_threads(threads: usize) -> Result<Self> {
         pollster::block_on(Self::open_fastest(threads, Waiting::Block))

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 const WORD: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
 /// A long transfer goes in pieces, so that the host copies one while the device copies another.
 const PIECE_BYTES: usize = 8 << 20;
-/// The copy of this much is submitted at once.
+/// A piece of an upload that has this many bytes is submitted at once.
 const URGENT_BYTES: u64 = 2 << 20;
 /// Pieces of one download that are under way at once.
 const PIECES_AHEAD: usize = 4;
@@ -103,8 +103,8 @@ impl Gpu {
         self.lock()?.stats.downloaded_bytes += out.len() as u64;
         let mut skip = offset as usize % WORD;
         let end = (offset + out.len() as u64).next_multiple_of(WORD as u64);
-        let (first, mut start) = (offset - skip as u64, offset - skip as u64);
-        let mut pieces = VecDeque::new();
+        let first = offset - skip as u64;
+        let (mut start, mut pieces) = (first, VecDeque::new());
         loop {
             while start < end && pieces.len() < PIECES_AHEAD {
                 let is_at_an_end = start == first || end - start <= PIECE_BYTES as u64;

@@ -24,7 +24,7 @@ pub(super) struct Sum {
     gives_bytes: bool,
 }
 
-/// Those of a sum of so many terms.
+/// The constants of a sum of `N` terms.
 #[derive(Clone, Copy)]
 struct Numbers<const N: usize> {
     weights: [u16; N],
