@@ -17,11 +17,11 @@ use wgpix::{
 use crate::{
     OrRaise,
     arguments::{self, argument},
+    array::ArrayBase,
     custom::WgslFunction,
     dlpack,
     forks::{Held, check_opening, detached, is_gpu},
     scope,
-    value::Value,
 };
 
 /// The memory of a NumPy array, which lives as long as this does.
@@ -128,10 +128,10 @@ impl Engine {
         bytes: PyReadonlyArray1<'_, u8>,
         shape: Vec<usize>,
         dtype: &str,
-    ) -> PyResult<Value> {
+    ) -> PyResult<ArrayBase> {
         let (trace, bytes) = (self.0.get()?, bytes.as_slice()?);
         let array = detached(py, || trace.engine().upload_bytes(bytes, shape, dtype.parse()?)).or_raise()?;
-        Ok(Value::new(trace.hold(array), self.0.on_gpu))
+        Ok(ArrayBase::new(trace.hold(array), self.0.on_gpu))
     }
 
     /// Like `upload`, but the CPU engine reads the bytes where they are. They must not change while the value is in use.
@@ -141,19 +141,19 @@ impl Engine {
         bytes: PyReadonlyArray1<'_, u8>,
         shape: Vec<usize>,
         dtype: &str,
-    ) -> PyResult<Value> {
+    ) -> PyResult<ArrayBase> {
         let (trace, slice) = (self.0.get()?, bytes.as_slice()?);
         let lent =
             Box::new(Borrowed { _owner: bytes.as_any().clone().unbind(), start: slice.as_ptr(), len: slice.len() });
         let array = detached(py, || script::borrow(trace.engine(), lent, &shape, dtype.parse()?)).or_raise()?;
-        Ok(Value::new(trace.hold(array), self.0.on_gpu))
+        Ok(ArrayBase::new(trace.hold(array), self.0.on_gpu))
     }
 
     /// Copies a tensor of CUDA's, and says whether its elements are bool.
-    fn copy_from_cuda(&self, capsule: &Bound<'_, PyCapsule>) -> PyResult<(Value, bool)> {
+    fn copy_from_cuda(&self, capsule: &Bound<'_, PyCapsule>) -> PyResult<(ArrayBase, bool)> {
         let trace = self.0.get()?;
         let (array, is_bool) = dlpack::copy_of(trace.engine(), capsule)?;
-        Ok((Value::new(trace.hold(array), self.0.on_gpu), is_bool))
+        Ok((ArrayBase::new(trace.hold(array), self.0.on_gpu), is_bool))
     }
 
     /// Like `call`, for a caller's own function.
@@ -164,17 +164,17 @@ impl Engine {
         mask: &Bound<'_, PyAny>,
         out: &Bound<'_, PyAny>,
         owner: &Bound<'_, PyAny>,
-    ) -> PyResult<Value> {
+    ) -> PyResult<ArrayBase> {
         let operands = operands.iter().map(|own| argument(Kind::Operand, own, owner)).collect::<PyResult<_>>()?;
         let (trace, others) = (self.0.get()?, [argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?]);
         let tensor = scope::run(owner.py(), self.0.on_gpu, |scope| trace.apply(&function.0, operands, others, scope))?;
-        Ok(Value::new(tensor, self.0.on_gpu))
+        Ok(ArrayBase::new(tensor, self.0.on_gpu))
     }
 
     /// Calls any operation of the catalogue. `arguments` are for its own parameters, and may stop
     /// short. `owner` is the `wgpix.Engine` that holds this one.
     ///
-    /// It returns a `Value`; for a query, a number, a list of the record's fields, or `None`.
+    /// It returns a `ArrayBase`; for a query, a number, a list of the record's fields, or `None`.
     pub fn call(
         &self,
         name: &str,
@@ -195,7 +195,7 @@ impl Engine {
             Field::Indices(indices) => PyTuple::new(py, indices)?.into_py_any(py),
         };
         let tuple = |fields: Vec<Field>| PyTuple::new(py, fields.into_iter().map(field).collect::<PyResult<Vec<_>>>()?);
-        let value = |tensor| Value::new(tensor, self.0.on_gpu);
+        let value = |tensor| ArrayBase::new(tensor, self.0.on_gpu);
         match scope::run(py, self.0.on_gpu, |scope| trace.call(operation, all, scope))? {
             Outcome::Array(tensor) => value(tensor).into_py_any(py),
             Outcome::Arrays(tensors) => tensors.into_iter().map(value).collect::<Vec<_>>().into_py_any(py),

@@ -3,6 +3,7 @@
 //! It only translates: the library's catalogue has the functions, and its trace decides when they run.
 
 mod arguments;
+mod array;
 mod caller;
 mod cuda;
 mod custom;
@@ -12,7 +13,6 @@ mod forks;
 mod kernels;
 mod picture;
 mod scope;
-mod value;
 
 use pyo3::{
     exceptions::{PyIndexError, PyMemoryError, PyRuntimeError, PyTypeError, PyValueError},
@@ -46,7 +46,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<cuda::CudaValue>()?;
     module.add_class::<custom::WgslFunction>()?;
     module.add_class::<engine::Engine>()?;
-    module.add_class::<value::Value>()?;
+    module.add_class::<array::ArrayBase>()?;
     module.add_function(wrap_pyfunction!(engine::adapters, module)?)?;
     module.add_function(wrap_pyfunction!(picture::encode_png, module)?)?;
     module.add_function(wrap_pyfunction!(forks::abandon_devices, module)?)?;

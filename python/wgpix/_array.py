@@ -77,7 +77,7 @@ class Array:
     # Makes `ndarray + Array` ours to compute.
     __array_priority__ = 100
 
-    def __init__(self, engine: Engine, native: _core.Value) -> None:
+    def __init__(self, engine: Engine, native: _core.ArrayBase) -> None:
         self._engine = engine
         self._native = native
         # Whether NumPy would have bools here. It decides only on a warning.
@@ -421,7 +421,7 @@ def call_for_several(name: str, arguments: tuple[object, ...]) -> list[Array]:
     return [Array(engine_of(arguments), native) for native in query(name, arguments)]
 
 
-def _write(destination: _core.Value, write: Callable[..., object], *arguments: object) -> None:
+def _write(destination: _core.ArrayBase, write: Callable[..., object], *arguments: object) -> None:
     """Runs a write, which may be to the copy of a NumPy argument."""
     host = host_arguments.get(destination.identity) if host_arguments else None
     if host is not None:

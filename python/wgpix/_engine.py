@@ -89,16 +89,16 @@ class Engine:
         with self._counting:
             self._counters = {name: total + amounts[name] for name, total in self._counters.items()}
 
-    def _upload(self, x: ArrayLike) -> _core.Value:
+    def _upload(self, x: ArrayLike) -> _core.ArrayBase:
         host = packed(x)
         return self._core.upload(bytes_of(host), host.shape, short_name(host.dtype))
 
-    def _borrow(self, x: ArrayLike) -> _core.Value:
+    def _borrow(self, x: ArrayLike) -> _core.ArrayBase:
         """Like `_upload`, for elements that do not change while the value is in use."""
         host = packed(x)
         return self._core.borrow(bytes_of(host), host.shape, short_name(host.dtype))
 
-    def _load(self, x: ArrayLike) -> _core.Value | float:
+    def _load(self, x: ArrayLike) -> _core.ArrayBase | float:
         """The native module calls this for an operand of a type that it does not know."""
         return float(x) if isinstance(x, np.number | np.bool_) else self._upload(x)
 

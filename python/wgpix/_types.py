@@ -123,7 +123,7 @@ def check_destination(out: NDArray[Any], shape: tuple[int, ...], dtype: np.dtype
         raise ValueError(f"out must have the shape {shape}, not {out.shape}")
 
 
-def download(value: _core.Value, out: NDArray[Any] | None = None) -> NDArray[Any]:
+def download(value: _core.ArrayBase, out: NDArray[Any] | None = None) -> NDArray[Any]:
     """Waits for the elements, and returns them in a new NumPy array, or in `out`."""
     if out is None:
         out = np.empty(value.shape, NUMPY_TYPES[value.dtype])

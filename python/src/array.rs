@@ -36,9 +36,9 @@ macro_rules! with_element {
 }
 
 #[pyclass(frozen, module = "wgpix._core")]
-pub struct Value(Held<Tensor>);
+pub struct ArrayBase(Held<Tensor>);
 
-impl Value {
+impl ArrayBase {
     pub fn new(tensor: Tensor, on_gpu: bool) -> Self {
         Self(Held::new(tensor, on_gpu))
     }
@@ -49,7 +49,7 @@ impl Value {
 }
 
 #[pymethods]
-impl Value {
+impl ArrayBase {
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         PyTuple::new(py, self.tensor()?.shape())
