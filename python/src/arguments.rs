@@ -96,7 +96,7 @@ pub fn operand(object: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult
     }
     match on_device(object)? {
         Some(tensor) => Ok(Argument::Array(tensor)),
-        // That gives a float or a `ArrayBase`.
+        // That gives a float or an array.
         None => operand(&engine.call_method1(intern!(object.py(), "_load"), (object,))?, engine),
     }
 }
@@ -106,9 +106,7 @@ fn is_array(object: &Bound<'_, PyAny>) -> PyResult<bool> {
     Ok(on_device(object)?.is_some() || object.cast::<PyUntypedArray>().is_ok_and(|host| host.ndim() > 0))
 }
 
-/// The elements of a `wgpix.Array`, or of the [`ArrayBase`] inside one.
+/// The elements of a `wgpix.Array`.
 fn on_device(object: &Bound<'_, PyAny>) -> PyResult<Option<Tensor>> {
-    let inner = object.getattr_opt(intern!(object.py(), "_native"))?;
-    let value = inner.as_ref().unwrap_or(object).cast::<ArrayBase>().ok();
-    value.map(|value| value.get().tensor().cloned()).transpose()
+    object.cast::<ArrayBase>().ok().map(|array| array.get().tensor().cloned()).transpose()
 }

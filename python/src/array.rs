@@ -1,10 +1,17 @@
-//! An array of the library's trace, as Python holds it.
+//! The base class of `wgpix.Array`, which holds an array of the library's trace.
+
+use std::{
+    cell::Cell,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use numpy::{PyArrayDyn, PyArrayMethods, PyReadwriteArray1};
 use pyo3::{
-    exceptions::PyTypeError,
+    PyTraverseError, PyVisit,
+    exceptions::{PyBaseException, PyTypeError},
     prelude::*,
-    types::{PyBool, PySlice, PyTuple},
+    sync::PyOnceLock,
+    types::{PyBool, PySlice, PyTuple, PyType},
 };
 use wgpix::{DType, Slice, f16, script::Tensor};
 
@@ -13,6 +20,7 @@ use crate::{
     arguments::operand,
     cuda::CudaValue,
     forks::{Held, detached},
+    home::Home,
     scope,
 };
 
@@ -35,65 +43,137 @@ macro_rules! with_element {
     };
 }
 
-#[pyclass(frozen, module = "wgpix._core")]
-pub struct ArrayBase(Held<Tensor>);
+thread_local! {
+    /// What the constructor is to return. It is PyO3's only way to make an instance of a class that Python defines.
+    static NEXT: Cell<Option<ArrayBase>> = const { Cell::new(None) };
+}
+
+/// What is no part of `wgpix.Array`'s interface has an underscore in Python.
+#[pyclass(frozen, subclass, module = "wgpix._core")]
+pub struct ArrayBase {
+    /// Or the reason why it has none, which any use of it raises.
+    contents: Result<Contents, Py<PyBaseException>>,
+    is_test: AtomicBool,
+}
+
+struct Contents {
+    tensor: Held<Tensor>,
+    /// The `wgpix.Engine`.
+    owner: Py<PyAny>,
+}
 
 impl ArrayBase {
-    pub fn new(tensor: Tensor, on_gpu: bool) -> Self {
-        Self(Held::new(tensor, on_gpu))
+    /// A `wgpix.Array` on a `wgpix.Engine`.
+    pub fn wrap<'py>(tensor: Held<Tensor>, owner: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        Self::instantiate(owner.py(), Ok(Contents { tensor, owner: owner.clone().unbind() }))
+    }
+
+    fn instantiate(py: Python<'_>, contents: Result<Contents, Py<PyBaseException>>) -> PyResult<Bound<'_, PyAny>> {
+        static ARRAY: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        let class = ARRAY.import(py, "wgpix._array", "Array")?;
+        NEXT.set(Some(Self { contents, is_test: AtomicBool::new(false) }));
+        class.call0()
+    }
+
+    fn contents(&self) -> PyResult<&Contents> {
+        self.contents.as_ref().map_err(|cause| Python::attach(|py| cause.bind(py).clone().into()))
     }
 
     pub fn tensor(&self) -> PyResult<&Tensor> {
-        self.0.get()
+        self.contents()?.tensor.get()
+    }
+
+    pub fn home<'a, 'py>(&'a self, py: Python<'py>) -> PyResult<Home<'a, 'py>> {
+        let Contents { tensor, owner } = self.contents()?;
+        Ok(Home { trace: tensor.get()?.trace(), on_gpu: tensor.on_gpu, owner: owner.bind(py) })
     }
 }
 
 #[pymethods]
 impl ArrayBase {
+    #[new]
+    fn new() -> PyResult<Self> {
+        NEXT.take().ok_or_else(|| PyTypeError::new_err("make an array with wgpix.asarray, zeros or full"))
+    }
+
+    /// An array with no engine and no elements, only the reason why.
+    #[staticmethod]
+    #[pyo3(name = "_stranded")]
+    fn stranded(cause: Bound<'_, PyBaseException>) -> PyResult<Bound<'_, PyAny>> {
+        Self::instantiate(cause.py(), Err(cause.unbind()))
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(self.contents.as_ref().map_or_else(Py::as_any, |contents| &contents.owner))
+    }
+
+    #[getter(_engine)]
+    fn owner(&self) -> PyResult<&Py<PyAny>> {
+        Ok(&self.contents()?.owner)
+    }
+
+    /// The extent of each axis.
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         PyTuple::new(py, self.tensor()?.shape())
     }
 
-    #[getter]
-    fn dtype(&self) -> PyResult<String> {
+    #[getter(_type_name)]
+    fn type_name(&self) -> PyResult<String> {
         Ok(self.tensor()?.dtype().to_string())
     }
 
     /// A number that only this array and its views have.
-    #[getter]
+    #[getter(_identity)]
     fn identity(&self) -> PyResult<usize> {
         Ok(self.tensor()?.identity())
     }
 
-    fn slice(&self, py: Python<'_>, keys: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
+    /// Whether NumPy would have bools here. It decides only on a warning.
+    #[getter(_is_test)]
+    fn is_test(&self) -> bool {
+        self.is_test.load(Relaxed)
+    }
+
+    #[setter(_is_test)]
+    fn set_is_test(&self, is_test: bool) {
+        self.is_test.store(is_test, Relaxed);
+    }
+
+    #[pyo3(name = "_slice")]
+    fn slice<'py>(&self, py: Python<'py>, keys: Vec<Bound<'_, PyAny>>) -> PyResult<Bound<'py, PyAny>> {
         let (tensor, slices) = (self.tensor()?, keys.iter().map(slice_of).collect::<PyResult<Vec<_>>>()?);
-        detached(py, || tensor.slice(&slices)).or_raise().map(|view| Self::new(view, self.0.on_gpu))
+        self.home(py)?.array(detached(py, || tensor.slice(&slices)).or_raise()?)
     }
 
-    fn transposed(&self, py: Python<'_>) -> PyResult<Self> {
+    #[pyo3(name = "_transposed")]
+    fn transposed<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let tensor = self.tensor()?;
-        detached(py, || tensor.transposed()).or_raise().map(|view| Self::new(view, self.0.on_gpu))
+        self.home(py)?.array(detached(py, || tensor.transposed()).or_raise()?)
     }
 
-    /// `engine` is the `wgpix.Engine` that a host array goes to.
-    fn assign(&self, value: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (out, value) = (self.tensor()?, operand(value, engine)?);
-        scope::run(engine.py(), self.0.on_gpu, |scope| out.trace().assign(out, value, scope))
+    #[pyo3(name = "_assign")]
+    fn assign(&self, py: Python<'_>, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let Home { trace, on_gpu, owner } = self.home(py)?;
+        let (out, value) = (self.tensor()?, operand(value, owner)?);
+        scope::run(py, on_gpu, |scope| trace.assign(out, value, scope))
     }
 
+    #[pyo3(name = "_cuda")]
     fn cuda(&self, py: Python<'_>) -> PyResult<CudaValue> {
-        CudaValue::of(py, self.tensor()?, self.0.on_gpu)
+        CudaValue::of(py, self.tensor()?, self.home(py)?.on_gpu)
     }
 
     /// On the CPU engine, computes the elements straight into the bytes of a NumPy array that they do not depend on, and
     /// returns whether it did.
+    #[pyo3(name = "_compute_into")]
     fn compute_into(&self, py: Python<'_>, mut bytes: PyReadwriteArray1<'_, u8>) -> PyResult<bool> {
         let (tensor, bytes) = (self.tensor()?, bytes.as_slice_mut()?);
         detached(py, || tensor.compute_into(bytes)).or_raise()
     }
 
     /// Fills a C-ordered NumPy array of this one's type and size.
+    #[pyo3(name = "_read_into")]
     fn read_into(&self, py: Python<'_>, host: &Bound<'_, PyAny>) -> PyResult<()> {
         let tensor = self.tensor()?;
         with_element!(tensor.dtype(), T => {
@@ -104,6 +184,7 @@ impl ArrayBase {
     }
 
     /// The elements in a new NumPy array. `None` unless they are few, since this could not report a lack of memory.
+    #[pyo3(name = "_read_if_few")]
     fn read_if_few<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let tensor = self.tensor()?;
         if !(1..=FEW_ELEMENTS).contains(&tensor.shape().iter().product()) {

@@ -4,23 +4,21 @@ use std::collections::HashMap;
 
 use numpy::PyReadonlyArray1;
 use pyo3::{
-    IntoPyObjectExt,
-    exceptions::PyValueError,
     prelude::*,
     types::{PyCapsule, PyTuple},
 };
 use wgpix::{
     AdapterInfo, Backend, EngineOptions,
-    script::{self, Field, Kind, Outcome, Trace},
+    script::{self, Kind, Trace},
 };
 
 use crate::{
     OrRaise,
-    arguments::{self, argument},
-    array::ArrayBase,
+    arguments::argument,
     custom::WgslFunction,
     dlpack,
     forks::{Held, check_opening, detached, is_gpu},
+    home::Home,
     scope,
 };
 
@@ -68,6 +66,10 @@ impl Engine {
 
     fn engine(&self) -> PyResult<&wgpix::Engine> {
         self.0.get().map(Trace::engine)
+    }
+
+    fn home<'a, 'py>(&'a self, owner: &'a Bound<'py, PyAny>) -> PyResult<Home<'a, 'py>> {
+        Ok(Home { trace: self.0.get()?, on_gpu: self.0.on_gpu, owner })
     }
 }
 
@@ -122,86 +124,69 @@ impl Engine {
         detached(py, || engine.trim()).or_raise()
     }
 
-    fn upload(
+    /// Here and below, `owner` is the `wgpix.Engine` that holds this one.
+    fn upload<'py>(
         &self,
-        py: Python<'_>,
         bytes: PyReadonlyArray1<'_, u8>,
         shape: Vec<usize>,
         dtype: &str,
-    ) -> PyResult<ArrayBase> {
-        let (trace, bytes) = (self.0.get()?, bytes.as_slice()?);
-        let array = detached(py, || trace.engine().upload_bytes(bytes, shape, dtype.parse()?)).or_raise()?;
-        Ok(ArrayBase::new(trace.hold(array), self.0.on_gpu))
+        owner: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (home, engine, bytes) = (self.home(owner)?, self.engine()?, bytes.as_slice()?);
+        let array = detached(owner.py(), || engine.upload_bytes(bytes, shape, dtype.parse()?)).or_raise()?;
+        home.array(home.trace.hold(array))
     }
 
-    /// Like `upload`, but the CPU engine reads the bytes where they are. They must not change while the value is in use.
-    fn borrow(
+    /// Like `upload`, but the CPU engine reads the bytes where they are. They must not change while the array is in use.
+    fn borrow<'py>(
         &self,
-        py: Python<'_>,
         bytes: PyReadonlyArray1<'_, u8>,
         shape: Vec<usize>,
         dtype: &str,
-    ) -> PyResult<ArrayBase> {
-        let (trace, slice) = (self.0.get()?, bytes.as_slice()?);
+        owner: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (home, engine, slice) = (self.home(owner)?, self.engine()?, bytes.as_slice()?);
         let lent =
             Box::new(Borrowed { _owner: bytes.as_any().clone().unbind(), start: slice.as_ptr(), len: slice.len() });
-        let array = detached(py, || script::borrow(trace.engine(), lent, &shape, dtype.parse()?)).or_raise()?;
-        Ok(ArrayBase::new(trace.hold(array), self.0.on_gpu))
+        let array = detached(owner.py(), || script::borrow(engine, lent, &shape, dtype.parse()?)).or_raise()?;
+        home.array(home.trace.hold(array))
     }
 
     /// Copies a tensor of CUDA's, and says whether its elements are bool.
-    fn copy_from_cuda(&self, capsule: &Bound<'_, PyCapsule>) -> PyResult<(ArrayBase, bool)> {
-        let trace = self.0.get()?;
-        let (array, is_bool) = dlpack::copy_of(trace.engine(), capsule)?;
-        Ok((ArrayBase::new(trace.hold(array), self.0.on_gpu), is_bool))
+    fn copy_from_cuda<'py>(
+        &self,
+        capsule: &Bound<'_, PyCapsule>,
+        owner: &Bound<'py, PyAny>,
+    ) -> PyResult<(Bound<'py, PyAny>, bool)> {
+        let home = self.home(owner)?;
+        let (array, is_bool) = dlpack::copy_of(home.trace.engine(), capsule)?;
+        Ok((home.array(home.trace.hold(array))?, is_bool))
     }
 
     /// Like `call`, for a caller's own function.
-    fn apply(
+    fn apply<'py>(
         &self,
         function: &WgslFunction,
         operands: Vec<Bound<'_, PyAny>>,
         mask: &Bound<'_, PyAny>,
         out: &Bound<'_, PyAny>,
-        owner: &Bound<'_, PyAny>,
-    ) -> PyResult<ArrayBase> {
+        owner: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let operands = operands.iter().map(|own| argument(Kind::Operand, own, owner)).collect::<PyResult<_>>()?;
-        let (trace, others) = (self.0.get()?, [argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?]);
-        let tensor = scope::run(owner.py(), self.0.on_gpu, |scope| trace.apply(&function.0, operands, others, scope))?;
-        Ok(ArrayBase::new(tensor, self.0.on_gpu))
+        let others = [argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?];
+        let home @ Home { trace, on_gpu, .. } = self.home(owner)?;
+        home.array(scope::run(owner.py(), on_gpu, |scope| trace.apply(&function.0, operands, others, scope))?)
     }
 
-    /// Calls any operation of the catalogue. `arguments` are for its own parameters, and may stop
-    /// short. `owner` is the `wgpix.Engine` that holds this one.
-    ///
-    /// It returns a `ArrayBase`; for a query, a number, a list of the record's fields, or `None`.
-    pub fn call(
+    /// See [`Home::call`].
+    fn call<'py>(
         &self,
         name: &str,
-        arguments: &Bound<'_, PyTuple>,
-        mask: &Bound<'_, PyAny>,
-        out: &Bound<'_, PyAny>,
-        owner: &Bound<'_, PyAny>,
-    ) -> PyResult<Py<PyAny>> {
-        let (py, trace) = (owner.py(), self.0.get()?);
-        let operation =
-            script::find(name).ok_or_else(|| PyValueError::new_err(format!("no function is named {name}")))?;
-        let mut all = arguments::arguments(operation, arguments, owner)?;
-        if operation.takes_mask_and_out() {
-            all.extend([argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?]);
-        }
-        let field = |field| match field {
-            Field::Number(number) => number.into_py_any(py),
-            Field::Indices(indices) => PyTuple::new(py, indices)?.into_py_any(py),
-        };
-        let tuple = |fields: Vec<Field>| PyTuple::new(py, fields.into_iter().map(field).collect::<PyResult<Vec<_>>>()?);
-        let value = |tensor| ArrayBase::new(tensor, self.0.on_gpu);
-        match scope::run(py, self.0.on_gpu, |scope| trace.call(operation, all, scope))? {
-            Outcome::Array(tensor) => value(tensor).into_py_any(py),
-            Outcome::Arrays(tensors) => tensors.into_iter().map(value).collect::<Vec<_>>().into_py_any(py),
-            Outcome::Number(number) => number.into_py_any(py),
-            Outcome::Record(_, fields) => fields.map(tuple).transpose()?.into_py_any(py),
-            Outcome::Records(_, each) => each.into_iter().map(tuple).collect::<PyResult<Vec<_>>>()?.into_py_any(py),
-        }
+        arguments: &Bound<'py, PyTuple>,
+        mask: &Bound<'py, PyAny>,
+        out: &Bound<'py, PyAny>,
+        owner: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        self.home(owner)?.call(name, arguments, mask, out)
     }
 }

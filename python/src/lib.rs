@@ -10,6 +10,7 @@ mod custom;
 mod dlpack;
 mod engine;
 mod forks;
+mod home;
 mod kernels;
 mod picture;
 mod scope;

@@ -1,7 +1,9 @@
 """Arrays and the vocabulary, against NumPy."""
 
+import gc
 import pickle
 import warnings
+import weakref
 
 import numpy as np
 import pytest
@@ -30,6 +32,21 @@ def test_any_numpy_array_goes_up_and_comes_back():
     assert wgpix.asarray(np.array([True, False])).tolist() == [255, 0]
     assert repr(wgpix.asarray([1, 2])).startswith("wgpix.Array([1, 2], shape=(2,), dtype=int32")
     assert [wgpix.zeros(1, t).dtype for t in ("u8", np.uint8, "uint8", np.dtype("B"))] == [np.uint8] * 4
+
+
+def test_an_array_comes_only_from_a_function():
+    with pytest.raises(TypeError, match="asarray"):
+        wgpix.Array()
+
+
+def test_an_array_in_a_cycle_with_its_engine_is_collected():
+    engine = wgpix.Engine("cpu")
+    engine.kept = wgpix.zeros(4, "u8", engine=engine) + 1
+    array = weakref.ref(engine.kept)
+    assert array().engine is engine
+    del engine
+    gc.collect()
+    assert array() is None
 
 
 @settings(max_examples=40)

@@ -64,24 +64,17 @@ def _operator_beside_numpy(name: str, on_host: Callable[[Any, Any], Any]) -> tup
     return unless_numpy(plain, 1), unless_numpy(reflected, -1), unless_numpy(in_place, 1)
 
 
-class Array:
+class Array(_core.ArrayBase):
     """Elements on an engine. Make one with `asarray`, `zeros` or `full`.
 
     Slices are views, as in NumPy. Operators saturate, as in OpenCV, and comparisons give uint8
     255 or 0. Nothing waits for the device until the elements are read.
     """
 
-    # The native `Caller` sets these too.
-    __slots__ = ("__weakref__", "_engine", "_is_test", "_native")
+    __slots__ = ("__weakref__",)
     __module__ = "wgpix"
     # Makes `ndarray + Array` ours to compute.
     __array_priority__ = 100
-
-    def __init__(self, engine: Engine, native: _core.ArrayBase) -> None:
-        self._engine = engine
-        self._native = native
-        # Whether NumPy would have bools here. It decides only on a warning.
-        self._is_test = False
 
     @property
     def engine(self) -> Engine:
@@ -89,14 +82,9 @@ class Array:
         return self._engine
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        """The extent of each axis."""
-        return self._native.shape
-
-    @property
     def dtype(self) -> np.dtype[Any]:
         """The type of the elements, as NumPy's."""
-        return NUMPY_TYPES[self._native.dtype]
+        return NUMPY_TYPES[self._type_name]
 
     @property
     def ndim(self) -> int:
@@ -116,7 +104,7 @@ class Array:
     @property
     def T(self) -> Array:
         """A view with the axes in reverse order."""
-        return Array(self._engine, self._native.transposed())
+        return self._transposed()
 
     def reshape(self, *shape: Axes) -> Array:
         """A view under another shape, in which one extent may be -1. Fails where no view exists."""
@@ -156,8 +144,8 @@ class Array:
         `out` must have the result's shape and type.
         """
         if dtype is None:
-            few = self._native.read_if_few() if out is None else None
-            return download(self._native, out) if few is None else few
+            few = self._read_if_few() if out is None else None
+            return download(self, out) if few is None else few
         wanted = NUMPY_TYPES.get(dtype, dtype) if isinstance(dtype, str) else dtype
         if np.dtype(wanted) in SHORT_NAMES:
             return self.astype(wanted).numpy(out=out)
@@ -176,7 +164,7 @@ class Array:
 
         Raises RuntimeError unless the engine is an NVIDIA GPU, through Vulkan on Linux.
         """
-        return CudaArray(self._native.cuda(), self.shape, self.dtype)
+        return CudaArray(self._cuda(), self.shape, self.dtype)
 
     def item(self) -> int | float:
         """The one element, as a Python number."""
@@ -218,7 +206,7 @@ class Array:
             raise TypeError(
                 "a mask can select elements only to write them; use `mask=` or `where`, or index `.numpy()`"
             )
-        return Array(self._engine, self._native.slice(keys))
+        return self._slice(keys)
 
     def __setitem__(self, key: Any, value: Operand) -> None:
         keys = key if isinstance(key, tuple) else (key,)
@@ -227,8 +215,8 @@ class Array:
             value = value.tolist()
         if keys and _methods.is_mask(keys[0]):
             return _methods.assign_where(self, keys, value)
-        view = self._native.slice(keys)
-        _write(view, view.assign, value, self._engine)
+        view = self._slice(keys)
+        _write(view, view._assign, value)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -322,9 +310,8 @@ def asarray(x: ArrayLike, dtype: DTypeLike | None = None, *, engine: Engine | No
     if not isinstance(x, Array | np.ndarray) and is_on_cuda(x):
         x = from_dlpack(x, engine=engine)
     if not isinstance(x, Array) or engine not in (None, x._engine):
-        engine = engine or get_engine()
-        x = Array(engine, engine._upload(x))
-    return x if dtype is None or short_name(dtype) == x._native.dtype else x.astype(dtype)
+        x = (engine or get_engine())._upload(x)
+    return x if dtype is None or short_name(dtype) == x._type_name else x.astype(dtype)
 
 
 def from_dlpack(x: Any, *, engine: Engine | None = None) -> Array:
@@ -343,8 +330,8 @@ def from_dlpack(x: Any, *, engine: Engine | None = None) -> Array:
     if not is_on_cuda(x):
         return asarray(np.from_dlpack(x), engine=engine)
     engine = engine or get_engine()
-    native, is_bool = engine._core.copy_from_cuda(x.__dlpack__(stream=DEFAULT_STREAM))
-    return Array(engine, native) != 0 if is_bool else Array(engine, native)
+    copy, is_bool = engine._core.copy_from_cuda(x.__dlpack__(stream=DEFAULT_STREAM), engine)
+    return copy != 0 if is_bool else copy
 
 
 def engine_of(arguments: Sequence[object]) -> Engine:
@@ -358,7 +345,7 @@ def engine_of(arguments: Sequence[object]) -> Engine:
 
 def as_axes_or_array(axes: Axes | Array) -> list[int] | Array:
     """Axes stay on the device, unless they are there only as a NumPy argument of a fused call."""
-    if isinstance(axes, Array) and axes._native.identity not in host_arguments:
+    if isinstance(axes, Array) and axes._identity not in host_arguments:
         return axes
     return as_list(axes)  # type: ignore[arg-type]
 
@@ -372,7 +359,7 @@ def as_indices_or_array(indices: Axes | ArrayIn) -> list[int] | ArrayIn:
 
 def as_boxes(boxes: ArrayLike | Array) -> list[list[float]] | Array:
     """Likewise for boxes."""
-    if isinstance(boxes, Array) and boxes._native.identity not in host_arguments:
+    if isinstance(boxes, Array) and boxes._identity not in host_arguments:
         return boxes
     rows = np.asarray(boxes)
     if rows.size and (rows.ndim != 2 or rows.shape[1] != 4):
@@ -389,25 +376,27 @@ def _call(name: str, arguments: tuple[object, ...], mask: ArrayIn | None, out: A
     """Calls an operation of the catalogue, on the engine of its arrays."""
     engine = engine_of((*arguments, out, mask))
     if out is None:
-        return Array(engine, engine._core.call(name, arguments, mask, None, engine))
+        result: Array = engine._core.call(name, arguments, mask, None, engine)
+        return result
     return write_to(out, engine._core.call, name, arguments, mask, out, engine)
 
 
-call = _core.Caller(Array, host_arguments, _call).call
+call = _core.Caller(host_arguments, _call).call
 
 
 def write_to(out: Array, write: Callable[..., object], *arguments: object) -> Array:
     """Runs a call that has an `out`, and returns that."""
     if not isinstance(out, Array):
         raise TypeError(f"out must be a wgpix array, not {type(out).__name__}")
-    _write(out._native, write, *arguments)
+    _write(out, write, *arguments)
     return out
 
 
 def create(name: str, arguments: tuple[object, ...], engine: Engine | None) -> Array:
     """Calls an operation that makes an array on an engine, or on the current one."""
     engine = engine or get_engine()
-    return Array(engine, engine._core.call(name, arguments, None, None, engine))
+    result: Array = engine._core.call(name, arguments, None, None, engine)
+    return result
 
 
 def query(name: str, arguments: tuple[object, ...]) -> Any:
@@ -418,12 +407,13 @@ def query(name: str, arguments: tuple[object, ...]) -> Any:
 
 def call_for_several(name: str, arguments: tuple[object, ...]) -> list[Array]:
     """Calls an operation that gives several arrays."""
-    return [Array(engine_of(arguments), native) for native in query(name, arguments)]
+    results: list[Array] = query(name, arguments)
+    return results
 
 
-def _write(destination: _core.ArrayBase, write: Callable[..., object], *arguments: object) -> None:
+def _write(destination: Array, write: Callable[..., object], *arguments: object) -> None:
     """Runs a write, which may be to the copy of a NumPy argument."""
-    host = host_arguments.get(destination.identity) if host_arguments else None
+    host = host_arguments.get(destination._identity) if host_arguments else None
     if host is not None:
         host.before_write()
     write(*arguments)

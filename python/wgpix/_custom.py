@@ -34,7 +34,7 @@ class WgslFunction:
         """Calls it on each element. Operands broadcast, and are converted to its parameters' types as by `convert`."""
         engine = engine_of((*operands, out, mask))
         if out is None:
-            return Array(engine, engine._core.apply(self._native, operands, mask, None, engine))
+            return engine._core.apply(self._native, operands, mask, None, engine)
         return write_to(out, engine._core.apply, self._native, operands, mask, out, engine)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -83,8 +83,7 @@ def image_of(x: Mat, *others: object) -> Array:
     elif (lent := _lent.get()) is None:
         image = asarray(x, engine=engine_of(others))
     else:
-        engine = engine_of(others)
-        image = Array(engine, engine._borrow(x))
+        image = engine_of(others)._borrow(x)
         lent.append(x)
     return image[..., 0] if image.ndim == 3 and image.shape[2] == 1 else image
 
@@ -213,9 +212,9 @@ def _on_host(value: Array, dst: Mat | None) -> Mat:
         return value
     if isinstance(dst, np.ndarray) and dst.flags.carray:
         if not any(np.may_share_memory(x, dst) for x in _lent.get() or []):
-            return dst if value._native.compute_into(bytes_of(np.asarray(dst))) else value
+            return dst if value._compute_into(bytes_of(np.asarray(dst))) else value
     host = np.empty(value.shape, value.dtype)
-    return host if value._native.compute_into(bytes_of(host)) else value
+    return host if value._compute_into(bytes_of(host)) else value
 
 
 def deliver(

@@ -8,14 +8,17 @@ import os
 import threading
 import warnings
 import weakref
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
 from ._host_arguments import host_arguments
-from ._types import bytes_of, packed, short_name
+from ._types import bytes_of, download, packed, short_name
+
+if TYPE_CHECKING:
+    from ._array import Array
 
 _engines: weakref.WeakSet[Engine] = weakref.WeakSet()
 _default: Engine | None = None
@@ -89,29 +92,29 @@ class Engine:
         with self._counting:
             self._counters = {name: total + amounts[name] for name, total in self._counters.items()}
 
-    def _upload(self, x: ArrayLike) -> _core.ArrayBase:
+    def _upload(self, x: ArrayLike) -> Array:
         host = packed(x)
-        return self._core.upload(bytes_of(host), host.shape, short_name(host.dtype))
+        return self._core.upload(bytes_of(host), host.shape, short_name(host.dtype), self)
 
-    def _borrow(self, x: ArrayLike) -> _core.ArrayBase:
-        """Like `_upload`, for elements that do not change while the value is in use."""
+    def _borrow(self, x: ArrayLike) -> Array:
+        """Like `_upload`, for elements that do not change while the array is in use."""
         host = packed(x)
-        return self._core.borrow(bytes_of(host), host.shape, short_name(host.dtype))
+        return self._core.borrow(bytes_of(host), host.shape, short_name(host.dtype), self)
 
-    def _load(self, x: ArrayLike) -> _core.ArrayBase | float:
+    def _load(self, x: ArrayLike) -> Array | float:
         """The native module calls this for an operand of a type that it does not know."""
         return float(x) if isinstance(x, np.number | np.bool_) else self._upload(x)
 
     def _as_list(self, x: Any) -> Any:
         """The native module calls this for the numbers of an operand, if that came from NumPy."""
-        if not hasattr(x, "_native"):
+        if not isinstance(x, _core.ArrayBase):
             return packed(x).tolist()
-        argument = host_arguments.get(x._native.identity)
+        argument = host_arguments.get(x._identity)
         if argument is None:
             return None
         # The fused function's own argument need not be waited for.
-        is_unchanged = x._native is argument.value and not argument.is_ahead_of_host
-        return packed(argument.host).tolist() if is_unchanged else x.tolist()
+        is_unchanged = x is argument.array and not argument.is_ahead_of_host
+        return packed(argument.host).tolist() if is_unchanged else download(x).tolist()
 
     def __repr__(self) -> str:
         return f"<wgpix.Engine {self.adapter} ({self.backend})>"

@@ -68,8 +68,8 @@ def _on_device(
     engine = engine_of(given)
     hosts = {id(x): x for x in given if isinstance(x, np.ndarray)}
     uploads.update({key: HostArgument(host, engine, uploads) for key, host in hosts.items()})
-    host_arguments.update({upload.value.identity: upload for upload in uploads.values()})
-    arrays = {key: Array(engine, upload.value) for key, upload in uploads.items()}
+    host_arguments.update({upload.array._identity: upload for upload in uploads.values()})
+    arrays = {key: upload.array for key, upload in uploads.items()}
     return [arrays.get(id(x), x) for x in args], {name: arrays.get(id(x), x) for name, x in keywords.items()}
 
 
@@ -83,7 +83,7 @@ def _finish(is_outermost: bool, uploads: dict[int, HostArgument]) -> None:
 
 
 def _release(uploads: dict[int, HostArgument]) -> None:
-    released = [host_arguments.pop(upload.value.identity) for upload in uploads.values()]
+    released = [host_arguments.pop(upload.array._identity) for upload in uploads.values()]
     # Each refers to the dictionary, and that cycle would keep device memory until a collection.
     uploads.clear()
     for upload in released:

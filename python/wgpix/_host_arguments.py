@@ -21,8 +21,7 @@ class HostArgument:
 
     def __init__(self, host: NDArray[Any], engine: Engine, same_call: dict[int, HostArgument]) -> None:
         self.host = host
-        self.engine = engine
-        self.value = engine._upload(host)
+        self.array = engine._upload(host)
         self.same_call = same_call
         self.is_ahead_of_host = False
 
@@ -36,9 +35,9 @@ class HostArgument:
         # Arguments that share memory have to see each other's writes at once.
         for other in [other for other in others if np.may_share_memory(other.host, self.host)]:
             self.copy_back()
-            other.value.assign(other.host, other.engine)
+            other.array._assign(other.host)
 
     def copy_back(self) -> None:
         if self.is_ahead_of_host:
-            self.host[...] = download(self.value)
+            self.host[...] = download(self.array)
             self.is_ahead_of_host = False

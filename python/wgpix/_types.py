@@ -123,14 +123,14 @@ def check_destination(out: NDArray[Any], shape: tuple[int, ...], dtype: np.dtype
         raise ValueError(f"out must have the shape {shape}, not {out.shape}")
 
 
-def download(value: _core.ArrayBase, out: NDArray[Any] | None = None) -> NDArray[Any]:
+def download(array: _core.ArrayBase, out: NDArray[Any] | None = None) -> NDArray[Any]:
     """Waits for the elements, and returns them in a new NumPy array, or in `out`."""
     if out is None:
-        out = np.empty(value.shape, NUMPY_TYPES[value.dtype])
+        out = np.empty(array.shape, NUMPY_TYPES[array._type_name])
     else:
-        check_destination(out, value.shape, NUMPY_TYPES[value.dtype])
+        check_destination(out, array.shape, NUMPY_TYPES[array._type_name])
         if not out.flags.carray:
-            out[...] = download(value)
+            out[...] = download(array)
             return out
-    value.read_into(out)
+    array._read_into(out)
     return out
