@@ -8,7 +8,7 @@ use std::{
 
 use wgpu::{PollError, PollType, SubmissionIndex};
 
-use super::{Gpu, State, pipelines::Pipeline, raw, tally::Tally};
+use super::{Gpu, State, pace::Pace, pipelines::Pipeline, raw, tally::Tally};
 use crate::{
     base::error::Result,
     gpu::plan::{Dispatch, PARAMS_BYTES},
@@ -17,11 +17,6 @@ use crate::{
 /// A submission costs as much as a dozen small dispatches.
 const MAX_COMMANDS: usize = 256;
 const MAX_IN_FLIGHT: usize = 8;
-/// After a wait the device is idle, so this little work is already submitted. Each submission
-/// then quadruples the amount, since the device has something to get on with.
-const EAGER_BYTES: u64 = 4 << 20;
-/// The most that one submission writes, lest a driver's watchdog end it. Discrete cards get more.
-const MAX_BYTES: u64 = 4 << 30;
 const WAIT_SLICE: Duration = Duration::from_millis(200);
 /// The parameters of one submission.
 const ARENA_BYTES: usize = 128 << 10;
@@ -55,7 +50,7 @@ impl Command {
 pub(super) struct Batch {
     commands: Vec<Command>,
     bytes: u64,
-    eager_bytes: u64,
+    pace: Pace,
     work: u64,
     params: Vec<u8>,
     /// Rewritten for a submission with other parameters. The queue orders that write after the earlier ones' reads.
@@ -66,7 +61,7 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, discrete: bool) -> Self {
         let arena = device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("wgpix parameters"),
             size: (ARENA_BYTES + 2 * PARAMS_BYTES) as u64,
@@ -77,12 +72,17 @@ impl Batch {
             commands: Vec::new(),
             bytes: 0,
             work: 0,
-            eager_bytes: EAGER_BYTES,
+            pace: Pace::new(discrete),
             params: Vec::new(),
             arena,
             uploaded: Vec::new(),
             in_flight: VecDeque::new(),
         }
+    }
+
+    /// Whether nothing is recorded.
+    pub fn is_empty(&self) -> bool {
+        self.commands.is_empty()
     }
 
     /// Appends a dispatch's parameters, and returns their offset.
@@ -95,7 +95,7 @@ impl Batch {
 
     /// The last submission, for a caller who is about to wait for it.
     pub fn awaited(&mut self) -> Option<SubmissionIndex> {
-        self.eager_bytes = EAGER_BYTES;
+        self.pace.restart();
         self.in_flight.back().cloned()
     }
 }
@@ -143,12 +143,8 @@ impl Gpu {
         let batch = &mut state.batch;
         batch.commands.push(command);
         batch.bytes += bytes;
-        if batch.commands.len() < MAX_COMMANDS && batch.params.len() < ARENA_BYTES && batch.bytes < batch.eager_bytes {
-            return Ok(());
-        }
-        batch.eager_bytes =
-            (4 * batch.bytes.max(batch.eager_bytes)).min(if self.discrete { 8 * MAX_BYTES } else { MAX_BYTES });
-        self.flush(state)
+        let is_full = batch.commands.len() >= MAX_COMMANDS || batch.params.len() >= ARENA_BYTES;
+        if batch.pace.is_due(batch.bytes) || is_full { self.flush(state) } else { Ok(()) }
     }
 
     /// Submits what is recorded.
@@ -157,9 +153,10 @@ impl Gpu {
     }
 
     pub(super) fn flush(&self, state: &mut State) -> Result<()> {
-        if state.batch.commands.is_empty() {
+        if state.batch.is_empty() {
             return Ok(());
         }
+        state.batch.pace.submitted();
         let (mut commands, mut params) =
             (std::mem::take(&mut state.batch.commands), std::mem::take(&mut state.batch.params));
         let outcome = self.submit(state, |state| {

@@ -11,6 +11,7 @@ mod copier;
 pub(crate) mod cuda;
 mod faults;
 mod gl;
+mod pace;
 mod pipelines;
 mod pool;
 mod probe;
@@ -153,9 +154,11 @@ impl Gpu {
         waiting: Waiting,
     ) -> Result<Self> {
         let (limits, buffer_limit) = adapter::limits(&device, options)?;
+        let wgpu::AdapterInfo { backend, device_type, .. } = device.adapter_info();
+        let discrete = device_type == wgpu::DeviceType::DiscreteGpu;
         let state = State {
             pool: Pool::new(options, buffer_limit),
-            batch: faults.guard(&device, || Batch::new(&device))?,
+            batch: faults.guard(&device, || Batch::new(&device, discrete))?,
             staging: Staging::default(),
             groups: LruCache::with_hasher(MAX_BIND_GROUPS, RandomState::default()),
             constants: Constants::new(),
@@ -163,13 +166,12 @@ impl Gpu {
             stats: Stats::default(),
         };
         let pipelines = Mutex::new(Pipelines::new(options.pipeline_capacity));
-        let wgpu::AdapterInfo { backend, device_type, .. } = device.adapter_info();
         // Only Vulkan is trusted with reads beyond a binding. HLSL compilers, for one, join
         // neighbouring reads, and then all of them fail if one is out of bounds.
         let guarded = backend == wgpu::Backend::Vulkan;
         let behaviour = Behaviour { unguarded: !guarded || options.portable, ..Behaviour::default() };
         let mut gpu = Self {
-            discrete: device_type == wgpu::DeviceType::DiscreteGpu,
+            discrete,
             backend,
             index: 0,
             is_old_gl: gl::is_old(&device.adapter_info())
