@@ -75,6 +75,23 @@ fn small_operations(engine: &Engine) -> Result<()> {
     Ok(())
 }
 
+/// One frame's blur does not fill a card, so blurs gain from having no barrier between them.
+fn independent_calls(engine: &Engine) -> Result<()> {
+    const COUNT: usize = 64;
+    let frame = engine.full([1080, 1920], 7, DType::U8)?;
+    let (blur, out) = (Expr::from(gaussian_blur(&frame, 21)), copy(&frame).eval()?);
+    let one = seconds(engine, 51, || (0..COUNT).try_for_each(|_| out.assign(&blur)))?;
+    let kept = seconds(engine, 51, || (0..COUNT).map(|_| blur.eval()).collect::<Result<Vec<_>>>().map(drop))?;
+    let dropped = seconds(engine, 51, || (0..COUNT).try_for_each(|_| blur.eval().map(drop)))?;
+    assert!(out.to_bytes()? == frame.to_bytes()?);
+    for (results, time) in
+        [("into one array", one), ("to new arrays", kept), ("to new arrays that are dropped", dropped)]
+    {
+        println!("| {COUNT} blurs of 1080p, {results} | {:.1} µs each |", time / COUNT as f64 * 1e6);
+    }
+    Ok(())
+}
+
 fn transfers(engine: &Engine) -> Result<()> {
     let mut pixels = vec![0u8; FRAME.iter().product()];
     fastrand::Rng::with_seed(1).fill(&mut pixels);
@@ -129,6 +146,6 @@ fn main() -> Result<()> {
     let is_on_cpu = std::env::args().any(|argument| argument == "--cpu");
     let engine = if is_on_cpu { Engine::cpu() } else { Engine::gpu()? };
     println!("{engine:?}\n\n| Work | Result |\n|---|---|\n| Opening the engine | {} ms |", start.elapsed().as_millis());
-    let parts = [first_calls, small_operations, transfers, growth];
-    parts[..if is_on_cpu { 2 } else { 4 }].iter().try_for_each(|part| part(&engine))
+    let parts = [first_calls, small_operations, independent_calls, transfers, growth];
+    parts[..if is_on_cpu { 2 } else { parts.len() }].iter().try_for_each(|part| part(&engine))
 }

@@ -36,6 +36,21 @@ fn work_beyond_the_budget_takes_more_submissions_and_changes_no_bit() -> Result<
 }
 
 #[test]
+fn a_result_takes_a_buffer_that_no_recorded_command_uses() -> Result<()> {
+    let engine = engine_with(EngineOptions::new(), |_| {});
+    let a = engine.upload(&[1u8; 4096], [4096])?;
+    let buffer = |array: &Array| array.storage.as_gpu().unwrap().block.buffer.clone();
+    drop([(&a + 1).eval()?, (&a + 2).eval()?, (&a + 3).eval()?]);
+    engine.synchronize()?;
+    let created = engine.stats().buffers_created;
+    let dropped = (0..4).map(|_| (&a + 1).eval().map(|sum| buffer(&sum))).collect::<Result<Vec<_>>>()?;
+    assert!(dropped[0] != dropped[1] && dropped[1] != dropped[2] && dropped[0] != dropped[2], "{dropped:?}");
+    // With none left, a barrier is cheaper than new memory.
+    assert_eq!((&dropped[3], engine.stats().buffers_created), (&dropped[2], created));
+    Ok(())
+}
+
+#[test]
 fn transfers_of_a_card_arrive_whole_on_any_threads() -> Result<()> {
     let mut data = vec![0u8; (29 << 20) + 1];
     fastrand::Rng::with_seed(1).fill(&mut data);

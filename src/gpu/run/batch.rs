@@ -156,6 +156,7 @@ impl Gpu {
         if state.batch.is_empty() {
             return Ok(());
         }
+        state.pool.settle();
         state.batch.pace.submitted();
         let (mut commands, mut params) =
             (std::mem::take(&mut state.batch.commands), std::mem::take(&mut state.batch.params));

@@ -16,6 +16,8 @@ use crate::base::{
 
 /// Keeps the search for a fitting buffer short.
 const MAX_IDLE_BUFFERS: usize = 1024;
+/// A kernel that writes more than this fills the device by itself, and gains nothing from running beside another.
+const MAX_OVERLAPPING_BYTES: u64 = 8 << 20;
 
 /// A buffer, and a number that no other buffer of the engine ever has.
 #[derive(Debug, Clone)]
@@ -29,6 +31,8 @@ pub(crate) struct Block {
 pub(super) struct Pool {
     /// Oldest first.
     idle: VecDeque<Block>,
+    /// How many of the newest came back since the last submission, so that recorded commands may use them.
+    recent: usize,
     pub idle_bytes: u64,
     pub live_bytes: u64,
     buffer_limit: u64,
@@ -39,8 +43,16 @@ pub(super) struct Pool {
 
 impl Pool {
     pub fn new(options: &EngineOptions, buffer_limit: u64) -> Self {
-        let (idle_limit, memory_limit) = (options.pool_bytes, u64::MAX);
-        Self { idle: VecDeque::new(), idle_bytes: 0, live_bytes: 0, buffer_limit, idle_limit, memory_limit, next_id: 0 }
+        Self {
+            idle: VecDeque::new(),
+            recent: 0,
+            idle_bytes: 0,
+            live_bytes: 0,
+            buffer_limit,
+            idle_limit: options.pool_bytes,
+            memory_limit: u64::MAX,
+            next_id: 0,
+        }
     }
 
     /// Eight classes per doubling, so that at most an eighth is wasted.
@@ -55,6 +67,22 @@ impl Pool {
         Block { buffer, id: self.next_id, counted }
     }
 
+    /// Notes that no recorded command uses an idle buffer.
+    pub fn settle(&mut self) {
+        self.recent = 0;
+    }
+
+    /// The newest idle buffer of a size class. Writing one that a recorded command uses takes a barrier, so others go first.
+    fn take_idle(&mut self, size: u64) -> Option<Block> {
+        let settled = self.idle.len() - self.recent;
+        let newest_of = |count| self.idle.range(..count).rposition(|block| block.counted == size);
+        let unused = if size <= MAX_OVERLAPPING_BYTES { newest_of(settled) } else { None };
+        let index = unused.or_else(|| newest_of(self.idle.len()))?;
+        self.recent -= usize::from(index >= settled);
+        self.idle_bytes -= size;
+        self.idle.remove(index)
+    }
+
     /// Drops the oldest idle buffers, and returns their numbers.
     pub fn shrink_to(&mut self, bytes: u64) -> Vec<u64> {
         let mut dropped = Vec::new();
@@ -64,6 +92,7 @@ impl Pool {
             self.idle_bytes -= block.counted;
             dropped.push(block.id);
         }
+        self.recent = self.recent.min(self.idle.len());
         dropped
     }
 }
@@ -97,9 +126,7 @@ impl Gpu {
             return Err(Error::TooLarge { bytes, limit: pool.buffer_limit });
         }
         let size = pool.size_class(bytes);
-        let newest = pool.idle.iter().rposition(|block| block.counted == size);
-        let block = if let Some(block) = newest.and_then(|index| pool.idle.remove(index)) {
-            pool.idle_bytes -= size;
+        let block = if let Some(block) = pool.take_idle(size) {
             state.stats.buffers_reused += 1;
             block
         } else {
@@ -135,6 +162,7 @@ impl Gpu {
         } else {
             pool.idle_bytes += block.counted;
             pool.idle.push_back(block);
+            pool.recent += usize::from(!state.batch.is_empty());
             pool.shrink_to(pool.idle_limit)
         };
         self.forget(state, &dropped);
