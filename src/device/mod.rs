@@ -83,21 +83,17 @@ impl Device {
         }
     }
 
-    /// The reference remembers nothing.
-    pub fn memos(&self) -> Option<&Memos> {
-        match self {
-            Self::Gpu(gpu) => Some(gpu.memos()),
-            Self::Cpu(cpu) => Some(cpu.memos()),
-            Self::Reference(_) => None,
-        }
-    }
-
     /// Frees idle memory and the caches.
     pub fn trim(&self) -> Result<()> {
-        self.memos().into_iter().for_each(Memos::clear);
         match self {
-            Self::Gpu(gpu) => gpu.trim()?,
-            Self::Cpu(cpu) => cpu.trim(),
+            Self::Gpu(gpu) => {
+                gpu.memos().clear();
+                gpu.trim()?;
+            }
+            Self::Cpu(cpu) => {
+                cpu.memos().clear();
+                cpu.trim();
+            }
             Self::Reference(_) => {}
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Device, GpuStorage, cpu::CpuStorage, host::HostStorage};
+use super::{Device, GpuStorage, Memos, cpu::CpuStorage, host::HostStorage};
 use crate::{
     base::error::Result,
     cpu,
@@ -23,6 +23,15 @@ impl Storage {
             Self::Gpu(own) => Device::Gpu(own.gpu.clone()),
             Self::Cpu(own) => Device::Cpu(own.cpu.clone()),
             Self::Host(own) => own.device.clone(),
+        }
+    }
+
+    /// What its device remembers. The reference remembers nothing.
+    pub fn memos(&self) -> Option<&Memos> {
+        match self {
+            Self::Gpu(own) => Some(own.gpu.memos()),
+            Self::Cpu(own) => Some(own.cpu.memos()),
+            Self::Host(_) => None,
         }
     }
 

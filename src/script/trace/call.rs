@@ -2,7 +2,7 @@
 
 use std::{hash::Hash, sync::Arc};
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{
     Tensor,
@@ -79,38 +79,51 @@ enum Callee {
 #[derive(Clone)]
 pub(super) struct Call {
     callee: Callee,
-    arguments: Vec<Argument<Input>>,
-    mask: Argument<Input>,
+    /// Each array of these two is a place among the inputs.
+    arguments: Vec<Argument<usize>>,
+    mask: Argument<usize>,
+    inputs: SmallVec<[Input; 3]>,
 }
 
 impl Call {
     /// It takes the arrays, so that those which the program has let go no longer count as held.
+    fn of(callee: Callee, arguments: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
+        let mut inputs = SmallVec::new();
+        let mut place = |input| {
+            inputs.push(input);
+            inputs.len() - 1
+        };
+        let mut listed = |argument| match argument {
+            Argument::Array(tensor) => Argument::Array(place(Tensor::into_input(tensor))),
+            other => other.map(&mut |tensor| place(tensor.input())),
+        };
+        let (arguments, mask) = (arguments.into_iter().map(&mut listed).collect(), listed(mask));
+        Self { callee, arguments, mask, inputs }
+    }
+
     pub fn new(operation: &'static Operation, arguments: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
-        Self {
-            callee: Callee::Operation(operation),
-            arguments: arguments.into_iter().map(fixed).collect(),
-            mask: fixed(mask),
-        }
+        Self::of(Callee::Operation(operation), arguments, mask)
     }
 
     pub fn function(function: &WgslFunction, operands: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
-        Self {
-            callee: Callee::Function(function.clone()),
-            arguments: operands.into_iter().map(fixed).collect(),
-            mask: fixed(mask),
-        }
+        Self::of(Callee::Function(function.clone()), operands, mask)
     }
 
     pub fn copy(value: Argument<Tensor>, mask: Argument<Tensor>) -> Self {
-        Self { callee: Callee::Copy, arguments: vec![fixed(value)], mask: fixed(mask) }
+        Self::of(Callee::Copy, vec![value], mask)
     }
 
     pub fn copy_of(input: Input) -> Self {
-        Self { callee: Callee::Copy, arguments: vec![Argument::Array(input)], mask: Argument::None }
+        Self {
+            callee: Callee::Copy,
+            arguments: vec![Argument::Array(0)],
+            mask: Argument::None,
+            inputs: smallvec![input],
+        }
     }
 
     pub fn formula(value: Expr) -> Self {
-        Self { callee: Callee::Formula(value), arguments: Vec::new(), mask: Argument::None }
+        Self::of(Callee::Formula(value), Vec::new(), Argument::None)
     }
 
     /// Whether its result is cheaper to compute again than to read.
@@ -128,13 +141,17 @@ impl Call {
 
     /// The nodes that it reads, once for each time that it names them.
     pub fn nodes(&self) -> impl Iterator<Item = &Arc<Node>> {
-        self.arguments.iter().chain([&self.mask]).flat_map(Argument::arrays).map(|input| &input.node)
+        self.inputs.iter().map(|input| &input.node)
+    }
+
+    fn expr_of(&self, argument: &Argument<usize>) -> Argument<Expr> {
+        argument.map(&mut |&place| self.inputs[place].expr())
     }
 
     /// The arguments, and the mask if there is one.
     pub fn argument_exprs(&self) -> SmallVec<[Argument<Expr>; 6]> {
         let mask = Some(&self.mask).filter(|mask| !matches!(mask, Argument::None));
-        self.arguments.iter().chain(mask).map(|argument| argument.map(&mut Input::expr)).collect()
+        self.arguments.iter().chain(mask).map(|argument| self.expr_of(argument)).collect()
     }
 
     /// Its key, with any destination, and the storages that this names. `None` if no device can remember it.
@@ -146,10 +163,9 @@ impl Call {
             Callee::Formula(_) => return None,
         };
         let (mut key, mut storages) = (Key::of(callee), Storages::new());
-        for argument in self.arguments.iter().chain([&self.mask]) {
-            argument.add_to(&mut key);
-            argument.arrays().try_for_each(|input| input.add_to(&mut key, &mut storages))?;
-        }
+        self.arguments.len().hash(&mut key);
+        self.arguments.iter().chain([&self.mask]).for_each(|argument| argument.add_to(&mut key));
+        self.inputs.iter().try_for_each(|input| input.add_to(&mut key, &mut storages))?;
         if let Some(array) = destination {
             (array.dtype, &array.layout, number_of(&array.storage, &mut storages)?).hash(&mut key);
         }
@@ -170,11 +186,7 @@ impl Call {
     }
 
     fn mask(&self) -> Result<Option<Expr>> {
-        if let Argument::None = self.mask {
-            Ok(None)
-        } else {
-            operand("assign", &self.mask.map(&mut Input::expr)).map(Some)
-        }
+        if let Argument::None = self.mask { Ok(None) } else { operand("assign", &self.expr_of(&self.mask)).map(Some) }
     }
 
     /// The result as a new array has it, with zeros outside the mask.
@@ -230,13 +242,6 @@ fn number_of(storage: &Arc<Storage>, storages: &mut Storages) -> Option<usize> {
         storages.push(storage.clone());
         (storages.len() <= MAX_STORAGES).then_some(storages.len() - 1)
     })
-}
-
-fn fixed(argument: Argument<Tensor>) -> Argument<Input> {
-    match argument {
-        Argument::Array(tensor) => Argument::Array(tensor.into_input()),
-        other => other.map(&mut Tensor::input),
-    }
 }
 
 fn operand(operation: &'static str, argument: &Argument<Expr>) -> Result<Expr> {

@@ -54,8 +54,7 @@ impl Described {
             Ok((own.dtype(), own.shape.clone()))
         };
         if let Some((key, storages)) = call.key(destination)
-            && let Some(device) = storages.first().map(|storage| storage.device())
-            && let Some(memos) = device.memos()
+            && let Some(memos) = storages.first().and_then(|storage| storage.memos())
         {
             let memo = memos.get(key, check)?;
             return Ok(Self { dtype: memo.dtype, shape: memo.shape.clone(), known: Some((memo, storages)), term });

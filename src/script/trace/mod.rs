@@ -251,7 +251,7 @@ impl Trace {
 
     /// Makes a call the new value of `out`, if that has no memory yet and the call overwrites it all.
     fn replace_pending(&self, out: &Tensor, call: &Call, scope: &mut Scope) -> Result<bool> {
-        if !out.variable.node().is_pending() || !out.is_whole() || !call.gives(out.dtype(), out.shape()) {
+        if !out.variable.is_pending() || !out.is_whole() || !call.gives(out.dtype(), out.shape()) {
             return Ok(false);
         }
         let (new, ..) = Node::pending(call.clone(), self.engine())?;

@@ -5,7 +5,10 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+    atomic::{
+        AtomicBool, AtomicUsize,
+        Ordering::{Relaxed, SeqCst},
+    },
 };
 
 use foldhash::HashSet;
@@ -31,7 +34,7 @@ use crate::{
 /// twice, and still lets the four channels of a pixel each fuse with what they share.
 const MAX_INLININGS: usize = 4;
 /// The longest chain of pending nodes, which bounds recursion. A kernel holds about as many steps.
-const MAX_DEPTH: usize = 128;
+pub(super) const MAX_DEPTH: usize = 128;
 
 /// The nodes that one evaluation has prepared.
 pub(super) type Visited = HashSet<*const Node>;
@@ -42,7 +45,7 @@ pub(super) struct Node {
     version: AtomicUsize,
     /// More than that of any pending input; 0 unless the node is pending.
     depth: AtomicUsize,
-    /// Whether a variable of the program has it as its value.
+    /// Whether a variable of the program has it as its value. The trace's gate orders its setting before a write's look at it.
     is_held: AtomicBool,
     /// The pending nodes that read it directly.
     users: Mutex<WeakList<Node>>,
@@ -113,7 +116,7 @@ impl Node {
     }
 
     pub fn set_held(&self, is_held: bool) {
-        self.is_held.store(is_held, SeqCst);
+        self.is_held.store(is_held, Relaxed);
     }
 
     /// Does something only if the node is pending, and keeps it so meanwhile.
@@ -142,8 +145,9 @@ impl Node {
 
     /// Readies the node to be read by a kernel: brings its description up to date, or stores it if it has
     /// been inlined often enough. A `last_use` is not counted, because the node goes with it.
-    pub fn prepare(&self, visited: &mut Visited, last_use: bool) -> Result<()> {
-        if !self.is_pending() || !visited.insert(self) {
+    pub fn prepare(self: &Arc<Self>, visited: &mut Visited, last_use: bool) -> Result<()> {
+        // Only one way leads to a node with one owner.
+        if !self.is_pending() || (Arc::strong_count(self) > 1 && !visited.insert(Arc::as_ptr(self))) {
             return Ok(());
         }
         let mut state = self.state.lock();
@@ -240,7 +244,7 @@ fn reachable(start: &Node, step: fn(&Node) -> Vec<Arc<Node>>) -> Vec<Arc<Node>> 
 
 /// Those that the program holds, each after its inputs. Stored in that order, none inlines another.
 fn held_among(mut nodes: Vec<Arc<Node>>) -> Vec<Arc<Node>> {
-    nodes.retain(|node| node.is_held.load(SeqCst));
+    nodes.retain(|node| node.is_held.load(Relaxed));
     nodes.sort_by_cached_key(|node| node.depth());
     nodes
 }

@@ -53,6 +53,10 @@ impl Variable {
     pub fn node(&self) -> Arc<Node> {
         self.node.lock().clone()
     }
+
+    pub fn is_pending(&self) -> bool {
+        self.node.lock().is_pending()
+    }
 }
 
 impl Drop for Variable {
@@ -129,7 +133,7 @@ impl Tensor {
             let _shared = self.trace().0.gate.read();
             self.variable.node.lock().store()?;
         }
-        let is_pending = self.variable.node.lock().is_pending();
+        let is_pending = self.variable.is_pending();
         let views = if is_pending { [&self.window.views[..], &new[..]].concat() } else { Vec::new() };
         Ok(Self { variable: self.variable.clone(), window: Arc::new(Window { layout, views }) })
     }

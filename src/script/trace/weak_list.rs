@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, Weak};
 
+use smallvec::SmallVec;
+
 /// Its length stays in proportion to the items that still matter.
-pub(super) struct WeakList<T>(Vec<Weak<T>>);
+pub(super) struct WeakList<T>(SmallVec<[Weak<T>; 4]>);
 
 impl<T> Default for WeakList<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self(SmallVec::new())
     }
 }
 
