@@ -47,7 +47,7 @@ impl<'py> Home<'_, 'py> {
             Field::Indices(indices) => PyTuple::new(py, indices)?.into_py_any(py),
         };
         let tuple = |fields: Vec<Field>| PyTuple::new(py, fields.into_iter().map(field).collect::<PyResult<Vec<_>>>()?);
-        match scope::run(py, on_gpu, |scope| trace.call(operation, all, scope))? {
+        match scope::call(py, on_gpu, trace, operation, all)? {
             Outcome::Array(_) if !out.is_none() => Ok(out.clone()),
             Outcome::Array(tensor) => self.array(tensor),
             Outcome::Arrays(tensors) => {

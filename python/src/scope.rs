@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use pyo3::prelude::*;
-use wgpix::script::Scope;
+use wgpix::script::{Argument, Operation, Outcome, Scope, Tensor, Trace};
 
 use crate::{
     OrRaise,
@@ -24,6 +24,21 @@ pub fn run<T: Send>(
 ) -> PyResult<T> {
     ON_GPU.set(ON_GPU.get() || on_gpu);
     detached(py, || SCOPE.with_borrow_mut(|scope| statement(scope.as_mut()))).or_raise()
+}
+
+/// Likewise for a call of an operation. One that is only postponed keeps the GIL, since letting go of it would take longer.
+pub fn call(
+    py: Python<'_>,
+    on_gpu: bool,
+    trace: &Trace,
+    operation: &'static Operation,
+    arguments: Vec<Argument<Tensor>>,
+) -> PyResult<Outcome> {
+    if !SCOPE.with_borrow(|scope| scope.as_ref().is_some_and(|scope| scope.will_postpone(operation, &arguments))) {
+        return run(py, on_gpu, |scope| trace.call(operation, arguments, scope));
+    }
+    ON_GPU.set(ON_GPU.get() || on_gpu);
+    SCOPE.with_borrow_mut(|scope| trace.call(operation, arguments, scope.as_mut())).or_raise()
 }
 
 /// Postpones this thread's calls. Returns false if they already are.

@@ -41,45 +41,44 @@ def fuse(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 
 def _run_fused(function: Callable[..., _R], args: Sequence[Any], keywords: dict[str, Any]) -> _R:
-    # By the id of each NumPy array, so that one which is given twice is one array here too.
-    uploads: dict[int, HostArgument] = {}
     for x in (*args, *keywords.values()) if keywords else args:
         # A test of the type alone is several times quicker.
         if type(x) is not Array and isinstance(x, np.ndarray):
-            args, keywords = _on_device(args, keywords, uploads)
-            break
+            return _run_on_uploads(function, args, keywords)
 
-    is_outermost = _core.open_scope()
+    if not _core.open_scope():
+        return function(*args, **keywords)
     try:
         result = function(*args, **keywords)
     except BaseException:
         # What the function did until then still counts, and its exception is the one to report.
         with contextlib.suppress(Exception):
-            _finish(is_outermost, uploads)
+            _core.close_scope()
         raise
-    _finish(is_outermost, uploads)
+    _core.close_scope()
     return result
 
 
-def _on_device(
-    args: Sequence[Any], keywords: dict[str, Any], uploads: dict[int, HostArgument]
-) -> tuple[list[Any], dict[str, Any]]:
+def _run_on_uploads(function: Callable[..., _R], args: Sequence[Any], keywords: dict[str, Any]) -> _R:
     given = (*args, *keywords.values())
     engine = engine_of(given)
+    # By the id of each NumPy array, so that one which is given twice is one array here too.
     hosts = {id(x): x for x in given if isinstance(x, np.ndarray)}
+    uploads: dict[int, HostArgument] = {}
     uploads.update({key: HostArgument(host, engine, uploads) for key, host in hosts.items()})
     host_arguments.update({upload.array._identity: upload for upload in uploads.values()})
-    arrays = {key: upload.array for key, upload in uploads.items()}
-    return [arrays.get(id(x), x) for x in args], {name: arrays.get(id(x), x) for name, x in keywords.items()}
 
+    def on_device(x: Any) -> Any:
+        return uploads[id(x)].array if id(x) in uploads else x
 
-def _finish(is_outermost: bool, uploads: dict[int, HostArgument]) -> None:
     try:
-        if is_outermost:
-            _core.close_scope()
-    finally:
-        if uploads:
+        result = _run_fused(function, [*map(on_device, args)], {name: on_device(x) for name, x in keywords.items()})
+    except BaseException:
+        with contextlib.suppress(Exception):
             _release(uploads)
+        raise
+    _release(uploads)
+    return result
 
 
 def _release(uploads: dict[int, HostArgument]) -> None:
