@@ -48,6 +48,7 @@ class Engine:
     no argument, or only `threads`, it takes the best GPU that is real hardware, or else the CPU, of
     which it warns once. `portable` forces software floats and WebGPU's default limits, `pool_bytes`
     caps the idle memory that is kept for reuse, and `threads` caps those that compute or copy on the host.
+    With 1, a GPU also does without the thread that submits long runs of small calls.
     """
 
     def __init__(

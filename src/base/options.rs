@@ -175,7 +175,8 @@ impl EngineOptions {
     }
 
     /// The most threads that the CPU engine works on, or that copy a GPU's transfers, the caller's included. By default, and
-    /// for 0, it is `RAYON_NUM_THREADS` or else one for each core. Results are the same for any number.
+    /// for 0, it is `RAYON_NUM_THREADS` or else one for each core. Unless it is 1, a GPU also has a thread that submits long runs
+    /// of small calls. Results are the same for any number.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }

@@ -51,6 +51,27 @@ fn a_result_takes_a_buffer_that_no_recorded_command_uses() -> Result<()> {
 }
 
 #[test]
+fn long_runs_of_small_calls_keep_their_order_on_any_threads() -> Result<()> {
+    for threads in [1, 2] {
+        let engine = engine_with(EngineOptions::new().threads(threads), |_| {});
+        let (a, mut expected) = (engine.upload(&[1i32; 64], [64])?, 1);
+        // Some runs end with a full batch, so that the flush finds nothing recorded. No two have the same parameters.
+        for (run, calls) in [255, 256, 512, 700, 3000].into_iter().enumerate() {
+            for call in 0..calls {
+                let term = (call + run as i32) % 50 + 2;
+                a.assign(subtract(term, &a))?;
+                expected = term - expected;
+            }
+            engine.flush()?;
+            assert_eq!(a.to_vec::<i32>()?, [expected; 64], "{calls} calls on {threads} threads");
+        }
+        // The engine is dropped with a batch under way.
+        (0..256).try_for_each(|_| a.assign(&a + 1))?;
+    }
+    Ok(())
+}
+
+#[test]
 fn transfers_of_a_card_arrive_whole_on_any_threads() -> Result<()> {
     let mut data = vec![0u8; (29 << 20) + 1];
     fastrand::Rng::with_seed(1).fill(&mut data);

@@ -42,13 +42,13 @@ pub(super) enum Command {
 }
 
 impl Command {
-    fn is_dispatch(&self) -> bool {
+    pub fn is_dispatch(&self) -> bool {
         matches!(self, Self::Dispatch { .. } | Self::Mark)
     }
 }
 
 pub(super) struct Batch {
-    commands: Vec<Command>,
+    pub commands: Vec<Command>,
     bytes: u64,
     pace: Pace,
     work: u64,
@@ -80,9 +80,17 @@ impl Batch {
         }
     }
 
-    /// Whether nothing is recorded.
-    pub fn is_empty(&self) -> bool {
-        self.commands.is_empty()
+    /// Takes the commands to submit, and their parameters unless the arena has those already.
+    pub fn take(&mut self) -> (Vec<Command>, Option<Vec<u8>>) {
+        let is_new = !self.uploaded.starts_with(&self.params);
+        if is_new {
+            std::mem::swap(&mut self.uploaded, &mut self.params);
+        }
+        self.params.clear();
+        self.pace.submitted();
+        (self.bytes, self.work) = (0, 0);
+        let next = Vec::with_capacity(self.commands.len());
+        (std::mem::replace(&mut self.commands, next), is_new.then(|| self.uploaded.clone()))
     }
 
     /// Appends a dispatch's parameters, and returns their offset.
@@ -100,7 +108,11 @@ impl Batch {
     }
 }
 
-fn encode(device: &wgpu::Device, commands: &[Command], mut tally: Option<&mut Tally>) -> wgpu::CommandBuffer {
+pub(super) fn encode(
+    device: &wgpu::Device,
+    commands: &[Command],
+    mut tally: Option<&mut Tally>,
+) -> wgpu::CommandBuffer {
     let mut encoder = device.create_command_encoder(&Default::default());
     for run in commands.chunk_by(|a, b| a.is_dispatch() && b.is_dispatch()) {
         if let [Command::Copy { from, from_offset, to, to_offset, size }] = run {
@@ -144,7 +156,7 @@ impl Gpu {
         batch.commands.push(command);
         batch.bytes += bytes;
         let is_full = batch.commands.len() >= MAX_COMMANDS || batch.params.len() >= ARENA_BYTES;
-        if batch.pace.is_due(batch.bytes) || is_full { self.flush(state) } else { Ok(()) }
+        if batch.pace.is_due(batch.bytes) || is_full { self.flush_in_background(state) } else { Ok(()) }
     }
 
     /// Submits what is recorded.
@@ -152,19 +164,17 @@ impl Gpu {
         self.flush(&mut *self.lock()?)
     }
 
+    /// Returns once the queue has every recorded command.
     pub(super) fn flush(&self, state: &mut State) -> Result<()> {
-        if state.batch.is_empty() {
+        #[cfg(not(target_family = "wasm"))]
+        self.wait_for_submitter(state)?;
+        if state.batch.commands.is_empty() {
             return Ok(());
         }
+        let (commands, params) = state.batch.take();
         state.pool.settle();
-        state.batch.pace.submitted();
-        let (mut commands, mut params) =
-            (std::mem::take(&mut state.batch.commands), std::mem::take(&mut state.batch.params));
-        let outcome = self.submit(state, |state| {
-            if !state.batch.uploaded.starts_with(&params) {
-                self.queue.write_buffer(&state.batch.arena, 0, &params);
-                state.batch.uploaded.clone_from(&params);
-            }
+        self.submit(state, |state| {
+            params.inspect(|params| self.queue.write_buffer(&state.batch.arena, 0, params));
             let mut rest = &commands[..];
             // On an old OpenGL context, a barrier can be put only between submissions.
             while self.is_old_gl
@@ -176,11 +186,13 @@ impl Gpu {
                 rest = later;
             }
             encode(&self.device, rest, state.tally.as_mut())
-        });
-        commands.clear();
-        params.clear();
-        (state.batch.commands, state.batch.params, state.batch.bytes, state.batch.work) = (commands, params, 0, 0);
-        outcome
+        })
+    }
+
+    /// A browser has no other thread to submit on.
+    #[cfg(target_family = "wasm")]
+    fn flush_in_background(&self, state: &mut State) -> Result<()> {
+        self.flush(state)
     }
 
     /// Does to the recorded commands what a watchdog does: they count as submitted, and never run.
@@ -190,7 +202,7 @@ impl Gpu {
         drop(encode(&self.device, &std::mem::take(&mut batch.commands), tally.as_mut()));
     }
 
-    /// Work that fails here leaves arrays unwritten, so the engine counts as lost.
+    /// Submits some commands, after a flush or as one.
     pub(super) fn submit(
         &self,
         state: &mut State,
@@ -201,12 +213,17 @@ impl Gpu {
             state.staging.remap_sent();
             index
         });
+        state.stats.submissions += 1;
+        self.note_in_flight(state, submitted)
+    }
+
+    /// A submission that failed leaves arrays unwritten, so the engine then counts as lost.
+    pub(super) fn note_in_flight(&self, state: &mut State, submitted: Result<Option<SubmissionIndex>>) -> Result<()> {
         match submitted.map_err(|error| self.faults.lose(error))? {
             Some(index) => state.batch.in_flight.push_back(index),
             None if cfg!(target_family = "wasm") => {}
             None => return Err(self.faults.lose("the queue refused a submission")),
         }
-        state.stats.submissions += 1;
         if state.batch.in_flight.len() > MAX_IN_FLIGHT {
             self.wait_for_oldest(state)?;
         }

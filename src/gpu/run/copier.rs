@@ -19,6 +19,12 @@ impl Copier {
         Self(Threads::new(threads).at_most(MAX_THREADS))
     }
 
+    /// Whether the engine may use a thread besides its caller's.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn has_threads(&self) -> bool {
+        self.0.count() > 1
+    }
+
     /// Copies some bytes. The caller runs `meanwhile`, once any other threads have been set to work.
     pub fn copy<T>(&self, mut to: WriteOnly<'_, [u8]>, from: &[u8], meanwhile: impl FnOnce() -> T) -> T {
         let count = (from.len() / LEAST_BYTES_PER_THREAD).min(self.0.count());

@@ -18,6 +18,8 @@ mod probe;
 mod raw;
 mod record;
 mod staging;
+#[cfg(not(target_family = "wasm"))]
+mod submitter;
 mod tally;
 mod transfer;
 #[cfg(target_os = "linux")]
@@ -66,6 +68,9 @@ pub(crate) struct Gpu {
     backend: wgpu::Backend,
     /// See [`AdapterInfo::index`].
     index: usize,
+    /// Whether the device is the caller's.
+    #[cfg(not(target_family = "wasm"))]
+    is_shared: bool,
     /// See [`gl::is_old`].
     is_old_gl: bool,
     faults: Faults,
@@ -81,6 +86,9 @@ type GroupKey = SmallVec<[[u64; 3]; 4]>;
 
 /// What changes as commands are recorded.
 struct State {
+    /// It starts when it is first needed, and is dropped before the buffers, which keep the driver loaded.
+    #[cfg(not(target_family = "wasm"))]
+    submitter: Option<submitter::Submitter>,
     pool: Pool,
     batch: Batch,
     staging: Staging,
@@ -143,7 +151,11 @@ impl Gpu {
         options: &EngineOptions,
         waiting: Waiting,
     ) -> Result<Self> {
-        Self::start(device, queue, Faults::default(), options, waiting).await
+        Ok(Self {
+            #[cfg(not(target_family = "wasm"))]
+            is_shared: true,
+            ..Self::start(device, queue, Faults::default(), options, waiting).await?
+        })
     }
 
     async fn start(
@@ -157,6 +169,8 @@ impl Gpu {
         let wgpu::AdapterInfo { backend, device_type, .. } = device.adapter_info();
         let discrete = device_type == wgpu::DeviceType::DiscreteGpu;
         let state = State {
+            #[cfg(not(target_family = "wasm"))]
+            submitter: None,
             pool: Pool::new(options, buffer_limit),
             batch: faults.guard(&device, || Batch::new(&device, discrete))?,
             staging: Staging::default(),
@@ -174,6 +188,8 @@ impl Gpu {
             discrete,
             backend,
             index: 0,
+            #[cfg(not(target_family = "wasm"))]
+            is_shared: false,
             is_old_gl: gl::is_old(&device.adapter_info())
                 && device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS),
             device,

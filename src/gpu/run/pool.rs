@@ -162,7 +162,7 @@ impl Gpu {
         } else {
             pool.idle_bytes += block.counted;
             pool.idle.push_back(block);
-            pool.recent += usize::from(!state.batch.is_empty());
+            pool.recent += usize::from(!state.batch.commands.is_empty());
             pool.shrink_to(pool.idle_limit)
         };
         self.forget(state, &dropped);
