@@ -21,6 +21,7 @@ import opencl
 import peers
 import report
 import torch
+import torch._inductor.config
 import wgpix
 from numpy.typing import NDArray
 from rows import MARGIN, ROWS, Row
@@ -29,6 +30,8 @@ from timing import measure
 CHECKED_ROWS = 96
 # OpenCV's filters may leave their own rule in this many last columns, and no window reaches as far.
 TAIL = 64
+# A call this short may be bound by the host, whose speed varies. So any library's shows the best of some rounds.
+SHORT_SECONDS, ROUNDS = 40e-6, 3
 
 
 @functools.cache
@@ -87,7 +90,7 @@ def same_inside(a: NDArray[Any], b: NDArray[Any]) -> bool:
 def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, Any]]:
     """`everyone` starts with OpenCV on the CPU, whose bytes the others are held against."""
     host = inputs(row, size)
-    timings, transfers, expected = {}, {}, np.empty(0)
+    timings, transfers, short, expected = {}, {}, [], np.empty(0)
     rivals = [peer for peer in everyone if peer.name in ("OpenCV CPU", "wgpix", "PyTorch") or not row.everyday]
     if row.geometry and size not in ("256 MiB", "frames"):
         rivals = [peer for peer in rivals if peer.name != "torch.compile"]
@@ -113,8 +116,13 @@ def compare(everyone: list[peers.Peer], row: Row, size: str) -> list[dict[str, A
         if peer is everyone[0] and (row.everyday or row.geometry or row.filters):
             continue
         timings[peer.name] = measure(call, peer.wait) | {"exact": exact}
+        if timings[peer.name]["seconds"] < SHORT_SECONDS:
+            short.append((peer, call))
         if row.job_inputs:
             transfers[peer.name] = measure(with_transfers(peer, row, host), peer.wait) | {"exact": exact}
+    for peer, call in short * (ROUNDS - 1):
+        if (again := measure(call, peer.wait))["seconds"] < timings[peer.name]["seconds"]:
+            timings[peer.name] |= again
     moved = host[0].nbytes * row.traffic * (1 - MARGIN * row.is_region(size) / host[0].shape[1 + row.frames])
     found = [(row.name, timings), (f"{row.name}, with transfers", transfers)]
     return [{"name": name, "size": size, "bytes": moved, "kind": row.kind, "peers": x} for name, x in found if x]
@@ -168,5 +176,7 @@ def main(path: Path, works: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    # Its compilers' processes would start in the background, and slow whatever is being timed.
+    torch._inductor.config.compile_threads = 1
     with opencl.registered():
         main(report.RESULTS, sys.argv[1:])
