@@ -145,7 +145,11 @@ fn main() -> Result<()> {
     let start = Instant::now();
     let is_on_cpu = std::env::args().any(|argument| argument == "--cpu");
     let engine = if is_on_cpu { Engine::cpu() } else { Engine::gpu()? };
-    println!("{engine:?}\n\n| Work | Result |\n|---|---|\n| Opening the engine | {} ms |", start.elapsed().as_millis());
+    println!(
+        "{}.\n\n| Work | Result |\n|---|---|\n| Opening the engine | {} ms |",
+        engine.info().adapter.name,
+        start.elapsed().as_millis()
+    );
     let parts = [first_calls, small_operations, independent_calls, transfers, growth];
     parts[..if is_on_cpu { 2 } else { parts.len() }].iter().try_for_each(|part| part(&engine))
 }

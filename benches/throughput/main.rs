@@ -1,7 +1,7 @@
 //! Times each kernel family on large resident arrays, as a share of the device's copy speed.
 //!
 //!     cargo bench --bench throughput -- [--mib 256] [--cuda-copy GB/S] [--portable] [--profile NAMES]
-//!         [--no-check] [NAME...]
+//!         [--no-check] [--skip NAME]... [NAME...]
 //!
 //! `--profile` runs the code for other GPUs: any of `fast-math,no-fma,no-f64,default-limits`.
 //! Without `--cuda-copy`, the copy is the faster of wgpu's buffer copy and our copy kernel.
@@ -27,11 +27,25 @@ struct Settings {
     options: EngineOptions,
     check: bool,
     names: Vec<String>,
+    skipped: Vec<String>,
+}
+
+impl Settings {
+    fn wants(&self, row: &Row) -> bool {
+        let is_among = |names: &[String]| names.iter().any(|name| row.name.contains(name));
+        (self.names.is_empty() || is_among(&self.names)) && !is_among(&self.skipped)
+    }
 }
 
 fn settings() -> std::result::Result<Settings, Box<dyn std::error::Error>> {
-    let mut settings =
-        Settings { bytes: 256 << 20, cuda_copy: None, options: EngineOptions::new(), check: true, names: Vec::new() };
+    let mut settings = Settings {
+        bytes: 256 << 20,
+        cuda_copy: None,
+        options: EngineOptions::new(),
+        check: true,
+        names: Vec::new(),
+        skipped: Vec::new(),
+    };
     let mut args = std::env::args().skip(1);
     while let Some(arg) = args.next() {
         match arg.as_str() {
@@ -42,6 +56,7 @@ fn settings() -> std::result::Result<Settings, Box<dyn std::error::Error>> {
                 settings.options = settings.options.profile(args.next().ok_or("--profile needs names")?.parse()?)
             }
             "--no-check" => settings.check = false,
+            "--skip" => settings.skipped.push(args.next().ok_or("--skip needs a name")?),
             "--bench" => {}
             _ => settings.names.push(arg),
         }
@@ -193,7 +208,7 @@ fn wrong_rows(results: Vec<(&Row, u64)>, noise: &Noise, bytes: usize) -> Vec<Str
 
 fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let settings = settings()?;
-    let engine = Engine::with_options(settings.options)?;
+    let engine = Engine::with_options(settings.options.clone())?;
     let (adapter, noise) = (engine.info().adapter, Noise::new(settings.bytes));
     println!("{} ({}, {}), operands of {} MiB.", adapter.name, adapter.backend, adapter.driver, settings.bytes >> 20);
     let own_copy = own_copy_rate(&engine, &noise, settings.bytes)?;
@@ -202,9 +217,7 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
 
     let rows = rows::all();
     let mut results = Vec::new();
-    for row in
-        rows.iter().filter(|row| settings.names.is_empty() || settings.names.iter().any(|name| row.name.contains(name)))
-    {
+    for row in rows.iter().filter(|row| settings.wants(row)) {
         let job = Job::new(&engine, row, &noise, settings.bytes)?;
         let rates = measure(&engine, (job.operands.a.len() * row.dtype.size()) as f64 * row.traffic, || job.run())?;
         let median = rates[SAMPLES / 2];
@@ -217,6 +230,9 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         if settings.check {
             results.push((row, job.digest()?));
         }
+    }
+    if !settings.check {
+        return Ok(());
     }
     let checked = results.len();
     match &wrong_rows(results, &noise, settings.bytes)[..] {
