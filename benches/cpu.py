@@ -18,9 +18,8 @@ from typing import Any
 import cv2
 import numpy as np
 import wgpix as w
+from peers import report
 
-PAGE = Path(__file__).parents[1] / "docs/performance.md"
-MARKS = ("<!-- cpu -->", "<!-- end of cpu -->")
 SIZES = {"1080p": (1080, 1920), "4K": (2160, 3840)}
 ROUNDS = 5
 SAMPLES = 9
@@ -308,8 +307,7 @@ def main() -> None:
         )
         print(lines[-1])
     if not arguments.works:
-        page = PAGE.read_text()
-        PAGE.write_text("\n".join([page.split(MARKS[0])[0] + MARKS[0], *lines, MARKS[1] + page.split(MARKS[1])[1]]))
+        report.replace("cpu", "\n".join(lines))
 
 
 if __name__ == "__main__":
