@@ -44,14 +44,15 @@ macro_rules! with_element {
 }
 
 thread_local! {
-    /// What the constructor is to return. It is PyO3's only way to make an instance of a class that Python defines.
+    /// PyO3 can make an instance of a subclass that Python defines only by calling that class. So `instantiate` leaves the
+    /// new array here, and the constructor takes it.
     static NEXT: Cell<Option<ArrayBase>> = const { Cell::new(None) };
 }
 
-/// What is no part of `wgpix.Array`'s interface has an underscore in Python.
+/// `wgpix.Array` inherits these methods, so those that are not for users have names with a leading underscore.
 #[pyclass(frozen, subclass, module = "wgpix._core")]
 pub struct ArrayBase {
-    /// Or the reason why it has none, which any use of it raises.
+    /// An array that could not be uploaded in another process has the exception instead, and any use of it raises that.
     contents: Result<Contents, Py<PyBaseException>>,
     is_test: AtomicBool,
 }

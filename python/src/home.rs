@@ -1,4 +1,4 @@
-//! Calls on an engine, whether that or one of its arrays led to it.
+//! Runs an operation on an engine, and wraps its result for Python. Engines and arrays both make their calls through this.
 
 use pyo3::{IntoPyObjectExt, exceptions::PyValueError, prelude::*, types::PyTuple};
 use wgpix::script::{self, Field, Kind, Outcome, Tensor, Trace};
@@ -10,7 +10,7 @@ use crate::{
     scope,
 };
 
-/// An engine, as the library and as Python have it.
+/// The engine that a call runs on and that its results belong to: the library's trace, and Python's object for it.
 pub struct Home<'a, 'py> {
     pub trace: &'a Trace,
     pub on_gpu: bool,

@@ -45,7 +45,8 @@ pub(super) struct Node {
     version: AtomicUsize,
     /// More than that of any pending input; 0 unless the node is pending.
     depth: AtomicUsize,
-    /// Whether a variable of the program has it as its value. The trace's gate orders its setting before a write's look at it.
+    /// Whether a variable of the program has it as its value. Relaxed accesses suffice: a node with inputs becomes held under
+    /// the trace's gate, which a write takes before it reads this.
     is_held: AtomicBool,
     /// The pending nodes that read it directly.
     users: Mutex<WeakList<Node>>,
