@@ -18,7 +18,7 @@ use crate::base::{
     cache::{Cache, Key},
     dtype::DType,
     error::Result,
-    layout::Shape,
+    layout::Layout,
 };
 
 const CAPACITY: NonZeroUsize = NonZeroUsize::new(256).unwrap();
@@ -34,7 +34,8 @@ pub(crate) struct Memo {
     /// No other memo of the device ever has it, so it can stand for this one's key in another.
     pub serial: u64,
     pub dtype: DType,
-    pub shape: Shape,
+    /// Of its result as a new array. All such results share it.
+    pub layout: Arc<Layout>,
     evaluation: OnceLock<Evaluation>,
 }
 
@@ -53,17 +54,20 @@ impl Memos {
         self.cache.clear();
     }
 
-    /// The memo of a key. If it is new, `check` gives the type and the shape of its result.
-    pub fn get(&self, key: Key, check: impl FnOnce() -> Result<(DType, Shape)>) -> Result<Arc<Memo>> {
-        let new = |(dtype, shape)| {
-            Arc::new(Memo { serial: self.made.fetch_add(1, Relaxed), dtype, shape, evaluation: OnceLock::new() })
-        };
+    /// The memo of a key. If it is new, `check` gives it.
+    pub fn get(&self, key: Key, check: impl FnOnce() -> Result<Memo>) -> Result<Arc<Memo>> {
+        let new = |memo| Arc::new(Memo { serial: self.made.fetch_add(1, Relaxed), ..memo });
         let is_small = key.bytes() <= MAX_KEY_BYTES;
         self.cache.get(key, || check().map(new), |_| is_small)
     }
 }
 
 impl Memo {
+    /// Of a result of this type and shape. It has no serial number until a device keeps it.
+    pub fn new(dtype: DType, shape: &[usize]) -> Self {
+        Self { serial: 0, dtype, layout: Arc::new(Layout::contiguous(shape)), evaluation: OnceLock::new() }
+    }
+
     /// Keeps the steps of an evaluation over some buffers, unless one of those is not among the storages.
     pub fn remember(&self, steps: Steps, buffers: &[&Storage], storages: &[&Storage]) {
         let place = |&buffer: &&Storage| {

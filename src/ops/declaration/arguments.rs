@@ -42,6 +42,7 @@ pub enum Argument<A> {
 
 impl<A> Argument<A> {
     /// The same argument, with each array replaced.
+    #[inline(always)]
     pub fn map<B>(&self, replace: &mut impl FnMut(&A) -> B) -> Argument<B> {
         match self {
             Self::Array(array) => Argument::Array(replace(array)),

@@ -16,6 +16,7 @@ use crate::{
         cache::Key,
         dtype::DType,
         error::{Result, error},
+        layout::{Layout, View},
     },
     device::Storage,
     ops::{
@@ -32,15 +33,26 @@ const MAX_STORAGES: usize = 16;
 #[derive(Clone)]
 pub(super) struct Input {
     pub node: Arc<Node>,
-    pub window: Arc<Window>,
+    /// `None` for all of the node.
+    pub window: Option<Arc<Window>>,
 }
 
 impl Input {
+    /// Where it lies, now that its node is this array.
+    fn layout<'a>(&'a self, stored: &'a Array) -> &'a Layout {
+        self.window.as_ref().map_or(&stored.layout, |window| &window.layout)
+    }
+
+    /// How to reach it while its node is pending.
+    fn views(&self) -> &[View] {
+        self.window.as_ref().map_or(&[], |window| &window.views)
+    }
+
     /// It is right to evaluate only after [`Node::prepare`].
     pub fn expr(&self) -> Expr {
         let term = self.node.term(
-            |array| Term::in_memory(array.storage.clone(), array.dtype.into(), self.window.layout.clone()),
-            |pending| self.window.views.iter().cloned().fold(pending.clone(), Term::view),
+            |array| Term::in_memory(array.storage.clone(), array.dtype.into(), self.layout(array).clone()),
+            |pending| self.views().iter().cloned().fold(pending.clone(), Term::view),
         );
         Expr::new(|| term)
     }
@@ -49,12 +61,12 @@ impl Input {
     fn add_to(&self, key: &mut Key, storages: &mut Storages) -> Option<()> {
         self.node.inspect(|value| match value {
             Value::Stored(array) => {
-                (false, array.dtype, &self.window.layout, number_of(&array.storage, storages)?).hash(key);
+                (false, array.dtype, self.layout(array), number_of(&array.storage, storages)?).hash(key);
                 Some(())
             }
             Value::Pending(described) => {
-                let (memo, own) = described.known.as_ref()?;
-                (true, memo.serial, &self.window.views).hash(key);
+                let own = described.storages.as_ref()?;
+                (true, described.memo.serial, self.views()).hash(key);
                 own.iter().try_for_each(|storage| number_of(storage, storages).map(|number| number.hash(key)))
             }
         })
@@ -62,7 +74,11 @@ impl Input {
 
     /// The memory of the view, which is computed now if the node is pending.
     pub fn store(&self) -> Result<Array> {
-        Ok(Array { layout: self.window.layout.clone(), ..self.node.store()? })
+        let whole = self.node.store()?;
+        Ok(match &self.window {
+            Some(window) => Array { layout: window.layout.clone(), ..whole },
+            None => whole,
+        })
     }
 }
 
@@ -89,16 +105,12 @@ impl Call {
     /// It takes the arrays, so that those which the program has let go no longer count as held.
     fn of(callee: Callee, arguments: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
         let mut inputs = SmallVec::new();
-        let mut place = |input| {
-            inputs.push(input);
+        let mut place = |tensor: &Tensor| {
+            inputs.push(tensor.input());
             inputs.len() - 1
         };
-        let mut listed = |argument| match argument {
-            Argument::Array(tensor) => Argument::Array(place(Tensor::into_input(tensor))),
-            other => other.map(&mut |tensor| place(tensor.input())),
-        };
-        let (arguments, mask) = (arguments.into_iter().map(&mut listed).collect(), listed(mask));
-        Self { callee, arguments, mask, inputs }
+        let arguments = arguments.into_iter().map(|argument| argument.map(&mut place)).collect();
+        Self { callee, arguments, mask: mask.map(&mut place), inputs }
     }
 
     pub fn new(operation: &'static Operation, arguments: Vec<Argument<Tensor>>, mask: Argument<Tensor>) -> Self {
@@ -154,22 +166,22 @@ impl Call {
         self.arguments.iter().chain(mask).map(|argument| self.expr_of(argument)).collect()
     }
 
-    /// Its key, with any destination, and the storages that this names. `None` if no device can remember it.
-    pub fn key(&self, destination: Option<&Array>) -> Option<(Key, Storages)> {
+    /// Its key, with any destination. It lists the storages that this names. `None` if no device can remember it.
+    pub fn key(&self, destination: Option<&Array>, storages: &mut Storages) -> Option<Key> {
         let callee = match &self.callee {
             Callee::Operation(operation) => Some(operation.name),
             Callee::Function(function) => Some(function.unique_name()),
             Callee::Copy => None,
             Callee::Formula(_) => return None,
         };
-        let (mut key, mut storages) = (Key::of(callee), Storages::new());
+        let mut key = Key::of(callee);
         self.arguments.len().hash(&mut key);
         self.arguments.iter().chain([&self.mask]).for_each(|argument| argument.add_to(&mut key));
-        self.inputs.iter().try_for_each(|input| input.add_to(&mut key, &mut storages))?;
+        self.inputs.iter().try_for_each(|input| input.add_to(&mut key, storages))?;
         if let Some(array) = destination {
-            (array.dtype, &array.layout, number_of(&array.storage, &mut storages)?).hash(&mut key);
+            (array.dtype, &array.layout, number_of(&array.storage, storages)?).hash(&mut key);
         }
-        Some((key, storages))
+        Some(key)
     }
 
     fn unmasked(&self) -> Result<Expr> {
@@ -208,7 +220,7 @@ impl Call {
     /// Whether it has no mask, and its result is of this type and shape.
     pub fn gives(&self, dtype: DType, shape: &[usize]) -> bool {
         matches!(self.mask, Argument::None)
-            && Described::of(self, None).is_ok_and(|own| own.dtype == dtype && own.shape[..] == *shape)
+            && Described::of(self, None).is_ok_and(|own| own.memo.dtype == dtype && own.memo.layout.shape[..] == *shape)
     }
 
     /// Readies its pending inputs to be inlined.

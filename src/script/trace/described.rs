@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::call::Call;
 use crate::{
     api::{Array, Engine, evaluate},
-    base::{dtype::DType, error::Result, layout::Shape},
+    base::error::Result,
     device::{Memo, Storage},
     term::Term,
 };
@@ -38,10 +38,9 @@ impl Moment {
 
 /// It holds until an input of its call changes.
 pub(super) struct Described {
-    pub dtype: DType,
-    pub shape: Shape,
-    /// The device's memo of the call and the memories to repeat it on, if the call has a key.
-    pub known: Option<(Arc<Memo>, Storages)>,
+    pub memo: Arc<Memo>,
+    /// The memories to repeat it on, if its device keeps the memo.
+    pub storages: Option<Storages>,
     term: Option<Term>,
 }
 
@@ -51,16 +50,15 @@ impl Described {
         let mut term = None;
         let mut check = || {
             let own = term.insert(destination.map_or_else(|| call.term(), |own| call.assigned_to(own))?);
-            Ok((own.dtype(), own.shape.clone()))
+            Ok(Memo::new(own.dtype(), &own.shape))
         };
-        if let Some((key, storages)) = call.key(destination)
+        let mut storages = Storages::new();
+        if let Some(key) = call.key(destination, &mut storages)
             && let Some(memos) = storages.first().and_then(|storage| storage.memos())
         {
-            let memo = memos.get(key, check)?;
-            return Ok(Self { dtype: memo.dtype, shape: memo.shape.clone(), known: Some((memo, storages)), term });
+            return Ok(Self { memo: memos.get(key, check)?, storages: Some(storages), term });
         }
-        let (dtype, shape) = check()?;
-        Ok(Self { dtype, shape, known: None, term })
+        Ok(Self { memo: Arc::new(check()?), storages: None, term })
     }
 
     /// The term of the call as a new array.
@@ -71,32 +69,32 @@ impl Described {
 
     /// Runs the call into a new array. Its inputs have been prepared since some moment.
     pub fn eval(&mut self, call: &Call, since: Moment) -> Result<Array> {
-        if let Some((memo, storages)) = self.known.as_ref().filter(|(memo, _)| memo.can_repeat()) {
-            let array = Engine(storages[0].device()).allocate(&self.shape, self.dtype)?;
-            if memo.repeat(&listed(storages, Some(&array.storage)))? {
+        if let Some(storages) = self.storages.as_ref().filter(|_| self.memo.can_repeat()) {
+            let array = Engine(storages[0].device()).allocate(&self.memo.layout.shape, self.memo.dtype)?;
+            if self.memo.repeat(&listed(storages, Some(&array.storage)))? {
                 return Ok(array);
             }
         }
         let term = self.term(call)?.clone();
         evaluate::to_array(&term, &mut |steps, buffers| {
-            if let Some((memo, storages)) = self.known.as_ref().filter(|_| since == Moment::now()) {
-                memo.remember(steps, buffers, &listed(storages, buffers.last().copied()));
+            if let Some(storages) = self.storages.as_ref().filter(|_| since == Moment::now()) {
+                self.memo.remember(steps, buffers, &listed(storages, buffers.last().copied()));
             }
         })
     }
 
     /// Likewise for a call that was described with this destination.
     pub fn write(self, call: &Call, destination: &Array, since: Moment) -> Result<()> {
-        let known = self.known.as_ref().map(|(memo, storages)| (memo, listed(storages, None)));
-        if let Some((memo, storages)) = &known
-            && memo.repeat(storages)?
+        let storages = self.storages.as_ref().map(|storages| listed(storages, None));
+        if let Some(storages) = &storages
+            && self.memo.repeat(storages)?
         {
             return Ok(());
         }
         let term = self.term.map_or_else(|| call.assigned_to(destination), Ok)?;
         evaluate::write("assign", &term, destination, &mut |steps, buffers| {
-            if let Some((memo, storages)) = known.as_ref().filter(|_| since == Moment::now()) {
-                memo.remember(steps, buffers, storages);
+            if let Some(storages) = storages.as_ref().filter(|_| since == Moment::now()) {
+                self.memo.remember(steps, buffers, storages);
             }
         })
     }

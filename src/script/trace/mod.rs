@@ -28,10 +28,7 @@ use self::{call::Call, node::Node, tensor::WeakTensor};
 pub use self::{scope::Scope, tensor::Tensor};
 use crate::{
     api::{Array, Engine},
-    base::{
-        error::{Result, ensure, error},
-        layout::Layout,
-    },
+    base::error::{Result, ensure, error},
     ops::{
         custom::WgslFunction,
         declaration::{Argument, Arguments, Body, Fields, Operation, PerImage, Record},
@@ -76,7 +73,7 @@ impl Trace {
 
     /// Takes an array of its engine in. From then on it may be written only through the trace.
     pub fn hold(&self, array: Array) -> Tensor {
-        let (dtype, layout) = (array.dtype, array.layout.clone());
+        let (dtype, layout) = (array.dtype, Arc::new(array.layout.clone()));
         Tensor::new(self, Node::stored(array), dtype, layout)
     }
 
@@ -207,8 +204,8 @@ impl Trace {
     }
 
     fn pending(&self, call: Call) -> Result<Tensor> {
-        let (node, dtype, shape) = Node::pending(call, self.engine())?;
-        Ok(Tensor::new(self, node, dtype, Layout::contiguous(&shape)))
+        let (node, dtype, layout) = Node::pending(call, self.engine())?;
+        Ok(Tensor::new(self, node, dtype, layout))
     }
 
     /// Writes a call's result to `out`. `same_afterwards` is an array that `out` will then equal.

@@ -25,7 +25,7 @@ use crate::{
     base::{
         dtype::DType,
         error::{Error, Result},
-        layout::{Shape, count},
+        layout::Layout,
     },
     term::Term,
 };
@@ -54,7 +54,7 @@ pub(super) struct Node {
 
 enum State {
     Stored(Array),
-    Pending(Box<Pending>),
+    Pending(Pending),
     /// Its scope ended, and it could not be stored.
     Failed(Error),
 }
@@ -88,8 +88,8 @@ impl Node {
         Self::new(State::Stored(array), 0)
     }
 
-    /// A call that is checked but not run, and the type and shape of its result.
-    pub fn pending(call: Call, engine: &Engine) -> Result<(Arc<Self>, DType, Shape)> {
+    /// A call that is checked but not run, and the type and layout of its result.
+    pub fn pending(call: Call, engine: &Engine) -> Result<(Arc<Self>, DType, Arc<Layout>)> {
         for input in call.nodes().filter(|input| input.depth() >= MAX_DEPTH) {
             // What the program holds will take memory anyway, and leaves short kernels between.
             held_among(reachable(input, Self::pending_inputs))
@@ -98,14 +98,15 @@ impl Node {
             input.store()?;
         }
         let (inputs_version, described) = (version_of_inputs(&call), Described::of(&call, None)?);
-        let (dtype, shape) = (described.dtype, described.shape.clone());
-        engine.0.check_size(if call.is_formula() { 0 } else { count(&shape) as u64 * dtype.size() as u64 })?;
-        let inputs: SmallVec<[_; 4]> = call.nodes().cloned().collect();
+        let (dtype, layout) = (described.memo.dtype, described.memo.layout.clone());
+        engine.0.check_size(if call.is_formula() { 0 } else { layout.count() as u64 * dtype.size() as u64 })?;
+        let mut inputs = SmallVec::<[_; 4]>::new();
+        inputs.extend(call.nodes().cloned());
         let depth = 1 + inputs.iter().map(|input| input.depth()).max().unwrap_or(0);
         let pending = Pending { call, described, inputs_version, inlinings: 0 };
-        let node = Self::new(State::Pending(Box::new(pending)), depth);
+        let node = Self::new(State::Pending(pending), depth);
         inputs.iter().for_each(|input| input.users.lock().push(&node, Self::is_pending));
-        Ok((node, dtype, shape))
+        Ok((node, dtype, layout))
     }
 
     pub fn depth(&self) -> usize {

@@ -26,7 +26,8 @@ const MAX_VIEWS: usize = 32;
 #[derive(Clone)]
 pub struct Tensor {
     pub(super) variable: Arc<Variable>,
-    window: Arc<Window>,
+    /// `None` if it has all of its variable's elements, in their order.
+    window: Option<Arc<Window>>,
 }
 
 /// What an array and its views have in common. Its node changes only while it is pending.
@@ -34,7 +35,7 @@ pub(super) struct Variable {
     pub trace: Trace,
     dtype: DType,
     /// The layout of the node's memory, now or once it is stored.
-    whole: Arc<Window>,
+    whole: Arc<Layout>,
     node: Mutex<Arc<Node>>,
 }
 
@@ -67,16 +68,19 @@ impl Drop for Variable {
 
 impl WeakTensor {
     pub fn upgrade(&self) -> Option<Tensor> {
-        self.0.upgrade().map(|variable| Tensor { window: variable.whole.clone(), variable })
+        self.0.upgrade().map(|variable| Tensor { variable, window: None })
     }
 }
 
 impl Tensor {
-    pub(super) fn new(trace: &Trace, node: Arc<Node>, dtype: DType, layout: Layout) -> Self {
+    pub(super) fn new(trace: &Trace, node: Arc<Node>, dtype: DType, whole: Arc<Layout>) -> Self {
         node.set_held(true);
-        let window = Arc::new(Window { layout, views: Vec::new() });
-        let variable = Variable { trace: trace.clone(), dtype, whole: window.clone(), node: Mutex::new(node) };
-        Self { variable: Arc::new(variable), window }
+        let variable = Variable { trace: trace.clone(), dtype, whole, node: Mutex::new(node) };
+        Self { variable: Arc::new(variable), window: None }
+    }
+
+    fn layout(&self) -> &Layout {
+        self.window.as_ref().map_or(&self.variable.whole, |window| &window.layout)
     }
 
     /// The trace that it belongs to.
@@ -91,7 +95,7 @@ impl Tensor {
 
     /// The extent of each axis.
     pub fn shape(&self) -> &[usize] {
-        &self.window.layout.shape
+        &self.layout().shape
     }
 
     /// A number that only this array and its views have, for as long as one of them is alive.
@@ -125,31 +129,28 @@ impl Tensor {
 
     /// It works on the layout alone, so it fails just as it would on a stored array.
     pub(super) fn view(&self, new: Views) -> Result<Self> {
-        let layout = slice::viewed(&self.window.layout, &new)?;
-        if layout.coincides(&self.variable.whole.layout) {
-            return Ok(Self { variable: self.variable.clone(), window: self.variable.whole.clone() });
+        let layout = slice::viewed(self.layout(), &new)?;
+        if layout.coincides(&self.variable.whole) {
+            return Ok(Self { variable: self.variable.clone(), window: None });
         }
-        if self.window.views.len() + new.len() > MAX_VIEWS {
+        let old = self.window.as_ref().map_or(&[][..], |window| &window.views);
+        if old.len() + new.len() > MAX_VIEWS {
             let _shared = self.trace().0.gate.read();
             self.variable.node.lock().store()?;
         }
         let is_pending = self.variable.is_pending();
-        let views = if is_pending { [&self.window.views[..], &new[..]].concat() } else { Vec::new() };
-        Ok(Self { variable: self.variable.clone(), window: Arc::new(Window { layout, views }) })
+        let views = if is_pending { [old, &new[..]].concat() } else { Vec::new() };
+        Ok(Self { variable: self.variable.clone(), window: Some(Arc::new(Window { layout, views })) })
     }
 
     /// Whether it has all of its variable's elements, in their order.
     pub(super) fn is_whole(&self) -> bool {
-        Arc::ptr_eq(&self.window, &self.variable.whole)
+        self.window.is_none()
     }
 
     /// Its present value.
     pub(super) fn input(&self) -> Input {
         Input { node: self.variable.node(), window: self.window.clone() }
-    }
-
-    pub(super) fn into_input(self) -> Input {
-        Input { node: self.variable.node(), window: self.window }
     }
 
     pub(super) fn downgrade(&self) -> WeakTensor {
