@@ -4,7 +4,7 @@ use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::{
     intern,
     prelude::*,
-    types::{PyFloat, PyInt, PyList, PyTuple},
+    types::{PyDict, PyFloat, PyInt, PyList, PyTuple},
 };
 use wgpix::script::{Argument, Kind, Operation, Tensor};
 
@@ -18,7 +18,7 @@ pub fn arguments(
 ) -> PyResult<Vec<Argument<Tensor>>> {
     let mut all = Vec::with_capacity(operation.parameters.len() + 2);
     for (parameter, object) in operation.parameters.iter().zip(objects.iter_borrowed()) {
-        all.push(argument(parameter.kind, &object, engine)?);
+        push(&mut all, parameter.kind, &object, engine)?;
     }
     for index in (0..all.len()).rev() {
         if could_be_a_list(operation, &all, index) {
@@ -30,6 +30,26 @@ pub fn arguments(
     }
     all.resize(operation.parameters.len(), Argument::None);
     Ok(all)
+}
+
+/// Appends an [`argument`]. The commonest go straight to their place, which is quicker than passing them back.
+#[inline]
+pub fn push(
+    all: &mut Vec<Argument<Tensor>>,
+    kind: Kind,
+    object: &Bound<'_, PyAny>,
+    engine: &Bound<'_, PyAny>,
+) -> PyResult<()> {
+    if object.is_none() {
+        all.push(Argument::None);
+    } else if let Kind::Array | Kind::Operand | Kind::Out = kind
+        && let Ok(array) = object.cast::<ArrayBase>()
+    {
+        all.push(Argument::Array(array.get().tensor()?.clone()));
+    } else {
+        all.push(argument(kind, object, engine)?);
+    }
+    Ok(())
 }
 
 /// Whether an operand has one axis, and would be refused for standing beside floats of another type.
@@ -99,6 +119,13 @@ pub fn operand(object: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult
         // That gives a float or an array.
         None => operand(&engine.call_method1(intern!(object.py(), "_load"), (object,))?, engine),
     }
+}
+
+/// Whether a NumPy array is among a call's arguments.
+#[pyfunction]
+pub fn has_numpy(args: &Bound<'_, PyTuple>, keywords: &Bound<'_, PyDict>) -> bool {
+    let is_numpy = |object: &Bound<'_, PyAny>| object.is_instance_of::<PyUntypedArray>();
+    args.iter_borrowed().any(|object| is_numpy(&object)) || keywords.iter().any(|(_, object)| is_numpy(&object))
 }
 
 /// Whether it is on the device, or a NumPy array with axes.

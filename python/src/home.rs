@@ -3,12 +3,7 @@
 use pyo3::{IntoPyObjectExt, exceptions::PyValueError, prelude::*, types::PyTuple};
 use wgpix::script::{self, Field, Kind, Outcome, Tensor, Trace};
 
-use crate::{
-    arguments::{self, argument},
-    array::ArrayBase,
-    forks::Held,
-    scope,
-};
+use crate::{arguments, array::ArrayBase, forks::Held, scope};
 
 /// The engine that a call runs on and that its results belong to: the library's trace, and Python's object for it.
 pub struct Home<'a, 'py> {
@@ -40,7 +35,9 @@ impl<'py> Home<'_, 'py> {
             script::find(name).ok_or_else(|| PyValueError::new_err(format!("no function is named {name}")))?;
         let mut all = arguments::arguments(operation, arguments, owner)?;
         if operation.takes_mask_and_out() {
-            all.extend([argument(Kind::Mask, mask, owner)?, argument(Kind::Out, out, owner)?]);
+            for (kind, object) in [(Kind::Mask, mask), (Kind::Out, out)] {
+                arguments::push(&mut all, kind, object, owner)?;
+            }
         }
         let field = |field| match field {
             Field::Number(number) => number.into_py_any(py),
