@@ -11,6 +11,8 @@ struct Grid {
     // Zeros, which no compiler can know, nor know to be equal.
     zero: u32,
     other_zero: u32,
+    // How many take their work in reverse order: all, or none.
+    reversed: u32,
 }
 
 struct WalkParams {
@@ -55,7 +57,8 @@ const WORKGROUP_SIZE: u32 = 256u;
 
 // Two grid axes, because one guarantees only 65,535 workgroups.
 fn group_number(group: vec3u) -> u32 {
-    return group.y * params.grid.width + group.x;
+    let number = group.y * params.grid.width + group.x;
+    return select(number, params.grid.reversed - 1u - number, number < params.grid.reversed);
 }
 
 // `n / divisor` and the remainder. A GPU takes twenty instructions to divide; `reciprocal` is a

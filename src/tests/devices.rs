@@ -36,6 +36,32 @@ fn work_beyond_the_budget_takes_more_submissions_and_changes_no_bit() -> Result<
 }
 
 #[test]
+fn kernels_give_the_same_bytes_forwards_and_backwards() -> Result<()> {
+    let (engine, mut random) = (engine_with(EngineOptions::new(), |_| {}), fastrand::Rng::with_seed(1));
+    let small = engine.upload(&[1u8; 64], [64])?;
+    let cases: [fn(&Array) -> Expr; 7] = [
+        |a| a + 1,
+        |a| Expr::from(a).slice(s![1.., 3..]) + 1,
+        |a| Expr::from(a).permute(&[1, 0]),
+        |a| resize(a, [200, 333]).into(),
+        |a| sum(convert(a, DType::F32) / 7.0).into(),
+        |a| sum(a).axis(&[0]).into(),
+        |a| histogram(a, 9, (0.0, 256.0)).into(),
+    ];
+    for (number, case) in cases.into_iter().enumerate() {
+        for earlier_dispatches in [0, 1] {
+            let values: Vec<_> = (0..601 * 523).map(|_| random.u8(..)).collect();
+            let a = engine.upload(&values, [601, 523])?;
+            engine.synchronize()?;
+            (0..earlier_dispatches).try_for_each(|_| small.assign(&small + 1))?;
+            let expected = case(&Engine::reference().upload(&values, [601, 523])?).eval()?;
+            assert!(case(&a).eval()?.to_bytes()? == expected.to_bytes()?, "case {number} after {earlier_dispatches}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_result_takes_a_buffer_that_no_recorded_command_uses() -> Result<()> {
     let engine = engine_with(EngineOptions::new(), |_| {});
     let a = engine.upload(&[1u8; 4096], [4096])?;

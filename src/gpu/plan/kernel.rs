@@ -409,12 +409,23 @@ impl Dispatch {
         self.walk.span as u64 * (self.kernel.group() * self.kernel.evaluated().1.size()) as u64
     }
 
+    /// Whether its workgroups go through memory in their order, and are as quick in the other.
+    pub fn may_reverse(&self) -> bool {
+        use FamilyParams::*;
+        match self.family {
+            Map(_) | Sweep(_) | Transpose(_) | Reduce(_) | Count(_) => true,
+            // A filter's slow strips at the edges have to start first.
+            Strips(_) | Scan(_) | Objects(_) => false,
+        }
+    }
+
     /// Appends the parameters, as `Params` in `shaders/families/params.wgsl` has them.
-    pub fn write_params(&self, out: &mut Vec<u8>) {
+    pub fn write_params(&self, is_reversed: bool, out: &mut Vec<u8>) {
         // WGSL has no empty arrays.
         let none = [SourceParams::default()];
         let sources = if self.sources.is_empty() { &none } else { &self.sources[..] };
-        out.extend_from_slice(bytemuck::bytes_of(&self.grid));
+        let grid = Grid { reversed: if is_reversed { self.grid.groups } else { 0 }, ..self.grid };
+        out.extend_from_slice(bytemuck::bytes_of(&grid));
         out.extend_from_slice(bytemuck::bytes_of(&self.walk));
         out.extend_from_slice(self.family.bytes());
         out.extend_from_slice(bytemuck::cast_slice(sources));

@@ -31,7 +31,7 @@ macro_rules! shared_structs {
 }
 
 shared_structs! {
-    Grid { groups: u32, width: u32, zero: u32, other_zero: u32 }
+    Grid { groups: u32, width: u32, zero: u32, other_zero: u32, reversed: u32, padding: [u32; 3] }
     WalkParams { axes: [[i32; 4]; MAX_RANK], span: i32, row: i32, lead: i32, padding: u32 }
     SourceParams { offset: i32, last: u32, pixel: i32, channel: i32, outer: [i32; MAX_RANK], bounds: [i32; 2] }
 

@@ -53,6 +53,8 @@ pub(super) struct Batch {
     pace: Pace,
     work: u64,
     params: Vec<u8>,
+    /// Whether the last dispatch of this submission went forwards.
+    went_forwards: bool,
     /// Rewritten for a submission with other parameters. The queue orders that write after the earlier ones' reads.
     pub arena: wgpu::Buffer,
     /// What it starts with. A steady loop repeats that, and the device would idle during a copy.
@@ -74,6 +76,7 @@ impl Batch {
             work: 0,
             pace: Pace::new(discrete),
             params: Vec::new(),
+            went_forwards: false,
             arena,
             uploaded: Vec::new(),
             in_flight: VecDeque::new(),
@@ -88,15 +91,18 @@ impl Batch {
         }
         self.params.clear();
         self.pace.submitted();
-        (self.bytes, self.work) = (0, 0);
+        (self.bytes, self.work, self.went_forwards) = (0, 0, false);
         let next = Vec::with_capacity(self.commands.len());
         (std::mem::replace(&mut self.commands, next), is_new.then(|| self.uploaded.clone()))
     }
 
-    /// Appends a dispatch's parameters, and returns their offset.
+    /// Appends a dispatch's parameters, and returns their offset. Dispatches go forwards and backwards by turns, so that each
+    /// starts with what the last has left in the cache. A submission starts forwards, so a steady loop repeats its parameters.
     pub fn push_params(&mut self, dispatch: &Dispatch) -> u32 {
         let offset = self.params.len();
-        dispatch.write_params(&mut self.params);
+        let is_reversed = self.went_forwards && dispatch.may_reverse();
+        self.went_forwards = !is_reversed;
+        dispatch.write_params(is_reversed, &mut self.params);
         self.params.resize(self.params.len().next_multiple_of(PARAMS_ALIGNMENT), 0);
         offset as u32
     }
