@@ -50,7 +50,7 @@ impl Command {
 pub(super) struct Batch {
     pub commands: Vec<Command>,
     bytes: u64,
-    pace: Pace,
+    pub pace: Pace,
     work: u64,
     params: Vec<u8>,
     /// Whether the last dispatch of this submission went forwards.

@@ -11,6 +11,8 @@ const FIRST_BYTES: u64 = 4 << 20;
 const SHORT_BYTES: u64 = 128 << 20;
 /// The most that one submission moves, lest a driver's watchdog end it. Discrete cards get more.
 const MAX_BYTES: u64 = 4 << 30;
+/// In the time that its bus takes over a byte, a card's kernels store at least so many.
+const BYTES_PER_UPLOADED: u64 = 16;
 /// A host that is slower than its device submits this often.
 const MAX_DELAY: Duration = Duration::from_micros(600);
 
@@ -29,6 +31,11 @@ impl Pace {
     /// Notes that the device is about to be idle.
     pub fn restart(&mut self) {
         self.next_bytes = FIRST_BYTES;
+    }
+
+    /// Notes that a card is busy with an upload, so that what follows need not be hurried to it.
+    pub fn uploading(&mut self, bytes: u64) {
+        self.next_bytes = self.next_bytes.max(bytes * BYTES_PER_UPLOADED);
     }
 
     /// Notes that nothing is recorded any more.
@@ -65,6 +72,16 @@ mod tests {
             }
             pace.restart();
         }
+    }
+
+    #[test]
+    fn work_gathers_behind_an_upload_until_a_wait() {
+        let mut pace = Pace::new(true);
+        pace.uploading(8 << 20);
+        pace.uploading(2 << 20);
+        assert!(!pace.is_due(100 << 20));
+        pace.restart();
+        assert!(pace.is_due(FIRST_BYTES));
     }
 
     #[test]

@@ -95,7 +95,13 @@ impl Gpu {
         let mut state = self.lock()?;
         state.staging.send(buffer.clone());
         let copy = Command::Copy { from: buffer, from_offset: 0, to: block.buffer.clone(), to_offset: offset, size };
-        if size >= URGENT_BYTES { self.submit_with(&mut state, [copy]) } else { self.push(&mut state, copy, size) }
+        if size < URGENT_BYTES {
+            return self.push(&mut state, copy, size);
+        }
+        if self.discrete {
+            state.batch.pace.uploading(size);
+        }
+        self.submit_with(&mut state, [copy])
     }
 
     /// Fills `out` from a byte offset of a block, once everything recorded so far has run.
