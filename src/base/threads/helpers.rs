@@ -20,6 +20,8 @@ use smallvec::SmallVec;
 /// The caller waits this long for the last tasks before it sleeps, and a helper for the next pass. Waking takes about
 /// as long, and the system may then leave two threads on one core.
 const PATIENCE: Duration = Duration::from_micros(200);
+/// A helper waits this long for a pass that has been announced.
+const NOTICE: Duration = Duration::from_millis(1);
 /// For this long it does not even offer its core to other threads, which takes a microsecond or two.
 const EAGERNESS: Duration = Duration::from_micros(50);
 
@@ -35,11 +37,14 @@ struct Offer {
 }
 
 /// What the helpers watch.
+#[derive(Default)]
 struct Board {
     /// One for each caller that is in a pass.
     offers: Mutex<Vec<Arc<Offer>>>,
     /// How many there have been.
     made: AtomicUsize,
+    /// When the next pass was announced, if it was.
+    announced: Mutex<Option<Instant>>,
     /// Whether each helper is watching, or has been asked to.
     awake: Vec<AtomicBool>,
 }
@@ -66,7 +71,22 @@ impl Helpers {
     pub fn start(count: usize) -> Option<Self> {
         let pool = ThreadPoolBuilder::new().num_threads(count).thread_name(|n| format!("wgpix-{n}")).build().ok()?;
         let awake = (0..count).map(|_| AtomicBool::new(false)).collect();
-        Some(Self { pool, board: Arc::new(Board { offers: Mutex::default(), made: AtomicUsize::new(0), awake }) })
+        Some(Self { pool, board: Arc::new(Board { awake, ..Board::default() }) })
+    }
+
+    /// Has the helpers with numbers below `threads` stay awake for a pass that is to come soon.
+    pub fn announce(&self, threads: usize) {
+        *self.board.announced.lock() = Some(Instant::now());
+        self.wake(threads);
+    }
+
+    fn wake(&self, threads: usize) {
+        for (number, awake) in (1..threads).zip(&self.board.awake) {
+            if !awake.load(SeqCst) && !awake.swap(true, SeqCst) {
+                let board = self.board.clone();
+                self.pool.spawn(move || board.watch(number));
+            }
+        }
     }
 
     /// Runs `own` and then a part on the caller, and meanwhile that part on any helper with a number below `threads`. A helper
@@ -80,12 +100,8 @@ impl Helpers {
         let open = Open(&self.board, &offer);
         self.board.offers.lock().push(offer.clone());
         self.board.made.fetch_add(1, SeqCst);
-        for (number, awake) in (1..threads).zip(&self.board.awake) {
-            if !awake.load(SeqCst) && !awake.swap(true, SeqCst) {
-                let board = self.board.clone();
-                self.pool.spawn(move || board.watch(number));
-            }
-        }
+        *self.board.announced.lock() = None;
+        self.wake(threads);
         let outcome = own();
         part(0);
         drop(open);
@@ -108,7 +124,8 @@ impl Board {
                 last_work = Instant::now();
             }
             linger(|| self.made.load(SeqCst) == seen);
-            if self.made.load(SeqCst) == seen || (offers.is_empty() && last_work.elapsed() > PATIENCE) {
+            let is_idle = self.made.load(SeqCst) == seen || (offers.is_empty() && last_work.elapsed() > PATIENCE);
+            if is_idle && self.announced.lock().is_none_or(|time| time.elapsed() > NOTICE) {
                 awake.store(false, SeqCst);
                 // A caller that has just found it awake has asked no other thread to come.
                 let is_wanted = self.made.load(SeqCst) != seen && !self.offers_for(number).is_empty();
@@ -171,6 +188,22 @@ mod tests {
                 ended.fetch_add(1, SeqCst);
             });
             assert_eq!(ended.load(SeqCst), round as usize + 1);
+        }
+    }
+
+    #[test]
+    fn helpers_sleep_again_whether_or_not_an_announced_pass_comes() {
+        let helpers = Helpers::start(2).unwrap();
+        for comes in [false, true] {
+            helpers.announce(3);
+            assert!(helpers.board.announced.lock().is_some());
+            if comes {
+                with_a_helper(&helpers, || ());
+                assert!(helpers.board.announced.lock().is_none());
+            }
+            while helpers.board.awake.iter().any(|awake| awake.load(SeqCst)) {
+                std::thread::sleep(NOTICE);
+            }
         }
     }
 

@@ -43,6 +43,8 @@ impl Threads {
         Self { count: 1 }
     }
 
+    pub fn announce(&self, _: usize) {}
+
     pub fn share_after<S, T>(
         &self,
         own: impl FnOnce() -> T,
@@ -123,6 +125,13 @@ mod native {
                 *started = Started::new(self.count - 1);
             }
             started.as_ref().map(|own| own.helpers.clone())
+        }
+
+        /// Readies some threads for work that is to be shared as soon as the caller has waited for something.
+        pub fn announce(&self, count: usize) {
+            if let Some(helpers) = (count > 1).then(|| self.helpers()).flatten() {
+                helpers.announce(count);
+            }
         }
 
         /// Like [`Self::share`], but the caller does something of its own before it joins in.

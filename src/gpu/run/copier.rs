@@ -25,9 +25,18 @@ impl Copier {
         self.0.count() > 1
     }
 
+    fn threads_for(&self, bytes: usize) -> usize {
+        (bytes / LEAST_BYTES_PER_THREAD).min(self.0.count())
+    }
+
+    /// Has the threads ready for a copy of so many bytes, which the caller is about to wait for.
+    pub fn announce(&self, bytes: usize) {
+        self.0.announce(self.threads_for(bytes));
+    }
+
     /// Copies some bytes. The caller runs `meanwhile`, once any other threads have been set to work.
     pub fn copy<T>(&self, mut to: WriteOnly<'_, [u8]>, from: &[u8], meanwhile: impl FnOnce() -> T) -> T {
-        let count = (from.len() / LEAST_BYTES_PER_THREAD).min(self.0.count());
+        let count = self.threads_for(from.len());
         if count <= 1 {
             let outcome = meanwhile();
             to.copy_from_slice(from);

@@ -120,6 +120,9 @@ impl Gpu {
             }
             let Some(piece) = pieces.pop_front() else { return Ok(()) };
             let (filled, rest) = out.split_at_mut(out.len().min(piece.size as usize - skip));
+            if self.discrete && waiting == Waiting::Block {
+                self.copier.announce(filled.len());
+            }
             let range = skip..skip + filled.len();
             self.receive(piece, waiting, |bytes| self.copier.copy(WriteOnly::from_mut(filled), &bytes[range], || ()))
                 .await?;
