@@ -10,44 +10,52 @@ use wgpix::script::{Argument, Kind, Operation, Tensor};
 
 use crate::array::ArrayBase;
 
-/// An argument for each of an operation's own parameters. `objects` may stop short.
+/// An argument for each of an operation's parameters. `objects` are for its own, and may stop short.
 pub fn arguments(
     operation: &Operation,
     objects: &Bound<'_, PyTuple>,
+    [mask, out]: [&Bound<'_, PyAny>; 2],
     engine: &Bound<'_, PyAny>,
 ) -> PyResult<Vec<Argument<Tensor>>> {
-    let mut all = Vec::with_capacity(operation.parameters.len() + 2);
-    for (parameter, object) in operation.parameters.iter().zip(objects.iter_borrowed()) {
-        push(&mut all, parameter.kind, &object, engine)?;
+    let mut all: Vec<_> = operation.all_parameters().map(|_| Argument::None).collect();
+    let (own, added) = all.split_at_mut(operation.parameters.len());
+    for ((place, parameter), object) in own.iter_mut().zip(operation.parameters).zip(objects.iter_borrowed()) {
+        fill(place, parameter.kind, &object, engine)?;
     }
-    for index in (0..all.len()).rev() {
-        if could_be_a_list(operation, &all, index) {
+    for index in (0..own.len()).rev() {
+        if could_be_a_list(operation, own, index) {
             let list = engine.call_method1(intern!(engine.py(), "_as_list"), (objects.get_item(index)?,))?;
             if !list.is_none() {
-                all[index] = Argument::Numbers(list.extract()?);
+                own[index] = Argument::Numbers(list.extract()?);
             }
         }
     }
-    all.resize(operation.parameters.len(), Argument::None);
+    if let [for_mask, for_out] = added {
+        fill(for_mask, Kind::Mask, mask, engine)?;
+        fill(for_out, Kind::Out, out, engine)?;
+    }
     Ok(all)
 }
 
-/// Appends an [`argument`]. The commonest go straight to their place, which is quicker than passing them back.
+/// Puts an [`argument`] in a place that has none. The commonest go straight there, which is quicker than passing them back.
 #[inline]
-pub fn push(
-    all: &mut Vec<Argument<Tensor>>,
+fn fill(
+    place: &mut Argument<Tensor>,
     kind: Kind,
     object: &Bound<'_, PyAny>,
     engine: &Bound<'_, PyAny>,
 ) -> PyResult<()> {
     if object.is_none() {
-        all.push(Argument::None);
-    } else if let Kind::Array | Kind::Operand | Kind::Out = kind
+        return Ok(());
+    }
+    if let Kind::Array | Kind::Operand | Kind::Out = kind
         && let Ok(array) = object.cast::<ArrayBase>()
     {
-        all.push(Argument::Array(array.get().tensor()?.clone()));
+        *place = Argument::Array(array.get().tensor()?.clone());
+    } else if let Kind::Number = kind {
+        *place = Argument::Number(object.extract()?);
     } else {
-        all.push(argument(kind, object, engine)?);
+        *place = argument(kind, object, engine)?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Runs an operation on an engine, and wraps its result for Python. Engines and arrays both make their calls through this.
 
 use pyo3::{IntoPyObjectExt, exceptions::PyValueError, prelude::*, types::PyTuple};
-use wgpix::script::{self, Field, Kind, Outcome, Tensor, Trace};
+use wgpix::script::{self, Field, Outcome, Tensor, Trace};
 
 use crate::{arguments, array::ArrayBase, forks::Held, scope};
 
@@ -33,12 +33,7 @@ impl<'py> Home<'_, 'py> {
         let py = owner.py();
         let operation =
             script::find(name).ok_or_else(|| PyValueError::new_err(format!("no function is named {name}")))?;
-        let mut all = arguments::arguments(operation, arguments, owner)?;
-        if operation.takes_mask_and_out() {
-            for (kind, object) in [(Kind::Mask, mask), (Kind::Out, out)] {
-                arguments::push(&mut all, kind, object, owner)?;
-            }
-        }
+        let all = arguments::arguments(operation, arguments, [mask, out], owner)?;
         let field = |field| match field {
             Field::Number(number) => number.into_py_any(py),
             Field::Indices(indices) => PyTuple::new(py, indices)?.into_py_any(py),

@@ -89,7 +89,7 @@ enum Callee {
     /// Gives its only argument.
     Copy,
     /// Has no arguments.
-    Formula(Expr),
+    Formula(Box<Expr>),
 }
 
 #[derive(Clone)]
@@ -135,7 +135,7 @@ impl Call {
     }
 
     pub fn formula(value: Expr) -> Self {
-        Self::of(Callee::Formula(value), Vec::new(), Argument::None)
+        Self::of(Callee::Formula(Box::new(value)), Vec::new(), Argument::None)
     }
 
     /// Whether its result is cheaper to compute again than to read.
@@ -193,7 +193,7 @@ impl Call {
                 Ok(function.apply(operands.collect::<Result<Vec<_>>>()?))
             }
             Callee::Copy => operand("assign", &arguments[0]),
-            Callee::Formula(value) => Ok(value.clone()),
+            Callee::Formula(value) => Ok(Expr::clone(value)),
         }
     }
 
