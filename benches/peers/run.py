@@ -17,9 +17,9 @@ import cupy
 import cv2
 import npp
 import numpy as np
-import opencl
 import peers
 import report
+import settings
 import torch
 import torch._inductor.config
 import wgpix
@@ -178,5 +178,5 @@ def main(path: Path, works: list[str]) -> None:
 if __name__ == "__main__":
     # Its compilers' processes would start in the background, and slow whatever is being timed.
     torch._inductor.config.compile_threads = 1
-    with opencl.registered():
+    with settings.registered():
         main(report.RESULTS, sys.argv[1:])

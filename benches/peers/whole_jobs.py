@@ -16,8 +16,8 @@ from typing import Any
 import cupy
 import cv2
 import numpy as np
-import opencl
 import report
+import settings
 import torch
 import torch._inductor.config
 import wgpix
@@ -160,5 +160,5 @@ def main(names: list[str]) -> None:
 if __name__ == "__main__":
     # Its compilers' processes would start in the background, and slow whatever is being timed.
     torch._inductor.config.compile_threads = 1
-    with opencl.registered():
+    with settings.registered():
         main(sys.argv[1:])
