@@ -21,7 +21,6 @@ import peers
 import report
 import settings
 import torch
-import torch._inductor.config
 import wgpix
 from numpy.typing import NDArray
 from rows import MARGIN, ROWS, Row
@@ -176,7 +175,5 @@ def main(path: Path, works: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    # Its compilers' processes would start in the background, and slow whatever is being timed.
-    torch._inductor.config.compile_threads = 1
-    with settings.registered():
+    with settings.for_peers():
         main(report.RESULTS, sys.argv[1:])

@@ -19,7 +19,6 @@ import numpy as np
 import report
 import settings
 import torch
-import torch._inductor.config
 import wgpix
 from jobs import by_cupy, by_npp, by_opencv, by_torch, by_wgpix, data
 from scenes import Image
@@ -158,7 +157,5 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    # Its compilers' processes would start in the background, and slow whatever is being timed.
-    torch._inductor.config.compile_threads = 1
-    with settings.registered():
+    with settings.for_peers():
         main(sys.argv[1:])
