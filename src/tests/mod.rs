@@ -16,7 +16,8 @@ use crate::{
 };
 
 const EXACT: ExactFloats = ExactFloats { add_multiply: true, fma: true, divide: true, sqrt: true };
-const NATIVE: Behaviour = Behaviour { f32: EXACT, f64: EXACT, specials: true, halves: true, unguarded: false };
+const NATIVE: Behaviour =
+    Behaviour { f32: EXACT, f64: EXACT, specials: true, halves: true, unguarded: false, inlines_little: false };
 
 /// WebGPU's default limits, on hardware.
 const LIMITS: Limits = Limits {

@@ -77,6 +77,16 @@ fn sweep_kernels() {
 }
 
 #[test]
+fn a_warp_has_no_inner_form_for_a_compiler_that_inlines_little() {
+    let plan = plan_eval(warp_affine(zeros(&[36, 44, 3], U8), &[[[0.9, 0.3, -4.0], [-0.3, 0.9, 7.0]]]), LIMITS);
+    for inlines_little in [false, true] {
+        let shader = wgsl::assemble(&plan.dispatches[0].kernel, Behaviour { inlines_little, ..NATIVE }).unwrap();
+        assert_eq!(shader.source.contains("inner_lane"), !inlines_little);
+        assert!(shader.source.contains("for (var lane = at.first"));
+    }
+}
+
+#[test]
 fn filter_kernels() {
     check("strips_skewed_sobel", plan_eval(sobel(zeros(&[40, 51], U8), [0, 1]).dtype(I16), LIMITS), NATIVE);
     check("strips_paired_gaussian", plan_eval(gaussian_blur(zeros(&[40, 48], U8), 3), LIMITS), NATIVE);

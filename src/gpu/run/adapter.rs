@@ -21,6 +21,8 @@ const MIN_BINDING_BYTES: u64 = 1 << 16;
 /// A selection needs its mask, both values and the destination.
 const MIN_BINDINGS: u32 = 4;
 
+/// Its number as a vendor.
+pub(super) const NVIDIA: u32 = 0x10DE;
 /// NVIDIA's Vulkan driver. The one that its manifest names, libGLX_nvidia, needs libEGL.so.1 as well.
 #[cfg(target_os = "linux")]
 pub(super) const NVIDIA_DRIVER: &str = "libEGL_nvidia.so.0";
@@ -78,7 +80,6 @@ async fn enumerate(backends: Backends) -> Vec<Found> {
 /// Containers for CUDA often have NVIDIA's driver, but not the Vulkan loader or what that needs.
 #[cfg(target_os = "linux")]
 fn may_have_missed_nvidia(found: &[wgpu::Adapter]) -> bool {
-    const NVIDIA: u32 = 0x10DE;
     let is_found = found
         .iter()
         .map(wgpu::Adapter::get_info)

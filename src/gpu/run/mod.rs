@@ -166,7 +166,7 @@ impl Gpu {
         waiting: Waiting,
     ) -> Result<Self> {
         let (limits, buffer_limit) = adapter::limits(&device, options)?;
-        let wgpu::AdapterInfo { backend, device_type, .. } = device.adapter_info();
+        let wgpu::AdapterInfo { backend, device_type, vendor, .. } = device.adapter_info();
         let discrete = device_type == wgpu::DeviceType::DiscreteGpu;
         let state = State {
             #[cfg(not(target_family = "wasm"))]
@@ -183,7 +183,8 @@ impl Gpu {
         // Only Vulkan is trusted with reads beyond a binding. HLSL compilers, for one, join
         // neighbouring reads, and then all of them fail if one is out of bounds.
         let guarded = backend == wgpu::Backend::Vulkan;
-        let behaviour = Behaviour { unguarded: !guarded || options.portable, ..Behaviour::default() };
+        let inlines_little = (backend, vendor) == (wgpu::Backend::Gl, adapter::NVIDIA);
+        let behaviour = Behaviour { unguarded: !guarded || options.portable, inlines_little, ..Behaviour::default() };
         let mut gpu = Self {
             discrete,
             backend,

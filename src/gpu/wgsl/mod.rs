@@ -48,6 +48,8 @@ pub(crate) struct Behaviour {
     pub halves: bool,
     /// Whether nothing is sure to contain a read beyond a binding.
     pub unguarded: bool,
+    /// Whether its compiler stops inlining in a long shader, and may then reuse a stale result of a function.
+    pub inlines_little: bool,
 }
 
 /// Appends a formatted line to a string.

@@ -77,13 +77,16 @@ pub(super) fn declare(calls: &Calls, number: usize) -> Declared {
     let when_kept = if rows.count > 2 { written_out - (rows.count - 1) * of_line } else { written_out };
     let is_short = (when_kept + kernel.steps.len()) * kernel.lanes <= MAX_UNROLLED;
     let kept = sample.kept_rows.filter(|_| is_short && !loops).map(|kept| fast.declare_kept(kept));
-    let is_long = loops || rows.count * columns.count * group > MAX_UNROLLED_TAPS;
+    let tests_taps = fast.is_filled() && rows.count > 1;
+    // With an inner form, such a compiler has tested every lane of the loop by the first lane's taps.
+    let is_unsafe_to_unroll = tests_taps && calls.behaviour.inlines_little;
+    let is_long = loops || is_unsafe_to_unroll || rows.count * columns.count * group > MAX_UNROLLED_TAPS;
     let steps = match kept {
         Some(_) => when_kept,
         None if is_long => MAX_UNROLLED,
         None => written_out,
     };
-    let has_inner_form = fast.is_filled() && rows.count > 1 && !is_long;
+    let has_inner_form = tests_taps && !is_long;
     if has_inner_form {
         Form { is_inner: true, ..form(format!("inner_{name}"), false) }.declare();
         fast.declare_inner_test();
