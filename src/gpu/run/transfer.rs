@@ -24,7 +24,6 @@ const SPIN: Duration = Duration::from_millis(30);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Waiting {
     /// This thread polls, so the future is ready when it is first polled.
-    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     Block,
     /// Another thread polls.
     Yield,
