@@ -2,7 +2,7 @@
 
     python benches/page.py [PART...]
 
-It takes about twenty minutes with PyTorch's kernels compiled, and needs cargo and what `peers/run.py` does.
+It takes about a quarter of an hour with PyTorch's kernels compiled, and needs cargo and what `peers/run.py` does.
 """
 
 import json
