@@ -108,7 +108,7 @@ def chart(jobs: dict[str, Any]) -> str:
         x = 30 + pitch * group + 3 * bar
         parts.append(f'<text x="{x}" y="{base + 22}" font-size="15" text-anchor="middle">{name}</text>')
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 285" font-family="sans-serif" font-size="11">\n'
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 285" font-family="sans-serif" font-size="9.5">\n'
         + "\n".join(parts)
         + "\n</svg>\n"
     )
