@@ -4,7 +4,7 @@ use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::{
     intern,
     prelude::*,
-    types::{PyDict, PyFloat, PyInt, PyList, PyTuple},
+    types::{PyFloat, PyInt, PyList, PyTuple},
 };
 use wgpix::script::{Argument, Kind, Operation, Tensor};
 
@@ -127,13 +127,6 @@ pub fn operand(object: &Bound<'_, PyAny>, engine: &Bound<'_, PyAny>) -> PyResult
         // That gives a float or an array.
         None => operand(&engine.call_method1(intern!(object.py(), "_load"), (object,))?, engine),
     }
-}
-
-/// Whether a NumPy array is among a call's arguments.
-#[pyfunction]
-pub fn has_numpy(args: &Bound<'_, PyTuple>, keywords: &Bound<'_, PyDict>) -> bool {
-    let is_numpy = |object: &Bound<'_, PyAny>| object.is_instance_of::<PyUntypedArray>();
-    args.iter_borrowed().any(|object| is_numpy(&object)) || keywords.iter().any(|(_, object)| is_numpy(&object))
 }
 
 /// Whether it is on the device, or a NumPy array with axes.

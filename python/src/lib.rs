@@ -48,7 +48,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<custom::WgslFunction>()?;
     module.add_class::<engine::Engine>()?;
     module.add_class::<array::ArrayBase>()?;
-    module.add_function(wrap_pyfunction!(arguments::has_numpy, module)?)?;
     module.add_function(wrap_pyfunction!(engine::adapters, module)?)?;
     module.add_function(wrap_pyfunction!(picture::encode_png, module)?)?;
     module.add_function(wrap_pyfunction!(forks::abandon_devices, module)?)?;

@@ -225,3 +225,15 @@ def test_numpy_arguments_serve_as_indices_axes_and_numbers():
 
     arguments = (RAMP, np.array([2, 0, -1]), np.array([0, 2], "u1"), np.array([0.5, 0.25]))
     assert_array_equal(wgpix.fuse(program)(*arguments), program(*arguments))
+
+
+def test_a_proxy_of_a_numpy_array_is_uploaded_like_one():
+    host = np.uint8([1, 200])
+
+    class Proxy:
+        __class__ = np.ndarray
+
+        def __getattr__(self, name):
+            return getattr(host, name)
+
+    assert wgpix.fuse(lambda a: a + 100)(Proxy()).tolist() == [101, 255]

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from . import _core
-from ._array import engine_of
+from ._array import Array, engine_of
 from ._host_arguments import HostArgument, host_arguments
 
 _P = ParamSpec("_P")
@@ -40,9 +40,12 @@ def fuse(function: Callable[_P, _R]) -> Callable[_P, _R]:
     return fused
 
 
-def _run_fused(function: Callable[..., _R], args: tuple[Any, ...], keywords: dict[str, Any]) -> _R:
-    if _core.has_numpy(args, keywords):
-        return _run_on_uploads(function, args, keywords)
+def _run_fused(function: Callable[..., _R], args: Sequence[Any], keywords: dict[str, Any]) -> _R:
+    for x in (*args, *keywords.values()) if keywords else args:
+        # A test of the type alone is several times quicker.
+        if type(x) is not Array and isinstance(x, np.ndarray):
+            return _run_on_uploads(function, args, keywords)
+
     if not _core.open_scope():
         return function(*args, **keywords)
     try:
@@ -69,7 +72,7 @@ def _run_on_uploads(function: Callable[..., _R], args: Sequence[Any], keywords: 
         return uploads[id(x)].array if id(x) in uploads else x
 
     try:
-        result = _run_fused(function, (*map(on_device, args),), {name: on_device(x) for name, x in keywords.items()})
+        result = _run_fused(function, [*map(on_device, args)], {name: on_device(x) for name, x in keywords.items()})
     except BaseException:
         with contextlib.suppress(Exception):
             _release(uploads)
