@@ -100,8 +100,7 @@ impl Node {
         let (inputs_version, described) = (version_of_inputs(&call), Described::of(&call, None)?);
         let (dtype, layout) = (described.memo.dtype, described.memo.layout.clone());
         engine.0.check_size(if call.is_formula() { 0 } else { layout.count() as u64 * dtype.size() as u64 })?;
-        let mut inputs = SmallVec::<[_; 4]>::new();
-        inputs.extend(call.nodes().cloned());
+        let inputs: SmallVec<[_; 4]> = call.nodes().cloned().collect();
         let depth = 1 + inputs.iter().map(|input| input.depth()).max().unwrap_or(0);
         let pending = Pending { call, described, inputs_version, inlinings: 0 };
         let node = Self::new(State::Pending(pending), depth);
