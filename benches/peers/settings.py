@@ -16,7 +16,7 @@ M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 @contextlib.contextmanager
 def for_peers() -> Iterator[None]:
-    # Its compilers' processes would start in the background, and slow whatever is being timed.
+    # PyTorch's compiling processes would start in the background, and slow whatever is being timed.
     torch._inductor.config.compile_threads = 1
     # Freed memory is kept. Faulting a new image's pages in can take a virtual machine longer than any work on them.
     libc = ctypes.CDLL(None)

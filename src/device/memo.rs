@@ -31,7 +31,7 @@ pub(crate) struct Memos {
 
 /// A call that has passed its checks.
 pub(crate) struct Memo {
-    /// No other memo of the device ever has it, so it can stand for this one's key in another.
+    /// Set by [`Memos::get`], which never repeats one, so it can stand for this memo's key in another.
     pub serial: u64,
     pub dtype: DType,
     /// Of its result as a new array. All such results share it.
@@ -63,7 +63,7 @@ impl Memos {
 }
 
 impl Memo {
-    /// Of a result of this type and shape. It has no serial number until a device keeps it.
+    /// For a result of this type and shape. Its serial number means nothing unless it comes from [`Memos::get`].
     pub fn new(dtype: DType, shape: &[usize]) -> Self {
         Self { serial: 0, dtype, layout: Arc::new(Layout::contiguous(shape)), evaluation: OnceLock::new() }
     }

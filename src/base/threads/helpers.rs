@@ -20,10 +20,10 @@ use smallvec::SmallVec;
 /// The caller waits this long for the last tasks before it sleeps, and a helper for the next pass. Waking takes about
 /// as long, and the system may then leave two threads on one core.
 const PATIENCE: Duration = Duration::from_micros(200);
-/// A helper waits this long for a pass that has been announced.
-const NOTICE: Duration = Duration::from_millis(1);
 /// For this long it does not even offer its core to other threads, which takes a microsecond or two.
 const EAGERNESS: Duration = Duration::from_micros(50);
+/// A helper waits this long for a pass that has been announced.
+const NOTICE: Duration = Duration::from_millis(1);
 
 /// What the thread of some number does for a pass. The caller is number 0.
 type Part<'a> = &'a (dyn Fn(usize) + Sync);

@@ -409,7 +409,7 @@ impl Dispatch {
         self.walk.span as u64 * (self.kernel.group() * self.kernel.evaluated().1.size()) as u64
     }
 
-    /// Whether its workgroups go through memory in their order, and are as quick in the other.
+    /// Whether it pays to run its workgroups from last to first. Their order never changes a result.
     pub fn may_reverse(&self) -> bool {
         use FamilyParams::*;
         match self.family {

@@ -21,7 +21,7 @@ const MIN_BINDING_BYTES: u64 = 1 << 16;
 /// A selection needs its mask, both values and the destination.
 const MIN_BINDINGS: u32 = 4;
 
-/// Its number as a vendor.
+/// NVIDIA's PCI vendor ID.
 pub(super) const NVIDIA: u32 = 0x10DE;
 /// NVIDIA's Vulkan driver. The one that its manifest names, libGLX_nvidia, needs libEGL.so.1 as well.
 #[cfg(target_os = "linux")]

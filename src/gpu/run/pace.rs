@@ -11,7 +11,7 @@ const FIRST_BYTES: u64 = 4 << 20;
 const SHORT_BYTES: u64 = 128 << 20;
 /// The most that one submission moves, lest a driver's watchdog end it. Discrete cards get more.
 const MAX_BYTES: u64 = 4 << 30;
-/// In the time that its bus takes over a byte, a card's kernels store at least so many.
+/// A card's kernels write at least this many bytes in the time that it takes to upload one.
 const BYTES_PER_UPLOADED: u64 = 16;
 /// A host that is slower than its device submits this often.
 const MAX_DELAY: Duration = Duration::from_micros(600);

@@ -42,6 +42,7 @@ pub enum Argument<A> {
 
 impl<A> Argument<A> {
     /// The same argument, with each array replaced.
+    // Every call maps each of its arguments, and returning one costs more than copying it.
     #[inline(always)]
     pub fn map<B>(&self, replace: &mut impl FnMut(&A) -> B) -> Argument<B> {
         match self {

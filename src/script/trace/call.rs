@@ -88,7 +88,7 @@ enum Callee {
     Function(WgslFunction),
     /// Gives its only argument.
     Copy,
-    /// Has no arguments.
+    /// Has no arguments. The box keeps every call small, and so quick to move.
     Formula(Box<Expr>),
 }
 

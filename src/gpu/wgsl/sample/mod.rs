@@ -78,7 +78,7 @@ pub(super) fn declare(calls: &Calls, number: usize) -> Declared {
     let is_short = (when_kept + kernel.steps.len()) * kernel.lanes <= MAX_UNROLLED;
     let kept = sample.kept_rows.filter(|_| is_short && !loops).map(|kept| fast.declare_kept(kept));
     let tests_taps = fast.is_filled() && rows.count > 1;
-    // With an inner form, such a compiler has tested every lane of the loop by the first lane's taps.
+    // An inner form makes the shader too long for such a compiler, which then gives whole runs the border's value.
     let is_unsafe_to_unroll = tests_taps && calls.behaviour.inlines_little;
     let is_long = loops || is_unsafe_to_unroll || rows.count * columns.count * group > MAX_UNROLLED_TAPS;
     let steps = match kept {
